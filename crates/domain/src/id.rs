@@ -1,0 +1,58 @@
+//! Typed ids. Each reads as `prefix_hex`, so an id in a log says what it names.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use crate::Digest;
+
+macro_rules! ids {
+    ($($name:ident $prefix:literal),* $(,)?) => {
+        const PREFIXES: &[&str] = &[$($prefix),*];
+        $(
+            #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+            #[serde(transparent)]
+            pub struct $name(String);
+
+            impl $name {
+                /// A new id, which sorts after those made before it.
+                pub fn generate() -> Self {
+                    Self(format!("{}_{}", $prefix, Uuid::now_v7().simple()))
+                }
+
+                pub fn as_str(&self) -> &str {
+                    &self.0
+                }
+            }
+
+            impl From<String> for $name {
+                fn from(text: String) -> Self {
+                    Self(text)
+                }
+            }
+
+            impl fmt::Display for $name {
+                fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                    f.write_str(&self.0)
+                }
+            }
+        )*
+    };
+}
+
+ids!(ChatId "chat", BranchId "br", MessageId "msg", VariantId "var", RunId "run", DocumentId "doc", WorkerId "wrk");
+
+impl DocumentId {
+    /// The id of an assistant's file. It survives edits and restarts, because dialogue state refers to it.
+    pub fn of(assistant: &str, name: &str) -> Self {
+        Self(format!("doc_{}", &Digest::of_parts([assistant, name]).as_str()[..32]))
+    }
+}
+
+/// Whether `text` is one of our ids, which look like secret tokens but are safe to show.
+pub fn is_id(text: &str) -> bool {
+    text.split_once('_').is_some_and(|(prefix, hex)| {
+        PREFIXES.contains(&prefix) && hex.len() == 32 && hex.bytes().all(|byte| byte.is_ascii_hexdigit())
+    })
+}

@@ -1,0 +1,144 @@
+//! A skill is a function of the message, its own previous state, the time, and what it asks of a [`Host`].
+
+use async_trait::async_trait;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::{Map, Value};
+
+use crate::{Call, CallOutcome, DocumentId, ErrorCode, Hit, Judge, Library, Query, Result};
+
+#[async_trait]
+pub trait Skill: Send + Sync {
+    fn name(&self) -> &'static str;
+
+    /// Example values of the variables that its reply's template gets, to check an owner's template at load.
+    fn sample_variables(&self) -> Value {
+        Value::Object(Map::new())
+    }
+
+    async fn reply(&self, turn: &Turn, host: &dyn Host) -> Result<Reply>;
+
+    /// Searches the assistant's files outside any chat.
+    async fn look_up(&self, _lookup: &Lookup, _host: &dyn Host) -> Result<LookupResult> {
+        let name = self.name();
+        Err(ErrorCode::InvalidRequest.with(format!("The `{name}` skill has no files. Search an assistant that has.")))
+    }
+}
+
+/// Everything outside a skill, pinned for one run.
+#[async_trait]
+pub trait Host: Send + Sync {
+    /// Builds and logs the prompt, sends it if there is a model, and lets `judge` decide on the reply.
+    /// For JSON, use [`ask`](#method.ask).
+    async fn call(&self, call: Call, judge: &mut dyn Judge) -> CallOutcome;
+
+    /// Builds and logs the prompt of a reply that code gives alone, and sends nothing.
+    async fn record(&self, call: Call);
+
+    fn library(&self) -> &dyn Library;
+
+    async fn search(&self, query: &Query) -> Vec<Hit>;
+
+    /// Shows the next piece of the answer at once. Whatever the skill doesn't say is shown when it returns.
+    fn say(&self, text: &str);
+
+    /// Logs a decision for the debug report: ids, counts and short phrases, no bulk text.
+    fn note(&self, phase: Phase, name: &'static str, decision: Value);
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Phase {
+    Pre,
+    Llm,
+    Post,
+}
+
+#[derive(Debug, Clone)]
+pub struct Turn {
+    pub text: String,
+    /// What this skill returned with the previous selected reply.
+    pub state: Option<Value>,
+    pub selected: Vec<DocumentId>,
+    pub now: Timestamp,
+}
+
+impl Turn {
+    /// The previous state, or a fresh one at the start of a chat.
+    pub fn state<S: DeserializeOwned + Default>(&self) -> Result<S> {
+        let Some(state) = &self.state else { return Ok(S::default()) };
+        S::deserialize(state).map_err(|error| {
+            ErrorCode::Storage.with(format!("This chat's saved state is unreadable ({error}). Start a new chat."))
+        })
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Reply {
+    /// Markdown. It is also the reply's `promptText`: all that later prompts see of it.
+    pub answer: String,
+    /// Drawn after the answer, and never sent to a model.
+    pub blocks: Vec<Block>,
+    /// The skill's own fields of the turn's `output`.
+    pub output: Map<String, Value>,
+    /// `None` keeps the previous state.
+    pub state: Option<Value>,
+    /// Stored in the same transaction as the reply.
+    pub lead: Option<Lead>,
+    /// Why the answer breaks off, if it does.
+    pub incomplete: Option<crate::Error>,
+}
+
+impl Reply {
+    pub fn text(answer: impl Into<String>) -> Self {
+        Self { answer: answer.into(), ..Self::default() }
+    }
+}
+
+/// A part of a reply that every channel can draw.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Block {
+    Sources {
+        sources: Vec<Citation>,
+    },
+    /// Each choice is a message that the user can send with one press.
+    Choices {
+        choices: Vec<String>,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Citation {
+    pub document: String,
+    /// The section's own heading, verbatim.
+    pub heading: String,
+    /// The headings above it.
+    pub path: Vec<String>,
+    pub clause: Option<String>,
+}
+
+/// Someone who asked to be called back.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Lead {
+    pub name: Option<String>,
+    pub phone: String,
+    pub request: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct Lookup {
+    pub query: String,
+    /// The user's earlier messages, oldest first.
+    pub history: Vec<String>,
+    pub selected: Vec<DocumentId>,
+    pub limit: usize,
+    /// `false` searches for the query's own words alone, which shows what expansion adds.
+    pub expand: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct LookupResult {
+    pub expansion: Value,
+    pub hits: Vec<Hit>,
+}
