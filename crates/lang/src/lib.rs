@@ -1,0 +1,72 @@
+//! Russian and English: words and their lemmas, sentences, numbers, typos, and general word lists.
+//!
+//! No I/O, and no knowledge of any trade or skill beyond the lists in `data/`.
+
+mod amount;
+mod inflect;
+mod lists;
+mod normalize;
+mod number;
+mod pattern;
+mod sentence;
+mod spelling;
+mod thesaurus;
+mod word;
+
+pub use amount::{Amount, Unit, amounts};
+pub use inflect::accusative;
+pub use normalize::{is_blank, normalize, respell};
+pub use pattern::Pattern;
+pub use sentence::{clause_number, sentences};
+pub use spelling::{corrections, is_typo_of, same_root};
+pub use thesaurus::{Synonym, Thesaurus};
+pub use word::{Class, Word, fold, words};
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Language {
+    #[default]
+    #[serde(rename = "ru")]
+    Russian,
+    #[serde(rename = "en")]
+    English,
+}
+
+impl Language {
+    /// `None` when the text doesn't tell: a number, a brand, «ok».
+    pub fn of(text: &str) -> Option<Self> {
+        let words = words(text);
+        let russian = words.iter().filter(|word| word.form.starts_with(is_cyrillic)).count();
+        let english = words
+            .iter()
+            .filter(|word| word.known && word.form.is_ascii() && !word.is_number() && !word.form.starts_with("ok"))
+            .count();
+        match (russian, english) {
+            (0, 0) => None,
+            _ if english > 2 * russian => Some(Self::English),
+            _ => Some(Self::Russian),
+        }
+    }
+}
+
+fn is_cyrillic(letter: char) -> bool {
+    ('\u{400}'..='\u{4ff}').contains(&letter)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn language_is_told_by_words_and_not_by_brands() {
+        for (text, language) in [
+            ("есть Apple Pay?", Some(Language::Russian)),
+            ("How much is «Оптима»?", Some(Language::English)),
+            ("ok", None),
+            ("+7 900", None),
+        ] {
+            assert_eq!(Language::of(text), language, "{text}");
+        }
+    }
+}

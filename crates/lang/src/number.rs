@@ -1,0 +1,73 @@
+//! Numerals, in figures and in words.
+
+use crate::Word;
+
+const SMALL: &str = "ноль один два три четыре пять шесть семь восемь девять десять одиннадцать двенадцать тринадцать \
+    четырнадцать пятнадцать шестнадцать семнадцать восемнадцать девятнадцать";
+const TENS: &str = "двадцать тридцать сорок пятьдесят шестьдесят семьдесят восемьдесят девяносто";
+const HUNDREDS: &str = "сто двести триста четыреста пятьсот шестьсот семьсот восемьсот девятьсот";
+const COLLECTIVE: &str = "двое трое четверо пятеро шестеро семеро";
+const ORDINAL: &str = "первый второй третий четвертый пятый шестой седьмой восьмой девятый десятый одиннадцатый \
+    двенадцатый тринадцатый четырнадцатый пятнадцатый шестнадцатый семнадцатый восемнадцатый девятнадцатый двадцатый";
+const ENGLISH_SMALL: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen \
+    fifteen sixteen seventeen eighteen nineteen";
+const ENGLISH_TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
+
+/// Each series with its first value and its step.
+const SERIES: &[(&str, f64, f64)] = &[
+    (SMALL, 0.0, 1.0),
+    (TENS, 20.0, 10.0),
+    (HUNDREDS, 100.0, 100.0),
+    (COLLECTIVE, 2.0, 1.0),
+    (ORDINAL, 1.0, 1.0),
+    ("тридцатый", 30.0, 0.0),
+    ("полтора полторы", 1.5, 0.0),
+    (ENGLISH_SMALL, 0.0, 1.0),
+    (ENGLISH_TENS, 20.0, 10.0),
+];
+
+const SCALES: &[(&[&str], f64)] = &[
+    (&["тысяча", "тыс", "тыща", "thousand"], 1e3),
+    (&["миллион", "млн", "лям", "million"], 1e6),
+    (&["миллиард", "млрд", "billion"], 1e9),
+];
+
+fn spelt(word: &Word) -> Option<f64> {
+    // «семью» is a family far more often than it is seven.
+    let is = |name: &str| word.form == name || word.lemma() == name;
+    SERIES.iter().find_map(|(names, first, step)| Some(first + step * names.split(' ').position(is)? as f64))
+}
+
+fn scale(word: &Word) -> Option<f64> {
+    SCALES.iter().find(|(names, _)| word.is_any(names)).map(|(_, scale)| *scale)
+}
+
+/// The number that `words` start with, and how many words it takes.
+pub(crate) fn leading_number(words: &[Word]) -> Option<(f64, usize)> {
+    // `group` is the part below a thousand; `room` is the size that the next word must stay under to extend it.
+    let (mut total, mut group, mut room, mut last_scale, mut taken) = (0.0, None, f64::INFINITY, f64::INFINITY, 0);
+    for word in words {
+        let figures = word.form.starts_with(|c: char| c.is_ascii_digit());
+        let value = if figures { word.form.parse().ok().filter(|_| group.is_none()) } else { spelt(word) };
+        if let Some(value) = value.filter(|value| *value < room) {
+            group = Some(group.unwrap_or(0.0) + value);
+            room = match value {
+                _ if figures => 0.0,
+                100.0.. => 100.0,
+                20.0.. => 10.0,
+                _ => 0.0,
+            };
+        } else if let Some(scale) = scale(word).filter(|scale| *scale < last_scale) {
+            total += group.take().unwrap_or(1.0) * scale;
+            (room, last_scale) = (1000.0, scale);
+        } else if word.form == "с" && group.is_some() && words.get(taken + 1).is_some_and(|next| next.is("половина"))
+        {
+            let scale = words.get(taken + 2).and_then(scale);
+            return Some((total + (group? + 0.5) * scale.unwrap_or(1.0), taken + 2 + usize::from(scale.is_some())));
+        } else {
+            break;
+        }
+        taken += 1;
+    }
+    (taken > 0).then(|| (total + group.unwrap_or(0.0), taken))
+}

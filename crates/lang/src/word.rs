@@ -1,0 +1,259 @@
+//! Splitting text into words, each with its possible lemmas.
+
+use std::{ops::Range, sync::LazyLock};
+
+use rumorph::{Analysis, Dictionary, Source};
+use rust_stemmers::{Algorithm, Stemmer};
+
+use crate::{is_cyrillic, lists};
+
+pub(crate) static DICTIONARY: LazyLock<Dictionary> =
+    LazyLock::new(|| Dictionary::bundled().expect("the embedded dictionary is intact"));
+
+const MOST_LEMMAS: usize = 3;
+/// Anything longer is not a word, and is not worth the analyser's time.
+const LONGEST_WORD_BYTES: usize = 80;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Word {
+    /// Lower case, with «е» for «ё». A number has no spaces, and a point for its comma.
+    pub form: String,
+    pub span: Range<usize>,
+    /// The likeliest first; never empty. A word outside the dictionary also gets its stem.
+    pub lemmas: Vec<String>,
+    pub class: Class,
+    pub known: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Class {
+    Noun,
+    /// A proper noun.
+    Name,
+    Verb,
+    Adjective,
+    Adverb,
+    Number,
+    /// A preposition, conjunction, particle or pronoun.
+    Function,
+}
+
+impl Word {
+    /// Analyses one word that stands alone.
+    pub fn new(text: &str) -> Self {
+        analyse(text, 0..text.len())
+    }
+
+    pub fn lemma(&self) -> &str {
+        &self.lemmas[0]
+    }
+
+    pub fn is(&self, lemma: &str) -> bool {
+        self.form == lemma || self.lemmas.iter().any(|own| own == lemma)
+    }
+
+    pub fn is_any(&self, lemmas: &[&str]) -> bool {
+        lemmas.iter().any(|lemma| self.is(lemma))
+    }
+
+    pub fn is_number(&self) -> bool {
+        self.class == Class::Number
+    }
+
+    pub fn is_content(&self) -> bool {
+        self.class != Class::Function
+    }
+
+    /// A content word with no subject of its own: «делать», «случай», «обычно».
+    pub fn is_light(&self) -> bool {
+        lists::LIGHT.contains(&self.form) || lists::LIGHT.contains(self.lemma())
+    }
+
+    /// A word that says what a text is about.
+    pub fn is_subject(&self) -> bool {
+        self.is_content() && !self.is_number() && !self.is_light()
+    }
+
+    /// A Russian first name or surname.
+    pub fn is_personal_name(&self) -> bool {
+        let is_personal = |analysis: &Analysis| {
+            DICTIONARY.ud_tag(analysis.ud).is_some_and(|tag| matches!(tag.feat("NameType"), Some("Giv" | "Sur")))
+        };
+        self.known && DICTIONARY.analyze(&self.form).first().is_some_and(is_personal)
+    }
+
+    pub fn is_negation(&self) -> bool {
+        matches!(&*self.form, "не" | "нет" | "нельзя" | "без" | "no" | "not" | "never" | "without" | "cannot")
+            || self.form.ends_with("n't")
+    }
+
+    /// The same word in any form, or a misspelling of it.
+    pub fn resembles(&self, other: &Self) -> bool {
+        let misspelt = !(self.known && other.known) && crate::is_typo_of(&self.form, &other.form);
+        misspelt || other.lemmas.iter().any(|lemma| self.is(lemma))
+    }
+}
+
+pub fn fold(text: &str) -> String {
+    let folded = text.chars().flat_map(char::to_lowercase).filter(|&letter| letter != STRESS);
+    folded
+        .map(|letter| match letter {
+            'ё' => 'е',
+            '’' => '\'',
+            other => other,
+        })
+        .collect()
+}
+
+const STRESS: char = '\u{301}';
+
+pub fn words(text: &str) -> Vec<Word> {
+    let (mut words, mut at) = (Vec::new(), 0);
+    while let Some(gap) = text[at..].find(char::is_alphanumeric) {
+        let start = at + gap;
+        let rest = &text[start..];
+        if rest.starts_with(|c: char| c.is_ascii_digit()) {
+            let digits = number_length(rest);
+            at = start + digits + ending_length(&rest[digits..]);
+            let form: String = rest[..digits].replace(',', ".").split_whitespace().collect();
+            words.push(Word { lemmas: vec![form.clone()], form, span: start..at, class: Class::Number, known: true });
+        } else {
+            at = start + word_length(rest);
+            words.push(analyse(&text[start..at], start..at));
+        }
+    }
+    words
+}
+
+/// Takes in «38 000», «0,15», «08:30» and «31.12.2027».
+fn number_length(text: &str) -> usize {
+    let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
+    let mut end = digits(text);
+    let mut grouping = end <= 3;
+    while let Some(separator) = text[end..].chars().next() {
+        let next = end + separator.len_utf8();
+        match (separator, digits(&text[next..])) {
+            (' ' | '\u{a0}' | '\u{202f}' | '\u{2009}', 3) if grouping => end = next + 3,
+            ('.' | ',' | ':', count @ 1..) => (end, grouping) = (next + count, false),
+            _ => break,
+        }
+    }
+    end
+}
+
+/// The case ending of «5-го».
+fn ending_length(text: &str) -> usize {
+    let letters: String =
+        text.strip_prefix('-').unwrap_or_default().chars().take_while(|&c| is_cyrillic(c)).take(4).collect();
+    let is_ending = (1..=3).contains(&letters.chars().count()) && letters.chars().all(char::is_lowercase);
+    if is_ending { letters.len() + 1 } else { 0 }
+}
+
+/// A hyphen splits a compound («бизнес-класс»), but not a function word or an adverb («что-то», «по-другому»).
+fn word_length(text: &str) -> usize {
+    let letters = |text: &str| text.find(|c: char| !c.is_alphanumeric() && c != STRESS).unwrap_or(text.len());
+    let first = letters(text);
+    let Some(joint) = text[first..].chars().next().filter(|c| matches!(c, '-' | '\'' | '’')) else { return first };
+    let second = first + joint.len_utf8();
+    let whole = second + letters(&text[second..]);
+    let joined = Word::new(&text[..whole]);
+    if whole > second && joined.known && matches!(joined.class, Class::Function | Class::Adverb) {
+        whole
+    } else {
+        first
+    }
+}
+
+fn analyse(text: &str, span: Range<usize>) -> Word {
+    let form = fold(text);
+    if form.len() > LONGEST_WORD_BYTES {
+        return Word { lemmas: vec![form.clone()], form, span, class: Class::Noun, known: false };
+    }
+    if !form.starts_with(is_cyrillic) {
+        let stem = english_stem(&form);
+        // A capital «IT» or «US» is a name.
+        let function = lists::ENGLISH_FUNCTION.contains(&form) && (text.len() == 1 || text != text.to_uppercase());
+        let (class, known) =
+            (if function { Class::Function } else { Class::Noun }, function || lists::ENGLISH.contains(&stem));
+        return Word { lemmas: vec![stem], form, span, class, known };
+    }
+
+    let analyses = DICTIONARY.analyze(&form);
+    let class = analyses.first().map_or(Class::Noun, class_of);
+    let known = analyses.first().is_some_and(|best| best.source == Source::Dictionary);
+    let mut lemmas: Vec<String> = Vec::new();
+    let same_kind =
+        analyses.iter().filter(|analysis| (class_of(analysis) == Class::Function) == (class == Class::Function));
+    for lemma in same_kind.map(|analysis| fold(&analysis.lemma)) {
+        if lemmas.len() < MOST_LEMMAS && !lemmas.contains(&lemma) {
+            lemmas.push(lemma);
+        }
+    }
+    if !known {
+        let stem = Stemmer::create(Algorithm::Russian).stem(&form).into_owned();
+        lemmas.extend((!lemmas.contains(&stem)).then_some(stem));
+    }
+    Word { form, span, lemmas, class, known }
+}
+
+pub(crate) fn english_stem(word: &str) -> String {
+    Stemmer::create(Algorithm::English).stem(word).into_owned()
+}
+
+fn class_of(analysis: &Analysis) -> Class {
+    let Some(tag) = DICTIONARY.ud_tag(analysis.ud) else { return Class::Noun };
+    let pronominal = [
+        "как",
+        "где",
+        "когда",
+        "почему",
+        "зачем",
+        "куда",
+        "откуда",
+        "там",
+        "тут",
+        "здесь",
+        "так",
+        "тогда",
+        "туда",
+        "сюда",
+    ];
+    match tag.pos() {
+        _ if tag.feat("PronType").is_some() || pronominal.contains(&&*analysis.lemma) => Class::Function,
+        _ if ["сколько", "нет", "нельзя", "ещё", "еще", "уже", "тоже", "также"].contains(&&*analysis.lemma) => {
+            Class::Function
+        }
+        "ADP" | "AUX" | "CCONJ" | "SCONJ" | "PART" | "PRON" | "DET" | "INTJ" => Class::Function,
+        "PROPN" => Class::Name,
+        "VERB" => Class::Verb,
+        "ADJ" => Class::Adjective,
+        "ADV" => Class::Adverb,
+        "NUM" => Class::Number,
+        _ => Class::Noun,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn forms_of_one_word_share_a_lemma() {
+        for (a, b) in [
+            ("неустойка", "неустойки"),
+            ("приём", "прием"),
+            ("люди", "человеком"),
+            ("Кварцлайт", "кварцлайта"),
+            ("refunds", "refund"),
+        ] {
+            assert!(Word::new(a).lemmas.iter().any(|lemma| Word::new(b).is(lemma)), "{a} {b}");
+        }
+    }
+
+    #[test]
+    fn numbers_and_hyphens_split_as_a_reader_would() {
+        let text = "Что-то за 38 000 ₽, 0,15% до 5-го, бизнес-класс в 08:30; 2025 100";
+        let forms: Vec<_> = words(text).into_iter().map(|word| word.form).collect();
+        assert_eq!(forms, ["что-то", "за", "38000", "0.15", "до", "5", "бизнес", "класс", "в", "08:30", "2025", "100"]);
+    }
+}
