@@ -1,0 +1,18 @@
+//! From ingredients to a [`PromptDraft`], and back to the same draft from a stored [`Recipe`].
+//!
+//! [`compose`] decides what fits and writes the recipe. [`assemble`] turns a recipe into a draft, and is the only
+//! way to get one: a live call and a later verification run the same code. No I/O.
+
+mod compose;
+mod draft;
+mod recipe;
+mod redact;
+mod template;
+mod tokens;
+
+pub use compose::{Budget, Composition, Exchange, Ingredients, Trimming, Utterance, compose};
+pub use draft::{Message, Origin, PromptDraft, Snapshot};
+pub use recipe::{Recipe, Repair, Sources, assemble};
+pub use redact::{Redactor, clip};
+pub use template::check_template;
+pub use tokens::count_tokens;

@@ -1,0 +1,165 @@
+//! Hiding personal data and secrets in whatever is shown or logged. When in doubt, it hides.
+
+use std::{ops::Range, sync::LazyLock};
+
+use regex::Regex;
+use serde_json::Value;
+use sufler_domain::{ErrorCode, Result, is_id};
+
+use crate::template::pattern;
+
+const JSON_STRING_CHARS: usize = 1_000;
+const JSON_ITEMS: usize = 100;
+
+/// Where two overlap, the earlier names the place. If a pattern has a group, only the group is hidden.
+/// `<` and `>` stand for ASCII word bounds, so that digits glued to a Russian word are found; `_` is one separator.
+const BUILT_IN: &[(&str, &str)] = &[
+    ("secret", r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)"),
+    ("secret", r"://[^\s/:@]+:([^\s/@]+)@"),
+    ("secret", r"(?i)<(?:bearer|basic|api-key)\s+([a-z0-9\x5f.~+/=-]{12,})"),
+    ("secret", r#"(?i)(?:password|passwd|secret|token|api.?key|пароль|токен)["']?\s*[:=]\s*["']?([^\s"',;]{4,})"#),
+    ("secret", r"<(?:sk|pk|rk|ghp|gho|glpat|hf|xox[a-z]|sufler)[-\x5f][A-Za-z0-9\x5f-]{12,}"),
+    ("secret", r"<(?:AKIA|AIza|AQVN|eyJ)[A-Za-z0-9\x5f.-]{16,}"),
+    ("secret", r"[0-9]{6,12}:[A-Za-z0-9\x5f-]{30,}"),
+    ("secret", r"[A-Za-z0-9\x5f]*[A-Za-z0-9]{32,}[A-Za-z0-9\x5f]*={0,2}"),
+    ("email", r"[\w.%+-]+@[\w-]+(?:\.[\w-]+)+"),
+    ("account", r"<[0-9]{5}_?[0-9]{3}_?[0-9]_?[0-9]{4}_?[0-9]{7}>|<(?:[0-9]{4}_){4}[0-9]{4}>"),
+    ("account", r"<[A-Z]{2}[0-9]{2}(?: ?[A-Z0-9]{4}){3,7}(?: ?[A-Z0-9]{1,3})?>"),
+    ("card", r"<(?:[0-9]{4}_?){3}[0-9]{4}(?:[0-9]{2,3})?>|<3[0-9]{3}_?[0-9]{6}_?[0-9]{5}>"),
+    ("snils", r"<[0-9]{3}_[0-9]{3}_[0-9]{3}_[0-9]{2}>"),
+    ("inn", r"(?i)(?:инн|inn)\W{0,3}([0-9]{10}(?:[0-9]{2})?)>"),
+    ("passport", r"(?i)<[0-9]{2} ?[0-9]{2}(?:,? ?(?:№|n|номер) ?|_)[0-9]{6}>"),
+    ("passport", r"(?i)(?:паспорт|passport)\D{0,20}([0-9](?:_?[0-9]){8,9})>"),
+    ("phone", r"\+ ?[0-9](?:(?:_|[()]){0,3}[0-9]){9,14}>"),
+    ("phone", r"(?:<[78]_{0,2}\(?|\(|<)[3489][0-9]{2}\)?_{0,2}[0-9]{3}_?[0-9]{2}_?[0-9]{2}>"),
+    ("phone", r"<[78]_?\(?[3489](?:\)?_?[0-9]){9}>|\(?<[0-9]{3}(?:\) ?|[-.])[0-9]{3}[-.][0-9]{4}>"),
+    ("phone", r"<[0-9]{3}-[0-9]{2}-[0-9]{2}>"),
+    ("number", r"<[0-9]{10,}>"),
+];
+
+static RULES: LazyLock<Vec<(&str, Regex)>> = LazyLock::new(|| {
+    let expand = |source: &str| source.replace(['<', '>'], r"(?-u:\b)").replace('_', r"[ \u{a0}\u{202f}.–‑-]");
+    BUILT_IN.iter().map(|(label, source)| (*label, pattern(&expand(source)))).collect()
+});
+
+#[derive(Debug, Clone, Default)]
+pub struct Redactor {
+    own: Vec<(&'static str, Regex)>,
+}
+
+impl Redactor {
+    /// Adds an owner's regular expression.
+    pub fn add_pattern(&mut self, source: &str) -> Result<()> {
+        let regex = Regex::new(source).map_err(|error| {
+            ErrorCode::InvalidSettings
+                .with(format!("A `redact` pattern is no regular expression. Correct it:\n{error}"))
+        })?;
+        self.own.push(("redacted", regex));
+        Ok(())
+    }
+
+    /// Adds a known secret, such as the provider's key, whatever it looks like.
+    pub fn add_secret(&mut self, secret: &str) {
+        const SHORTEST: usize = 6;
+        if secret.len() >= SHORTEST {
+            self.own.extend(Regex::new(&regex::escape(secret)).ok().map(|regex| ("secret", regex)));
+        }
+    }
+
+    pub fn text(&self, text: &str) -> String {
+        let mut found: Vec<(Range<usize>, &str)> = Vec::new();
+        for (label, regex) in self.own.iter().chain(RULES.iter()) {
+            let places = regex.captures_iter(text).filter_map(|groups| groups.get(1).or(groups.get(0)));
+            let places = places.filter(|place| !place.is_empty() && !is_id(place.as_str()));
+            found.extend(places.map(|place| (place.range(), *label)));
+        }
+        found.sort_by_key(|(place, _)| place.start);
+
+        let (mut shown, mut at) = (String::with_capacity(text.len()), 0);
+        for (place, label) in found {
+            if place.start >= at {
+                shown.extend([&text[at..place.start], "[", label, "]"]);
+            }
+            at = at.max(place.end);
+        }
+        shown + &text[at..]
+    }
+
+    /// Redacts every string, then bounds strings and lists.
+    pub fn json(&self, value: &Value) -> Value {
+        match value {
+            Value::String(text) => clip(&self.text(text), JSON_STRING_CHARS).into(),
+            Value::Array(items) => items.iter().take(JSON_ITEMS).map(|item| self.json(item)).collect(),
+            Value::Object(fields) => {
+                fields.iter().take(JSON_ITEMS).map(|(key, field)| (self.text(key), self.json(field))).collect()
+            }
+            other => other.clone(),
+        }
+    }
+}
+
+/// At most `most` characters, the last an ellipsis if any were cut. Redact first: half a secret matches no pattern.
+pub fn clip(text: &str, most: usize) -> String {
+    match text.chars().nth(most) {
+        None => text.to_owned(),
+        Some(_) => text.chars().take(most.saturating_sub(1)).chain(['…']).collect(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+
+    #[test]
+    fn personal_data_and_secrets_are_hidden() {
+        for (text, shown) in [
+            ("тел. 8 (900) 123-45-67, +7 900 000-00-11", "тел. [phone], [phone]"),
+            ("мой89001234567 или 900 123 45 67", "мой[phone] или [phone]"),
+            ("8 (4852) 12-34-56; +44 20 7946 0958; (415) 555-0100", "[phone]; [phone]; [phone]"),
+            ("пишите ivan.p@example.com или почта@пример.рф", "пишите [email] или [email]"),
+            ("карта 4111 1111 1111 1111.", "карта [card]."),
+            ("СНИЛС 112-233-445 95", "СНИЛС [snils]"),
+            ("ИНН 7707083893, ИНН: 500100732259", "ИНН [inn], ИНН: [inn]"),
+            ("паспорт 45 09 123456, серия 4509 № 123456", "паспорт [passport], серия [passport]"),
+            ("р/с 40702810900000012345, DE89 3704 0044 0532 0130 00", "р/с [account], [account]"),
+            ("ключ sk-live-0a1b2c3d4e5f6a7b", "ключ [secret]"),
+            ("Authorization: Bearer abcdef0123456789", "Authorization: Bearer [secret]"),
+            ("пароль: кот2024", "пароль: [secret]"),
+            ("postgres://app:hunter2@db/x", "postgres://app:[secret]@db/x"),
+            ("/bot123456789:AAHdqTcvCH1vGWJxfSeofSAs0K5PALDsaw/getMe", "/bot[secret]/getMe"),
+        ] {
+            assert_eq!(Redactor::default().text(text), shown);
+        }
+    }
+
+    #[test]
+    fn prices_dates_and_our_ids_stay() {
+        let id = sufler_domain::RunId::generate();
+        let text = format!("18 500 000 ₽ до 31.12.2027, 2026-03-08T14:30:00.123456Z, п. 4.1, 127.0.0.1:8787, {id}");
+        assert_eq!(Redactor::default().text(&text), text);
+    }
+
+    #[test]
+    fn owners_patterns_and_known_secrets_are_hidden() {
+        let mut redactor = Redactor::default();
+        redactor.add_pattern(r"МК-\d+").unwrap();
+        redactor.add_secret("plain.word");
+        assert_eq!(redactor.text("карта МК-17, ключ plain.word"), "карта [redacted], ключ [secret]");
+        assert_eq!(redactor.add_pattern("(").unwrap_err().code, ErrorCode::InvalidSettings);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn redaction_and_clipping_keep_characters_whole(before in r"[\PC0-9 +()@.-]{0,60}", after in r"\PC{0,60}", most in 1usize..90) {
+            let text = format!("{before} ; +7 900 123-45-67 ; {after}");
+            let shown = clip(&Redactor::default().text(&text), most);
+            prop_assert!(!shown.contains("900 123"));
+            prop_assert!(shown.chars().count() <= most);
+            prop_assert!(shown.chars().all(|c| text.contains(c) || c.is_ascii() || c == '…'));
+        }
+    }
+}
