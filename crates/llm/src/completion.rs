@@ -1,0 +1,153 @@
+//! Reading a reply as it streams.
+
+use std::collections::VecDeque;
+
+use reqwest::{Response, header::CONTENT_TYPE};
+use serde::Serialize;
+use serde_json::Value;
+use sufler_domain::{ErrorCode, Result};
+
+use crate::{Client, endpoint::error_message, reasoning::ReasoningFilter, sse::Events};
+
+/// Far above any real reply, with its framing; it stops a provider that never ends.
+const MOST_BYTES: usize = 32 << 20;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Piece {
+    Text(String),
+    /// All the text so far turned out to be reasoning.
+    Restart,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Usage {
+    pub prompt_tokens: u64,
+    pub completion_tokens: u64,
+}
+
+pub struct Completion<'a> {
+    client: &'a Client,
+    model: String,
+    response: Response,
+    body: Body,
+    received: usize,
+    filter: ReasoningFilter,
+    ready: VecDeque<Piece>,
+    finish_reason: Option<String>,
+    usage: Option<Usage>,
+    /// Set when nothing more will be read.
+    ending: Option<Result<()>>,
+}
+
+/// Some servers ignore `stream`, and some report an error as plain JSON with status 200.
+enum Body {
+    Stream(Events),
+    Whole(Vec<u8>),
+}
+
+impl<'a> Completion<'a> {
+    pub(crate) fn new(client: &'a Client, model: &str, response: Response) -> Self {
+        let kind = response.headers().get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok());
+        let whole = kind.is_some_and(|kind| kind.starts_with("application/json"));
+        Self {
+            client,
+            model: model.to_owned(),
+            response,
+            body: if whole { Body::Whole(Vec::new()) } else { Body::Stream(Events::default()) },
+            received: 0,
+            filter: ReasoningFilter::new(client.silent_thinkers.lock().contains(model)),
+            ready: VecDeque::new(),
+            finish_reason: None,
+            usage: None,
+            ending: None,
+        }
+    }
+
+    /// The next piece; `None` after a complete reply; an error if the reply broke off.
+    pub async fn next(&mut self) -> Result<Option<Piece>> {
+        loop {
+            if let Some(piece) = self.ready.pop_front() {
+                return Ok(Some(piece));
+            }
+            if let Some(ending) = &self.ending {
+                return ending.clone().map(|()| None);
+            }
+            match self.read_chunk().await {
+                Ok(true) => {}
+                Ok(false) => self.end(self.verdict()),
+                // Only the usage can follow a finish reason.
+                Err(_) if self.finish_reason.is_some() => self.end(self.verdict()),
+                Err(error) => self.end(Err(error)),
+            }
+        }
+    }
+
+    pub fn usage(&self) -> Option<Usage> {
+        self.usage
+    }
+
+    /// Returns whether more may come.
+    async fn read_chunk(&mut self) -> Result<bool> {
+        let endpoint = &self.client.endpoint;
+        let chunk = self.response.chunk().await.map_err(|error| endpoint.transport(error))?;
+        self.received += chunk.as_ref().map_or(0, |chunk| chunk.len());
+        if self.received > MOST_BYTES {
+            return Err(endpoint.fault("the reply never ends"));
+        }
+        let payloads = match (&mut self.body, &chunk) {
+            (Body::Stream(events), Some(chunk)) => events.push(chunk),
+            (Body::Stream(events), None) => events.push(b"\n"),
+            (Body::Whole(bytes), Some(chunk)) => {
+                bytes.extend_from_slice(chunk);
+                Vec::new()
+            }
+            (Body::Whole(bytes), None) => vec![String::from_utf8_lossy(bytes).into_owned()],
+        };
+        for payload in payloads {
+            if payload == "[DONE]" {
+                return Ok(false);
+            }
+            self.take(&serde_json::from_str(&payload).map_err(|_| endpoint.fault("it sent malformed JSON"))?)?;
+        }
+        Ok(chunk.is_some())
+    }
+
+    /// Reasoning that comes in a field of its own is never read.
+    fn take(&mut self, event: &Value) -> Result<()> {
+        if let Some(message) = error_message(event) {
+            return Err(self.client.endpoint.fault(&message));
+        }
+        let count = |name| event["usage"][name].as_u64();
+        if let (Some(prompt_tokens), Some(completion_tokens)) = (count("prompt_tokens"), count("completion_tokens")) {
+            self.usage = Some(Usage { prompt_tokens, completion_tokens });
+        }
+        let choice = &event["choices"][0];
+        if let Some(text) = choice["delta"]["content"].as_str().or(choice["message"]["content"].as_str()) {
+            self.ready.extend(self.filter.push(text));
+        }
+        if let Some(reason) = choice["finish_reason"].as_str().filter(|reason| !reason.is_empty()) {
+            self.finish_reason = Some(reason.to_owned());
+        }
+        Ok(())
+    }
+
+    fn verdict(&self) -> Result<()> {
+        let cause = match self.finish_reason.as_deref() {
+            None => "The model's reply broke off before its end. Try again.",
+            Some("length") => "The model's reply reached its limit of tokens. Raise `limits.reply` in the profile.",
+            Some("content_filter" | "blacklist") => "The provider's content filter stopped the reply. Rephrase it.",
+            Some("error") => "The provider failed in the middle of the reply. Try again.",
+            Some(_) => return Ok(()),
+        };
+        Err(ErrorCode::ProviderFailed.with(cause))
+    }
+
+    fn end(&mut self, ending: Result<()>) {
+        if self.filter.closed_unopened() {
+            self.client.silent_thinkers.lock().insert(self.model.clone());
+        }
+        self.ready.extend(self.filter.finish(ending.is_ok()));
+        self.ending = Some(ending);
+    }
+}

@@ -1,0 +1,45 @@
+use serde::Deserialize;
+use serde_json::json;
+use sufler_domain::Result;
+
+use crate::{Connection, endpoint::Endpoint};
+
+/// An OpenAI-compatible `/embeddings` endpoint.
+pub struct Embeddings {
+    endpoint: Endpoint,
+}
+
+#[derive(Deserialize)]
+struct Response {
+    data: Vec<Item>,
+}
+
+#[derive(Deserialize)]
+struct Item {
+    #[serde(default)]
+    index: usize,
+    embedding: Vec<f32>,
+}
+
+impl Embeddings {
+    pub fn new(connection: Connection) -> Result<Self> {
+        Ok(Self { endpoint: Endpoint::new(connection, "/embeddings")? })
+    }
+
+    pub fn model(&self) -> &str {
+        &self.endpoint.connection.model
+    }
+
+    /// One vector for each text, in order.
+    pub async fn embed(&self, texts: &[String]) -> Result<Vec<Vec<f32>>> {
+        let body = json!({"model": self.model(), "input": texts});
+        let response = self.endpoint.post(&body).await.map_err(|failure| failure.error)?;
+        let bytes = response.bytes().await.map_err(|error| self.endpoint.transport(error))?;
+        let mut items = serde_json::from_slice::<Response>(&bytes).map(|response| response.data).unwrap_or_default();
+        if items.len() != texts.len() || items.iter().any(|item| item.embedding.is_empty()) {
+            return Err(self.endpoint.fault("it did not return a vector for each text"));
+        }
+        items.sort_by_key(|item| item.index);
+        Ok(items.into_iter().map(|item| item.embedding).collect())
+    }
+}

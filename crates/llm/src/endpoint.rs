@@ -1,0 +1,215 @@
+//! One provider's address: authentication, time-outs, retries, and errors that never hold the key.
+
+use std::time::Duration;
+
+use jiff::{Timestamp, fmt::rfc2822};
+use reqwest::{
+    Response, StatusCode, Url,
+    header::{HeaderMap, HeaderValue},
+};
+use serde_json::Value;
+use sufler_domain::{Error, ErrorCode, Result};
+use sufler_prompt::{Redactor, clip};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const FIRST_BACKOFF: Duration = Duration::from_millis(250);
+/// A user is waiting, so a provider that asks for longer gets no retry.
+const LONGEST_WAIT: Duration = Duration::from_secs(20);
+const MOST_ERROR_BYTES: usize = 16 << 10;
+
+#[derive(Clone)]
+pub struct Connection {
+    /// The base URL, such as `http://localhost:11434/v1`.
+    pub url: String,
+    pub model: String,
+    pub api_key: Option<String>,
+    /// The longest silence: before the reply, or between two of its pieces.
+    pub timeout: Duration,
+    pub retries: u32,
+    /// The start of the names of its environment variables, such as `SUFLER_LLM`, for errors to name the cure.
+    pub variables: &'static str,
+}
+
+pub(crate) struct Endpoint {
+    pub(crate) connection: Connection,
+    url: Url,
+    http: reqwest::Client,
+    redactor: Redactor,
+}
+
+/// A failed request, with the provider's own words if it rejected the request's form.
+pub(crate) struct Failure {
+    pub(crate) error: Error,
+    pub(crate) complaint: Option<String>,
+}
+
+impl Endpoint {
+    pub(crate) fn new(connection: Connection, path: &str) -> Result<Self> {
+        let variables = connection.variables;
+        let base = Url::parse(connection.url.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let mut url = base.ok_or_else(|| {
+            ErrorCode::InvalidSettings
+                .with(format!("{variables}_URL is not an http(s) URL. Set it like http://localhost:11434/v1."))
+        })?;
+        let base_path = url.path().trim_end_matches('/').trim_end_matches(path).to_owned();
+        url.set_path(&format!("{base_path}{path}"));
+
+        let mut redactor = Redactor::default();
+        if let Some(key) = &connection.api_key {
+            HeaderValue::from_str(key).map_err(|_| {
+                ErrorCode::InvalidSettings.with(format!("{variables}_API_KEY holds a line break. Copy it again."))
+            })?;
+            redactor.add_secret(key);
+        }
+        Ok(Self { http: http_client(url.as_str(), connection.timeout)?, url, connection, redactor })
+    }
+
+    pub(crate) fn host(&self) -> &str {
+        self.url.host_str().unwrap_or_default()
+    }
+
+    /// Retries what may pass: a failed connection, a rate limit, a server's error. A time-out has cost enough already.
+    pub(crate) async fn post(&self, body: &Value) -> Result<Response, Failure> {
+        let mut attempt = 0;
+        loop {
+            let mut request = self.http.post(self.url.clone()).json(body);
+            if let Some(key) = &self.connection.api_key {
+                request = request.bearer_auth(key);
+            }
+            let backoff = FIRST_BACKOFF * 2u32.pow(attempt.min(6));
+            let (failure, wait) = match request.send().await {
+                Ok(response) if response.status().is_success() => return Ok(response),
+                Ok(response) => {
+                    let (status, asked) = (response.status(), retry_after(response.headers(), Timestamp::now()));
+                    let failure = self.refusal(status, &error_text(response).await);
+                    let passing = status.is_server_error() || matches!(status.as_u16(), 408 | 429);
+                    let wait = passing && failure.error.code != ErrorCode::ContextOverflow;
+                    (failure, wait.then_some(asked.unwrap_or(backoff)))
+                }
+                Err(error) => {
+                    let wait = (!error.is_timeout()).then_some(backoff);
+                    (Failure { error: self.transport(error), complaint: None }, wait)
+                }
+            };
+            match wait {
+                Some(wait) if attempt < self.connection.retries && wait <= LONGEST_WAIT => {
+                    tokio::time::sleep(wait).await
+                }
+                _ => return Err(failure),
+            }
+            attempt += 1;
+        }
+    }
+
+    pub(crate) fn transport(&self, error: reqwest::Error) -> Error {
+        let (origin, variables) = (self.url.origin().ascii_serialization(), self.connection.variables);
+        if error.is_timeout() && !error.is_connect() {
+            let seconds = self.connection.timeout.as_secs_f32();
+            return ErrorCode::ProviderTimeout.with(format!(
+                "The model at {origin} was silent for {seconds} s. Try again, or raise `timeout` in sufler.toml."
+            ));
+        }
+        let cause = self.quote(&root_cause(&error.without_url()));
+        ErrorCode::ProviderUnreachable
+            .with(format!("Can't reach the model at {origin}: {cause}. Check that it runs, and {variables}_URL."))
+    }
+
+    /// An error that came inside a successful response.
+    pub(crate) fn fault(&self, said: &str) -> Error {
+        ErrorCode::ProviderFailed.with(format!("The model's provider failed: {}. Try again.", self.quote(said)))
+    }
+
+    fn refusal(&self, status: StatusCode, said: &str) -> Failure {
+        let variables = self.connection.variables;
+        let lower = said.to_lowercase();
+        let overflow = ["context length", "context size", "context window", "maximum context"];
+        let (code, cure) = match status.as_u16() {
+            _ if overflow.iter().any(|words| lower.contains(words)) => {
+                (ErrorCode::ContextOverflow, "Set SUFLER_LLM_CONTEXT to the model's real window.".to_owned())
+            }
+            401 | 403 => (ErrorCode::ProviderRefused, format!("Check {variables}_API_KEY.")),
+            402 => (ErrorCode::ProviderRefused, "Top up the account.".to_owned()),
+            404 | 405 => {
+                (ErrorCode::ProviderRefused, format!("Check {variables}_MODEL, and that {variables}_URL ends in /v1."))
+            }
+            429 => (ErrorCode::ProviderFailed, "Wait a little and try again.".to_owned()),
+            400..500 => (ErrorCode::ProviderRefused, "Check the model's name and the profile's parameters.".to_owned()),
+            _ => (ErrorCode::ProviderFailed, "Try again later.".to_owned()),
+        };
+        Failure {
+            error: code.with(format!("The model's provider answered {status}: {}. {cure}", self.quote(said))),
+            complaint: matches!(status.as_u16(), 400 | 422).then_some(lower),
+        }
+    }
+
+    fn quote(&self, said: &str) -> String {
+        clip(self.redactor.text(said).trim().trim_end_matches('.'), 300)
+    }
+}
+
+/// A client that trusts the system's roots, and bypasses any proxy for an address on this machine.
+pub fn http_client(url: &str, timeout: Duration) -> Result<reqwest::Client> {
+    let mut builder = reqwest::Client::builder()
+        .user_agent(concat!("sufler/", env!("CARGO_PKG_VERSION")))
+        .connect_timeout(CONNECT_TIMEOUT)
+        .read_timeout(timeout);
+    if Url::parse(url).is_ok_and(|url| matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"))) {
+        builder = builder.no_proxy();
+    }
+    builder.build().map_err(|error| {
+        let cause = root_cause(&error);
+        ErrorCode::InvalidSettings.with(format!("Can't set up HTTPS: {cause}. Install the system's CA certificates."))
+    })
+}
+
+/// reqwest's own message says only that a request failed.
+pub fn root_cause(error: &dyn std::error::Error) -> String {
+    error.source().map_or_else(|| error.to_string(), root_cause)
+}
+
+async fn error_text(mut response: Response) -> String {
+    let mut body = Vec::new();
+    while body.len() < MOST_ERROR_BYTES
+        && let Ok(Some(chunk)) = response.chunk().await
+    {
+        body.extend_from_slice(&chunk);
+    }
+    let parsed = serde_json::from_slice(&body).ok().and_then(|json: Value| error_message(&json));
+    parsed.unwrap_or_else(|| String::from_utf8_lossy(&body).into_owned())
+}
+
+/// The message of `{"error": {"message": …}}` or `{"error": …}`.
+pub(crate) fn error_message(body: &Value) -> Option<String> {
+    let error = body.get("error").filter(|error| !error.is_null())?;
+    Some(error["message"].as_str().or(error.as_str()).map_or_else(|| error.to_string(), str::to_owned))
+}
+
+fn retry_after(headers: &HeaderMap, now: Timestamp) -> Option<Duration> {
+    let header = |name| headers.get(name)?.to_str().ok();
+    let seconds = |text: &str, scale: f64| Duration::try_from_secs_f64(text.trim().parse::<f64>().ok()? * scale).ok();
+    header("retry-after-ms").and_then(|text| seconds(text, 1e-3)).or_else(|| {
+        let text = header("retry-after")?;
+        let until = || Some(rfc2822::parse(text).ok()?.timestamp().duration_since(now).try_into().unwrap_or_default());
+        seconds(text, 1.0).or_else(until)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn retry_after_is_read_in_each_of_its_forms() {
+        let now = "2026-03-08T14:30:00Z".parse().unwrap();
+        for (headers, millis) in [
+            (vec![("retry-after", "3")], Some(3000)),
+            (vec![("retry-after", "3"), ("retry-after-ms", "250")], Some(250)),
+            (vec![("retry-after", "Sun, 08 Mar 2026 14:30:07 GMT")], Some(7000)),
+            (vec![("retry-after", "Sun, 08 Mar 2026 14:00:00 GMT")], Some(0)),
+            (vec![("retry-after", "-1")], None),
+        ] {
+            let map = headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect();
+            assert_eq!(retry_after(&map, now), millis.map(Duration::from_millis), "{headers:?}");
+        }
+    }
+}
