@@ -1,0 +1,109 @@
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::Value;
+use sufler_domain::{BranchId, ChatId, Error, Result};
+
+use crate::{
+    Db,
+    db::{Row, json},
+};
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Chat {
+    pub id: ChatId,
+    pub assistant: String,
+    pub title: String,
+    pub active_branch_id: BranchId,
+    pub profile: Option<Value>,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Branch {
+    pub id: BranchId,
+    pub parent_id: Option<BranchId>,
+    pub created_at: Timestamp,
+}
+
+const CHAT: &str = "id, assistant, title, active_branch_id, profile, created_at, updated_at";
+
+fn chat(row: &mut Row<'_>) -> Result<Chat> {
+    Ok(Chat {
+        id: row.take()?,
+        assistant: row.take()?,
+        title: row.take()?,
+        active_branch_id: row.take()?,
+        profile: row.json()?,
+        created_at: row.take()?,
+        updated_at: row.take()?,
+    })
+}
+
+impl Db<'_> {
+    pub fn create_chat(&self, assistant: &str, title: &str) -> Result<Chat> {
+        let (id, branch, now) = (ChatId::generate(), BranchId::generate(), Timestamp::now());
+        let insert = format!("INSERT INTO chats ({CHAT}) VALUES (?1, ?2, ?3, ?4, NULL, ?5, ?5)");
+        self.execute(&insert, &[&id, &assistant, &title, &branch, &now])?;
+        self.execute("INSERT INTO branches (id, chat_id, created_at) VALUES (?1, ?2, ?3)", &[&branch, &id, &now])?;
+        self.chat(&id)
+    }
+
+    pub fn chat(&self, id: &ChatId) -> Result<Chat> {
+        self.one(&format!("SELECT {CHAT} FROM chats WHERE id = ?1"), &[id], chat)?
+            .ok_or_else(|| Error::not_found("chat", id, "GET /api/chats lists them; POST /api/chats starts one."))
+    }
+
+    /// The most recently active first.
+    pub fn chats(&self, assistant: Option<&str>, limit: usize, offset: usize) -> Result<Vec<Chat>> {
+        let sql = format!(
+            "SELECT {CHAT} FROM chats WHERE ?1 IS NULL OR assistant = ?1 ORDER BY updated_at DESC, id LIMIT ?2 OFFSET ?3"
+        );
+        self.all(&sql, &[&assistant, &limit, &offset], chat)
+    }
+
+    /// Saves the title, the active branch and the profile, and marks the chat as active now.
+    pub fn save_chat(&self, chat: &mut Chat) -> Result<()> {
+        chat.updated_at = Timestamp::now();
+        self.execute(
+            "UPDATE chats SET title = ?2, active_branch_id = ?3, profile = ?4, updated_at = ?5 WHERE id = ?1",
+            &[&chat.id, &chat.title, &chat.active_branch_id, &json(&chat.profile)?, &chat.updated_at],
+        )
+        .map(drop)
+    }
+
+    /// Takes its messages, runs and leads with it.
+    pub fn delete_chat(&self, id: &ChatId) -> Result<()> {
+        self.execute("DELETE FROM chats WHERE id = ?1", &[&self.chat(id)?.id]).map(drop)
+    }
+
+    pub fn branches(&self, chat: &ChatId) -> Result<Vec<Branch>> {
+        self.all("SELECT id, parent_id, created_at FROM branches WHERE chat_id = ?1 ORDER BY id", &[chat], |row| {
+            Ok(Branch { id: row.take()?, parent_id: row.take()?, created_at: row.take()? })
+        })
+    }
+
+    /// The requested branch if it is this chat's, or else the active one.
+    pub fn branch_of(&self, chat: &Chat, requested: Option<&BranchId>) -> Result<BranchId> {
+        let Some(id) = requested else { return Ok(chat.active_branch_id.clone()) };
+        self.one("SELECT id FROM branches WHERE id = ?1 AND chat_id = ?2", &[id, &chat.id], |row| row.take())?
+            .ok_or_else(|| Error::not_found("branch", id, "GET /api/chats/:id lists this chat's branches."))
+    }
+
+    /// A new branch with the first `length` messages of `from`, and their selections as they stand.
+    pub fn fork(&self, chat: &ChatId, from: &BranchId, length: usize) -> Result<BranchId> {
+        let id = BranchId::generate();
+        self.execute(
+            "INSERT INTO branches (id, chat_id, parent_id, created_at) VALUES (?1, ?2, ?3, ?4)",
+            &[&id, chat, from, &Timestamp::now()],
+        )?;
+        self.execute(
+            "INSERT INTO timeline (branch_id, position, message_id, variant_id)
+             SELECT ?1, position, message_id, variant_id FROM timeline WHERE branch_id = ?2 AND position < ?3",
+            &[&id, from, &length],
+        )?;
+        Ok(id)
+    }
+}

@@ -1,0 +1,106 @@
+use jiff::Timestamp;
+use serde_json::Value;
+use sufler_domain::{BranchId, ChatId, Digest, DocumentId, Error, Result, RunId, VariantId, WorkerId};
+
+use crate::{
+    Db, Status,
+    db::{Params, json},
+};
+
+#[derive(Debug, Clone)]
+pub struct Run {
+    pub id: RunId,
+    pub assistant: String,
+    pub chat_id: Option<ChatId>,
+    pub branch_id: Option<BranchId>,
+    /// The reply that it writes.
+    pub variant_id: Option<VariantId>,
+    pub request_id: Option<String>,
+    /// Of the request's text, to tell a repeat from a reused id.
+    pub request_digest: Option<Digest>,
+    pub selected: Vec<DocumentId>,
+    pub profile: Value,
+    pub worker_id: WorkerId,
+    pub status: Status,
+    pub error: Option<Error>,
+    pub steps: Vec<Value>,
+    pub started_at: Timestamp,
+    pub finished_at: Option<Timestamp>,
+}
+
+const RUN: &str = "id, assistant, chat_id, branch_id, variant_id, request_id, request_digest, selected, profile, \
+    worker_id, status, error, steps, started_at, finished_at";
+
+impl Db<'_> {
+    pub fn open_run(&self, run: &Run) -> Result<()> {
+        self.execute(
+            &format!("INSERT INTO runs ({RUN}) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, 'running', NULL, '[]', ?11, NULL)"),
+            &[
+                &run.id,
+                &run.assistant,
+                &run.chat_id,
+                &run.branch_id,
+                &run.variant_id,
+                &run.request_id,
+                &run.request_digest,
+                &json(&run.selected)?,
+                &json(&run.profile)?,
+                &run.worker_id,
+                &run.started_at,
+            ],
+        )
+        .map(drop)
+    }
+
+    /// Saves how it ended. Fails if the run has gone with its chat.
+    pub fn close_run(&self, run: &Run) -> Result<()> {
+        let changed = self.execute(
+            "UPDATE runs SET status = ?2, error = ?3, steps = ?4, finished_at = ?5 WHERE id = ?1",
+            &[&run.id, &run.status, &json(&run.error)?, &json(&run.steps)?, &Timestamp::now()],
+        )?;
+        if changed == 0 { Err(Error::not_found("run", &run.id, "Its chat was deleted.")) } else { Ok(()) }
+    }
+
+    pub fn run(&self, id: &RunId) -> Result<Run> {
+        let found = self.runs("id = ?1", &[id])?.pop();
+        found.ok_or_else(|| Error::not_found("run", id, "Each turn's reply names its `runId`."))
+    }
+
+    pub fn run_of_request(&self, chat: &ChatId, request_id: &str) -> Result<Option<Run>> {
+        Ok(self.runs("chat_id = ?1 AND request_id = ?2", &[chat, &request_id])?.pop())
+    }
+
+    pub fn last_run(&self, branch: &BranchId) -> Result<Option<Run>> {
+        Ok(self.runs("branch_id = ?1 ORDER BY id DESC LIMIT 1", &[branch])?.pop())
+    }
+
+    pub fn running_on(&self, branch: &BranchId) -> Result<Option<Run>> {
+        Ok(self.runs("status = 'running' AND branch_id = ?1", &[branch])?.pop())
+    }
+
+    pub fn running(&self) -> Result<Vec<Run>> {
+        self.runs("status = 'running'", &[])
+    }
+
+    fn runs(&self, condition: &str, params: Params<'_>) -> Result<Vec<Run>> {
+        self.all(&format!("SELECT {RUN} FROM runs WHERE {condition}"), params, |row| {
+            Ok(Run {
+                id: row.take()?,
+                assistant: row.take()?,
+                chat_id: row.take()?,
+                branch_id: row.take()?,
+                variant_id: row.take()?,
+                request_id: row.take()?,
+                request_digest: row.take()?,
+                selected: row.json()?,
+                profile: row.json()?,
+                worker_id: row.take()?,
+                status: row.take()?,
+                error: row.json()?,
+                steps: row.json()?,
+                started_at: row.take()?,
+                finished_at: row.take()?,
+            })
+        })
+    }
+}
