@@ -1,0 +1,86 @@
+//! A sentence-transformers model from a folder.
+
+use std::{
+    fs,
+    path::Path,
+    sync::atomic::{AtomicUsize, Ordering},
+    thread,
+};
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use sufler_domain::{Digest, Error, Result};
+use tokenizers::{Tokenizer, TruncationParams};
+
+use crate::{
+    bert::{Bert, Config},
+    unreadable,
+    weights::Weights,
+};
+
+const DEFAULT_TOKENS: usize = 128;
+/// Enough to keep the matrix kernels busy, and few enough to stay in cache and to share a batch among cores.
+const TEXTS_A_PASS: usize = 8;
+
+pub(crate) struct Local {
+    tokenizer: Tokenizer,
+    bert: Bert,
+    /// Tells models apart by content, so that a moved folder keeps its stored vectors.
+    pub(crate) fingerprint: String,
+}
+
+impl Local {
+    pub(crate) fn open(folder: &Path) -> Result<Self> {
+        let config: Config = read_json(&folder.join("config.json"))?;
+        if config.model_type != "bert" {
+            return Err(unreadable(&folder.join("config.json"), format!("it is a `{}` model", config.model_type)));
+        }
+        let trained = read_json(&folder.join("sentence_bert_config.json"))
+            .ok()
+            .and_then(|own: Value| own["max_seq_length"].as_u64());
+        let max_length = trained.map_or(DEFAULT_TOKENS, |tokens| tokens as usize).min(config.max_position_embeddings);
+
+        let path = folder.join("tokenizer.json");
+        let mut tokenizer = Tokenizer::from_file(&path).map_err(|error| unreadable(&path, error))?;
+        let truncation = TruncationParams { max_length, ..TruncationParams::default() };
+        tokenizer.with_padding(None).with_truncation(Some(truncation)).map_err(|error| unreadable(&path, error))?;
+
+        let weights = Weights::open(&folder.join("model.safetensors"))?;
+        let sample =
+            format!("{max_length} {:?}", weights.rows("encoder.layer.0.output.dense.bias", config.hidden_size, 0..1)?);
+        Ok(Self { tokenizer, bert: Bert::load(config, weights)?, fingerprint: Digest::of(&sample).short() })
+    }
+
+    pub(crate) fn embed(&self, texts: &[String]) -> Result<Vec<Vec<f32>>> {
+        let passes: Vec<_> = texts.chunks(TEXTS_A_PASS).collect();
+        let next = AtomicUsize::new(0);
+        let work = || -> Vec<_> {
+            let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+            numbers.map_while(|number| Some((number, self.pass(passes.get(number)?)))).collect()
+        };
+        let threads = thread::available_parallelism().map_or(1, usize::from).min(passes.len());
+        let mut done = thread::scope(|scope| {
+            let helpers: Vec<_> = (1..threads).map(|_| scope.spawn(work)).collect();
+            helpers.into_iter().try_fold(work(), |mut done, helper| {
+                done.extend(helper.join().map_err(|_| Error::internal("the embedder panicked"))?);
+                Ok::<_, Error>(done)
+            })
+        })?;
+        done.sort_by_key(|(number, _)| *number);
+        Ok(done.into_iter().map(|(_, vectors)| vectors).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    fn pass(&self, texts: &[String]) -> Result<Vec<Vec<f32>>> {
+        let tokens =
+            |text: &String| match self.tokenizer.encode_fast(text.as_str(), true).map_err(Error::internal)?.get_ids() {
+                [] => Ok(vec![0]),
+                tokens => Ok(tokens.to_vec()),
+            };
+        self.bert.embed(&texts.iter().map(tokens).collect::<Result<Vec<_>>>()?)
+    }
+}
+
+fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    let bytes = fs::read(path).map_err(|error| unreadable(path, error))?;
+    serde_json::from_slice(&bytes).map_err(|error| unreadable(path, error))
+}

@@ -1,0 +1,240 @@
+use std::{
+    collections::HashMap,
+    sync::{Arc, OnceLock},
+};
+
+use sufler_domain::{Document, DocumentId, Hit, Library, Passage, Query, Result, Similarity};
+
+use crate::{
+    lexical::Field,
+    vectors::{Layout, Vectors},
+};
+
+/// How many passages each favoured document may add beyond the limit.
+const FAVOURED_PASSAGES: usize = 40;
+
+pub struct Index {
+    documents: Vec<Document>,
+    numbers: HashMap<DocumentId, usize>,
+    /// Each with its document's number.
+    passages: Vec<(usize, Arc<Passage>)>,
+    text: Field,
+    headings: Field,
+    whole_documents: Field,
+    /// Sorted.
+    vocabulary: Vec<String>,
+    layout: Layout,
+    vectors: OnceLock<Vectors>,
+}
+
+impl Index {
+    pub fn new(documents: Vec<Document>) -> Self {
+        let numbered = documents.iter().enumerate();
+        let passages: Vec<_> = numbered
+            .clone()
+            .flat_map(|(number, document)| document.passages.iter().map(move |passage| (number, passage.clone())))
+            .collect();
+        let heading = |passage: &Passage| {
+            [passage.title.as_str()].into_iter().chain(passage.headings()).collect::<Vec<_>>().join(". ")
+        };
+        let headings: Vec<_> = passages.iter().map(|(_, passage)| heading(passage)).collect();
+        let texts: Vec<_> = passages
+            .iter()
+            .zip(&headings)
+            .map(|((_, passage), heading)| format!("{heading}\n{}\n", passage.text))
+            .collect();
+        let mut wholes = vec![String::new(); documents.len()];
+        passages.iter().zip(&texts).for_each(|((number, _), text)| wholes[*number].push_str(text));
+
+        let text = Field::new(&texts);
+        let mut vocabulary: Vec<_> = text.lemmas.keys().cloned().collect();
+        vocabulary.sort_unstable();
+        Self {
+            numbers: numbered.map(|(number, document)| (document.id.clone(), number)).collect(),
+            layout: Layout::new(passages.iter().map(|(_, passage)| &**passage).zip(&headings)),
+            headings: Field::new(&headings),
+            whole_documents: Field::new(&wholes),
+            vectors: OnceLock::new(),
+            documents,
+            passages,
+            text,
+            vocabulary,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.passages.is_empty()
+    }
+
+    pub fn texts_to_embed(&self) -> &[String] {
+        &self.layout.texts
+    }
+
+    /// Takes one unit vector for each of [`Self::texts_to_embed`].
+    pub fn attach(&self, vectors: Vec<Vec<f32>>) -> Result<()> {
+        let vectors = Vectors::new(&self.layout, vectors)?;
+        self.vectors.get_or_init(|| vectors);
+        Ok(())
+    }
+
+    pub fn has_vectors(&self) -> bool {
+        self.vectors.get().is_some()
+    }
+
+    /// Best first. `meaning` is the unit vector of the query's text.
+    pub fn search(&self, query: &Query, meaning: Option<&[f32]>) -> Vec<Hit> {
+        let similarities =
+            self.vectors.get().zip(meaning).and_then(|(vectors, meaning)| vectors.compare(&self.layout, meaning));
+        let channels = self.channels(query, similarities.as_deref());
+        let matched = |number: usize| channels.iter().any(|(_, scores)| scores[number] > 0.0);
+        let scores = fuse(&channels);
+
+        let numbers =
+            |ids: &[DocumentId]| -> Vec<usize> { ids.iter().filter_map(|id| self.numbers.get(id).copied()).collect() };
+        let (scope, favoured) = (numbers(&query.scope), numbers(&query.favoured));
+        let mut ranked: Vec<usize> = (0..self.passages.len()).collect();
+        ranked.retain(|&number| {
+            let document = &self.passages[number].0;
+            (query.scope.is_empty() || scope.contains(document)) && (matched(number) || favoured.contains(document))
+        });
+        ranked.sort_by(|a, b| scores[*b].total_cmp(&scores[*a]));
+        let beyond = ranked.split_off(query.limit.min(ranked.len()));
+        for document in favoured {
+            ranked.extend(beyond.iter().filter(|number| self.passages[**number].0 == document).take(FAVOURED_PASSAGES));
+        }
+        let hit = |number: usize| Hit {
+            passage: self.passages[number].1.clone(),
+            score: scores[number],
+            similarity: similarities.as_ref().map(|all| all[number].clone()),
+        };
+        ranked.into_iter().map(hit).collect()
+    }
+
+    /// Each channel's weight, and its score for every passage.
+    fn channels(&self, query: &Query, similarities: Option<&[Similarity]>) -> Vec<(f32, Vec<f32>)> {
+        let spread = |by_document: Vec<f32>| self.passages.iter().map(|(number, _)| by_document[*number]).collect();
+        let mut channels = vec![
+            (1.0, self.text.by_terms(&query.terms)),
+            (0.5, self.headings.by_terms(&query.terms)),
+            (0.5, spread(self.whole_documents.by_terms(&query.terms))),
+            (1.0, self.text.by_grams(&query.text)),
+            (0.5, self.headings.by_grams(&query.text)),
+            (0.5, spread(self.whole_documents.by_grams(&query.text))),
+            (0.3, self.text.by_lemmas(&query.phrases.join("\n"))),
+        ];
+        if let Some(all) = similarities {
+            channels.extend([
+                (1.0, all.iter().map(|similarity| similarity.passage).collect()),
+                (0.5, all.iter().map(|similarity| similarity.heading).collect()),
+                (1.0, all.iter().map(|similarity| similarity.sentences.iter().copied().fold(0.0, f32::max)).collect()),
+            ]);
+        }
+        channels
+    }
+}
+
+/// The weighted mean of the channels' z-scores.
+fn fuse(channels: &[(f32, Vec<f32>)]) -> Vec<f32> {
+    let total: f32 = channels.iter().map(|(weight, _)| weight).sum();
+    let mut fused = vec![0.0; channels.first().map_or(0, |(_, scores)| scores.len())];
+    for (weight, scores) in channels {
+        let mean = scores.iter().sum::<f32>() / scores.len() as f32;
+        let deviation = (scores.iter().map(|score| (score - mean).powi(2)).sum::<f32>() / scores.len() as f32).sqrt();
+        if deviation > 1e-6 {
+            fused.iter_mut().zip(scores).for_each(|(sum, score)| *sum += weight / total * (score - mean) / deviation);
+        }
+    }
+    fused
+}
+
+impl Library for Index {
+    fn documents(&self) -> &[Document] {
+        &self.documents
+    }
+
+    fn document(&self, id: &DocumentId) -> Option<&Document> {
+        self.numbers.get(id).map(|number| &self.documents[*number])
+    }
+
+    fn passages(&self, lemma: Option<&str>) -> usize {
+        lemma.map_or(self.passages.len(), |lemma| self.text.lemmas.postings(lemma).len())
+    }
+
+    fn mentions(&self, document: &DocumentId, lemma: &str) -> bool {
+        let postings = self.whole_documents.lemmas.postings(lemma);
+        self.numbers
+            .get(document)
+            .is_some_and(|number| postings.binary_search_by_key(number, |(other, _)| *other as usize).is_ok())
+    }
+
+    fn lemmas_from(&self, prefix: &str) -> Vec<&str> {
+        let first = self.vocabulary.partition_point(|lemma| lemma.as_str() < prefix);
+        self.vocabulary[first..].iter().map(String::as_str).take_while(|lemma| lemma.starts_with(prefix)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use sufler_domain::{Spelling, Term};
+
+    use super::*;
+
+    fn index() -> Index {
+        let files = [
+            ("a.md", "## Ответственность\nНеустойка — 1 500 ₽."),
+            ("b.md", "## График\nПриём с утра, 15 000 ₽."),
+            ("c.md", "Парковка во дворе."),
+        ];
+        Index::new(
+            files
+                .map(|(name, text)| sufler_ingest::read(DocumentId::of("", name), name, text.as_bytes()).unwrap())
+                .into(),
+        )
+    }
+
+    fn query(text: &str) -> Query {
+        let term = |word: sufler_lang::Word| Term {
+            weight: 1.0,
+            spellings: word.lemmas.into_iter().map(|lemma| Spelling { lemmas: vec![lemma], closeness: 1.0 }).collect(),
+        };
+        Query {
+            text: text.into(),
+            terms: sufler_lang::words(text).into_iter().map(term).collect(),
+            limit: 5,
+            ..Query::default()
+        }
+    }
+
+    fn names(hits: Vec<Hit>) -> Vec<String> {
+        hits.iter().map(|hit| hit.passage.citation.document.clone()).collect()
+    }
+
+    #[test]
+    fn words_are_found_in_any_form_and_numbers_only_exactly() {
+        for (text, found) in
+            [("неустойки", "a.md"), ("прием", "b.md"), ("парковвка", "c.md"), ("15000", "b.md"), ("150", "")]
+        {
+            assert_eq!(names(index().search(&query(text), None)).concat(), found, "{text}");
+        }
+    }
+
+    #[test]
+    fn nothing_widens_the_scope() {
+        let (scope, favoured) = (vec![DocumentId::of("", "b.md")], vec![DocumentId::of("", "a.md")]);
+        let query = Query {
+            scope, favoured, phrases: vec!["парковка".into()], ..query("неустойка прием")
+        };
+        assert_eq!(names(index().search(&query, None)), ["b.md"]);
+    }
+
+    #[test]
+    fn vectors_find_what_words_cannot() {
+        let index = index();
+        let texts = index.texts_to_embed().iter().enumerate();
+        let axis = |axis: usize| (0..40).map(|at| f32::from(at == axis)).collect::<Vec<_>>();
+        index
+            .attach(texts.map(|(row, text)| axis(if text.contains("Парковка") { 39 } else { row })).collect())
+            .unwrap();
+        assert_eq!(names(index.search(&query("машина"), Some(&axis(39)))), ["c.md"]);
+    }
+}

@@ -1,0 +1,11 @@
+//! Hybrid search over one assistant's documents, in memory.
+//!
+//! Every channel (lemmas, letter n-grams and vectors; each over the text and over the headings) scores every passage.
+//! Scores become z-scores and are summed with weights. Unlike fused ranks, that keeps how far a leader stands out.
+
+mod bm25;
+mod index;
+mod lexical;
+mod vectors;
+
+pub use index::Index;

@@ -1,0 +1,96 @@
+//! The channel that matches meaning: a flat scan over unit vectors.
+
+use std::collections::HashMap;
+
+use sufler_domain::{ErrorCode, Passage, Result, Similarity};
+
+/// Texts with nothing in common. Their mean cosine is this model's zero: about 0 for some models, 0.7 for others.
+const UNRELATED: [&str; 6] = [
+    "Сколько стоит доставка в другой город?",
+    "Кошка спит на подоконнике.",
+    "Стороны несут ответственность по закону.",
+    "Как сбросить пароль от почты?",
+    "Температура плавления меди выше, чем у олова.",
+    "Концерт перенесли из-за дождя.",
+];
+
+/// The distinct texts to embed, and which of them stand for each passage.
+pub(crate) struct Layout {
+    pub(crate) texts: Vec<String>,
+    rows: Vec<Rows>,
+}
+
+struct Rows {
+    passage: usize,
+    heading: usize,
+    sentences: Vec<usize>,
+}
+
+impl Layout {
+    pub(crate) fn new<'a>(passages: impl Iterator<Item = (&'a Passage, &'a String)>) -> Self {
+        let (mut texts, mut seen) = (UNRELATED.map(String::from).to_vec(), HashMap::new());
+        let mut row = |text: &str| {
+            *seen.entry(text.to_owned()).or_insert_with(|| {
+                texts.push(text.to_owned());
+                texts.len() - 1
+            })
+        };
+        let rows = passages.map(|(passage, heading)| Rows {
+            passage: row(&format!("{heading}. {}", passage.text)),
+            heading: row(heading),
+            sentences: (0..passage.sentences.len()).map(|index| row(passage.sentence(index))).collect(),
+        });
+        Self { rows: rows.collect(), texts }
+    }
+}
+
+pub(crate) struct Vectors {
+    values: Vec<f32>,
+    dimensions: usize,
+    zero: f32,
+}
+
+impl Vectors {
+    pub(crate) fn new(layout: &Layout, vectors: Vec<Vec<f32>>) -> Result<Self> {
+        let dimensions = vectors.first().map_or(0, Vec::len);
+        if dimensions == 0
+            || vectors.len() != layout.texts.len()
+            || vectors.iter().any(|vector| vector.len() != dimensions)
+        {
+            return Err(ErrorCode::InvalidSettings.with(
+                "The stored vectors differ in size, so the model has changed under its name. Give it a new name.",
+            ));
+        }
+        let probes = &vectors[..UNRELATED.len()];
+        let pairs: Vec<f32> =
+            (0..probes.len()).flat_map(|a| (0..a).map(move |b| dot(&probes[a], &probes[b]))).collect();
+        let zero = (pairs.iter().sum::<f32>() / pairs.len() as f32).min(0.95);
+        Ok(Self { values: vectors.concat(), dimensions, zero })
+    }
+
+    /// One for each passage.
+    pub(crate) fn compare(&self, layout: &Layout, query: &[f32]) -> Option<Vec<Similarity>> {
+        if query.len() != self.dimensions {
+            return None;
+        }
+        let scale = |row| (dot(row, query) - self.zero) / (1.0 - self.zero);
+        let all: Vec<f32> = self.values.chunks_exact(self.dimensions).map(scale).collect();
+        let similarity = |rows: &Rows| Similarity {
+            passage: all[rows.passage],
+            heading: all[rows.heading],
+            sentences: rows.sentences.iter().map(|row| all[*row]).collect(),
+        };
+        Some(layout.rows.iter().map(similarity).collect())
+    }
+}
+
+/// Sums in lanes, which lets the compiler vectorise it.
+fn dot(a: &[f32], b: &[f32]) -> f32 {
+    const LANES: usize = 16;
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+    let mut sums = [0.0; LANES];
+    for (a, b) in a.iter().zip(b) {
+        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
+    }
+    sums.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
+}
