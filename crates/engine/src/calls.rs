@@ -1,0 +1,186 @@
+//! The only path to a provider: compose, log, send, judge, and repair once.
+
+use serde::Serialize;
+use serde_json::json;
+use sufler_domain::{Call, CallOutcome, Digest, Error, Judge, Phase, Purpose, Rejection, Result};
+use sufler_llm::{Client, Options, Piece, Usage};
+use sufler_prompt::{Budget, Composition, Ingredients, PromptDraft, Repair, clip, compose};
+use sufler_store::{Durability, Generation};
+
+use crate::host::RunHost;
+
+const HELPER_HISTORY_MESSAGES: usize = 6;
+/// How much of a rejected reply goes back to the model, and how much of any proposal is kept for the report.
+const PROPOSAL_CHARS: usize = 2_000;
+
+/// How a logged prompt fared.
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct CallResult {
+    status: &'static str,
+    reason: Option<String>,
+    /// Redacted before it is cut and stored: no prompt is rebuilt from it.
+    proposal: Option<String>,
+    usage: Option<Usage>,
+}
+
+struct Logged {
+    ordinal: usize,
+    draft: PromptDraft,
+    passages: usize,
+}
+
+#[derive(Default)]
+struct Heard {
+    text: String,
+    usage: Option<Usage>,
+}
+
+impl RunHost {
+    pub(crate) async fn propose(&self, call: &Call, judge: &mut dyn Judge) -> Result<CallOutcome> {
+        let Some(client) = &self.engine.model else {
+            // With no model, a prompt that fits no window is no reason to refuse the user.
+            self.log_unsent(call, "no model is connected").await.ok();
+            return Ok(CallOutcome::NoModel);
+        };
+        let shown = self.shown();
+        let (outcome, reply) = self.attempt(client, call, None, judge).await?;
+        match outcome {
+            CallOutcome::Rejected(Rejection(reason)) if self.shown() == shown => {
+                let instruction =
+                    format!("Your reply was rejected: {reason}. Write it again, corrected, in the required format.");
+                let repair = Repair { reply: clip(reply.trim(), PROPOSAL_CHARS), instruction };
+                Ok(self.attempt(client, call, Some(repair), judge).await?.0)
+            }
+            outcome => Ok(outcome),
+        }
+    }
+
+    pub(crate) async fn log_unsent(&self, call: &Call, reason: &str) -> Result<()> {
+        if self.logged {
+            let ordinal = self.log(call, None, None).await?.ordinal;
+            self.settle(
+                call,
+                ordinal,
+                CallResult { status: "not_sent", reason: Some(reason.into()), proposal: None, usage: None },
+            );
+        }
+        Ok(())
+    }
+
+    async fn attempt(
+        &self,
+        client: &Client,
+        call: &Call,
+        repair: Option<Repair>,
+        judge: &mut dyn Judge,
+    ) -> Result<(CallOutcome, String)> {
+        let model = self.profile.profile.model.as_deref().unwrap_or(client.default_model());
+        let logged = self.log(call, repair, Some(model)).await?;
+        let mut heard = Heard::default();
+        let outcome = match self.listen(client, model, &logged, judge, &mut heard).await {
+            Ok(()) => judge.decide(&heard.text).await.map_or_else(CallOutcome::Rejected, |()| CallOutcome::Accepted),
+            Err(error) if heard.text.is_empty() => CallOutcome::Failed(error),
+            Err(error) => CallOutcome::Incomplete(error),
+        };
+        let (status, reason) = match &outcome {
+            CallOutcome::Rejected(Rejection(reason)) => ("rejected", Some(reason)),
+            CallOutcome::Incomplete(error) => ("incomplete", Some(&error.message)),
+            CallOutcome::Failed(error) => ("failed", Some(&error.message)),
+            CallOutcome::Accepted | CallOutcome::NoModel => ("accepted", None),
+        };
+        let proposal = Some(clip(&self.engine.redactor.text(&heard.text), PROPOSAL_CHARS));
+        self.settle(call, logged.ordinal, CallResult { status, reason: reason.cloned(), proposal, usage: heard.usage });
+        Ok((outcome, heard.text))
+    }
+
+    async fn listen(
+        &self,
+        client: &Client,
+        model: &str,
+        logged: &Logged,
+        judge: &mut dyn Judge,
+        heard: &mut Heard,
+    ) -> Result<()> {
+        let profile = &self.profile.profile;
+        let options = Options { model, parameters: &profile.parameters, reply_tokens: profile.budget().reply_tokens };
+        let shown = self.shown();
+        judge.begin(logged.passages);
+        let mut completion = client.complete(&logged.draft, options).await?;
+        loop {
+            let piece = completion.next().await;
+            heard.usage = completion.usage();
+            match piece? {
+                Some(Piece::Text(text)) => {
+                    judge.read(&text).await;
+                    heard.text.push_str(&text);
+                }
+                Some(Piece::Restart) => {
+                    heard.text.clear();
+                    self.show_rest(&shown);
+                    judge.begin(logged.passages);
+                }
+                None => return Ok(()),
+            }
+        }
+    }
+
+    /// The `pre` step. The recipe is in the database before the prompt leaves, so a crash can't hide a call.
+    async fn log(&self, call: &Call, repair: Option<Repair>, model: Option<&str>) -> Result<Logged> {
+        let (task, profile) = (call.prompt.task, &self.profile.profile);
+        let (mut budget, mut template, mut policies) = (profile.budget(), None, [].as_slice());
+        match call.prompt.purpose {
+            Purpose::Reply => (template, policies) = (profile.template.as_deref(), &profile.policies),
+            Purpose::Helper => {
+                budget = Budget { history_messages: budget.history_messages.min(HELPER_HISTORY_MESSAGES), ..budget }
+            }
+        }
+        let system = template.unwrap_or(call.prompt.system);
+        let ingredients = Ingredients {
+            system,
+            request: call.prompt.request,
+            policies,
+            variables: self.assistant.variables(self.now, call.variables.clone()),
+            passages: &call.passages,
+            history: &self.history,
+            earlier_messages: self.earlier_messages,
+            message: self.message.as_ref(),
+            schema: call.schema.as_ref(),
+            repair,
+        };
+        let Composition { draft, recipe, sources, trimming } = compose(ingredients, &budget)
+            .inspect_err(|error| self.step(Phase::Pre, "prompt", "failed", json!({"task": task, "error": error})))?;
+
+        let ordinal = {
+            let mut journal = self.journal.lock();
+            journal.generations += 1;
+            journal.generations
+        };
+        let generation = Generation {
+            run_id: self.run.clone(),
+            ordinal,
+            task: task.to_owned(),
+            purpose: call.prompt.purpose,
+            model: model.map(str::to_owned),
+            recipe: serde_json::to_string(&recipe).map_err(Error::internal)?,
+            prompt_hash: draft.hash(),
+            result: None,
+        };
+        let store = self.engine.store.write(Durability::Crash, move |db| {
+            sources.revisions.iter().try_for_each(|(digest, body)| db.pin_revision(digest, body))?;
+            db.log_generation(&generation)
+        });
+        store.await?;
+
+        let source = if template.is_some() { self.profile.template_source } else { "built-in" };
+        let template = json!({"source": source, "revision": Digest::of(system).short()});
+        let decisions = json!({"task": task, "template": template, "policies": policies.len(), "budget": budget, "trimming": trimming});
+        self.step(Phase::Pre, "prompt", "done", decisions);
+        Ok(Logged { ordinal, draft, passages: trimming.passages_kept })
+    }
+
+    fn settle(&self, call: &Call, ordinal: usize, result: CallResult) {
+        let output = json!({"generation": ordinal, "reason": result.reason, "usage": result.usage});
+        self.step(Phase::Llm, call.prompt.task, result.status, output);
+        self.journal.lock().results.insert(ordinal, result);
+    }
+}

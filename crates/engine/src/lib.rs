@@ -1,0 +1,30 @@
+//! A turn, from the stored message to the durable reply. The engine knows no skill by name.
+//!
+//! 1. `open`: one short transaction dedupes the request, stores the message, opens a run and pins its inputs.
+//! 2. `run`: the skill works through a `host`, which logs every prompt before it is sent.
+//! 3. One more transaction commits reply, state and status together. Only then is the caller answered.
+
+mod assistant;
+mod audit;
+mod calls;
+mod chats;
+mod engine;
+mod host;
+mod knowledge;
+mod lookup;
+mod open;
+mod profile;
+mod report;
+mod run;
+mod transform;
+mod turn;
+
+pub use assistant::Assistant;
+pub use audit::{Audit, Mismatch, verify};
+pub use chats::{ChatChanges, MessageView, VariantView};
+pub use engine::{Engine, Setup};
+pub use knowledge::VectorStatus;
+pub use open::{MOST_MESSAGE_CHARS, NewMessage, Request};
+pub use profile::{Limits, Profile, Transform, TransformKind};
+pub use report::{Report, report_of_run};
+pub use turn::{Event, RunHandle, Started, TurnView};

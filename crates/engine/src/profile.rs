@@ -1,0 +1,147 @@
+//! Profiles: how prompts are built and sent. Each level overrides the fields that it sets; policies add up.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use sufler_domain::{Digest, ErrorCode, Result};
+use sufler_llm::Parameters;
+use sufler_prompt::Budget;
+
+const DEFAULT_CONTEXT: usize = 8192;
+const DEFAULT_REPLY: usize = 2048;
+const DEFAULT_HISTORY: usize = 100;
+const DEFAULT_MARGIN: f64 = 0.1;
+const LEAST_CONTEXT: usize = 256;
+pub(crate) const MOST_HISTORY: usize = 1000;
+
+/// One level: global, an assistant's, or a chat's.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Profile {
+    /// Liquid, in place of the skill's own instructions for the reply.
+    pub template: Option<String>,
+    pub policies: Vec<String>,
+    pub model: Option<String>,
+    pub parameters: Parameters,
+    pub limits: Limits,
+    pub transform: Transform,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Limits {
+    /// The model's window, in tokens.
+    pub context: Option<usize>,
+    /// Tokens kept for the reply.
+    pub reply: Option<usize>,
+    /// Messages.
+    pub history: Option<usize>,
+    pub margin: Option<f64>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Transform {
+    pub kind: Option<TransformKind>,
+    /// Whether the new variant replaces the original in prompts.
+    pub select: Option<bool>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TransformKind {
+    None,
+    #[default]
+    Normalized,
+    Rewritten,
+}
+
+impl Profile {
+    /// This level laid over a more general one.
+    pub fn over(&self, base: &Self) -> Self {
+        let added = self.policies.iter().filter(|policy| !base.policies.contains(policy));
+        Self {
+            template: self.template.clone().or_else(|| base.template.clone()),
+            policies: base.policies.iter().chain(added).cloned().collect(),
+            model: self.model.clone().or_else(|| base.model.clone()),
+            parameters: Parameters {
+                temperature: self.parameters.temperature.or(base.parameters.temperature),
+                top_p: self.parameters.top_p.or(base.parameters.top_p),
+                seed: self.parameters.seed.or(base.parameters.seed),
+            },
+            limits: Limits {
+                context: self.limits.context.or(base.limits.context),
+                reply: self.limits.reply.or(base.limits.reply),
+                history: self.limits.history.or(base.limits.history),
+                margin: self.limits.margin.or(base.limits.margin),
+            },
+            transform: Transform {
+                kind: self.transform.kind.or(base.transform.kind),
+                select: self.transform.select.or(base.transform.select),
+            },
+        }
+    }
+
+    pub(crate) fn budget(&self) -> Budget {
+        let context_tokens = self.limits.context.unwrap_or(DEFAULT_CONTEXT);
+        Budget {
+            context_tokens,
+            reply_tokens: self.limits.reply.unwrap_or(DEFAULT_REPLY.min(context_tokens / 4)),
+            margin: self.limits.margin.unwrap_or(DEFAULT_MARGIN),
+            history_messages: self.limits.history.unwrap_or(DEFAULT_HISTORY),
+        }
+    }
+
+    /// Checks the numbers of a profile that has been laid over its bases.
+    pub fn check(&self) -> Result<()> {
+        let Budget { context_tokens, reply_tokens, margin, history_messages } = self.budget();
+        let within = |value: Option<f64>, most| value.is_none_or(|value| (0.0..=most).contains(&value));
+        let rules = [
+            (
+                context_tokens >= LEAST_CONTEXT,
+                format!("`limits.context` (SUFLER_LLM_CONTEXT) must be at least {LEAST_CONTEXT}"),
+            ),
+            (
+                (1..context_tokens).contains(&reply_tokens),
+                format!("`limits.reply` must be above 0 and below the window of {context_tokens}"),
+            ),
+            (history_messages <= MOST_HISTORY, format!("`limits.history` must be at most {MOST_HISTORY}")),
+            (within(Some(margin), 0.5), "`limits.margin` must be from 0 to 0.5".to_owned()),
+            (within(self.parameters.temperature, 2.0), "`parameters.temperature` must be from 0 to 2".to_owned()),
+            (within(self.parameters.top_p, 1.0), "`parameters.top_p` must be from 0 to 1".to_owned()),
+        ];
+        match rules.into_iter().find(|(holds, _)| !holds) {
+            Some((_, rule)) => Err(ErrorCode::InvalidSettings.with(format!("{rule}."))),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The profile in force for a run, and the most specific level that had a say in it.
+#[derive(Debug, Clone)]
+pub(crate) struct Resolved {
+    pub(crate) profile: Profile,
+    id: String,
+    source: &'static str,
+    pub(crate) template_source: &'static str,
+}
+
+impl Resolved {
+    pub(crate) fn new(global: &Profile, assistant: (&str, &Profile), chat: Option<(&str, &Profile)>) -> Self {
+        let template_source = if global.template.is_some() { "global" } else { "built-in" };
+        let mut resolved = Self { profile: global.clone(), id: "default".into(), source: "global", template_source };
+        let assistant = Some(assistant).filter(|(_, profile)| **profile != Profile::default());
+        for (source, level) in [("entity", assistant), ("chat", chat)] {
+            if let Some((id, profile)) = level {
+                let template_source = if profile.template.is_some() { source } else { resolved.template_source };
+                resolved =
+                    Self { profile: profile.over(&resolved.profile), id: id.to_owned(), source, template_source };
+            }
+        }
+        resolved
+    }
+
+    pub(crate) fn summary(&self) -> Value {
+        let revision = Digest::of(&json!(self.profile).to_string()).short();
+        json!({"id": self.id, "source": self.source, "revision": revision, "parameters": self.profile.parameters})
+    }
+}
