@@ -1,0 +1,198 @@
+//! One turn: which move the message calls for. Code alone decides it.
+
+mod answering;
+mod contact;
+
+use serde::Serialize;
+use serde_json::json;
+use sufler_domain::{Block, Citation, Document, Host, Lead, Phase, Reply, Result, Turn};
+use sufler_lang::Language;
+
+use crate::{
+    Consult,
+    message::Message,
+    phrases::{Phrase, Voice},
+    state::{Awaiting, Stage, State},
+    triggers::Cue,
+    wording,
+};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Outcome {
+    Answered,
+    NotFound,
+    Exhausted,
+    #[default]
+    SmallTalk,
+    Lead,
+    Handoff,
+    Clarify,
+}
+
+/// A reply in the making. What it awaits from the user is in the state.
+#[derive(Debug, Default)]
+struct Move {
+    outcome: Outcome,
+    paragraphs: Vec<String>,
+    citations: Vec<Citation>,
+    offered_topic: Option<String>,
+    offers_booking: bool,
+    hands_off: bool,
+    choices: Vec<String>,
+    lead: Option<Lead>,
+}
+
+pub(crate) struct Dialogue<'a> {
+    consult: &'a Consult,
+    host: &'a dyn Host,
+    turn: &'a Turn,
+    message: Message,
+    voice: Voice<'a>,
+    state: State,
+    /// What the previous reply asked.
+    awaited: Option<Awaiting>,
+    /// Whether the reply's prompt has been logged.
+    prompted: bool,
+}
+
+impl<'a> Dialogue<'a> {
+    pub(crate) fn new(consult: &'a Consult, turn: &'a Turn, host: &'a dyn Host) -> Result<Self> {
+        let mut state: State = turn.state()?;
+        state.language = Language::of(&turn.text).unwrap_or(state.language);
+        let (message, voice) =
+            (Message::read(&turn.text, &consult.triggers), consult.phrases.voice(state.language, state.turns));
+        let mut dialogue =
+            Self { consult, host, turn, message, voice, awaited: state.awaiting.take(), state, prompted: false };
+        // The file may have been edited, removed or deselected since the last turn.
+        match dialogue.document() {
+            Some(document) => dialogue.state.enter(document, consult),
+            None => (dialogue.state.current_topics, dialogue.state.covered_topics) = Default::default(),
+        }
+        let topics = &dialogue.state.current_topics;
+        dialogue.awaited.take_if(|awaited| matches!(awaited, Awaiting::Topic { heading } if !topics.contains(heading)));
+        Ok(dialogue)
+    }
+
+    pub(crate) async fn reply(mut self) -> Result<Reply> {
+        let mut cues: Vec<_> = self.message.cues.iter().map(|found| found.cue).collect();
+        cues.sort();
+        cues.dedup();
+        self.host.note(
+            Phase::Pre,
+            "reading",
+            json!({"cues": cues, "asks": self.message.asks(), "awaited": self.awaited}),
+        );
+        let made = self.choose().await;
+        if !self.prompted {
+            self.host.record(wording::call(&self.state, None, Vec::new())).await;
+        }
+        Ok(self.finish(made))
+    }
+
+    async fn choose(&mut self) -> Move {
+        if let Some(made) = self.hand_off().or_else(|| self.take_contact()) {
+            return made;
+        }
+        if let Some(made) = self.settle_choice().await {
+            return made;
+        }
+        if self.message.has(Cue::No)
+            && let (Some(document), Some(Awaiting::Topic { heading })) = (self.document(), &self.awaited)
+        {
+            self.state.decline(document, heading);
+        }
+        let wants_booking = self.message.has(Cue::Booking) && !self.message.has(Cue::AboutBooking);
+        if wants_booking && self.consult.booking {
+            return self.book();
+        }
+        if self.message.asks() {
+            let made = self.answer().await;
+            // «спасибо, загляну на днях» has words to look up, but it is no question that went unanswered.
+            let is_remark = !self.message.is_question()
+                && self.message.has_any(&[Cue::Thanks, Cue::Farewell, Cue::No, Cue::Acknowledgement]);
+            match made.outcome {
+                Outcome::NotFound if wants_booking => return self.call_for_staff(Phrase::NoBooking),
+                Outcome::NotFound if is_remark => {}
+                _ => return made,
+            }
+        }
+        self.react().await
+    }
+
+    /// The message is a dialogue act and nothing more.
+    async fn react(&mut self) -> Move {
+        let has = |cue| self.message.has(cue);
+        let leaving = has(Cue::Thanks) || has(Cue::Farewell);
+        let agrees = !has(Cue::No)
+            && !has(Cue::Farewell)
+            && (has(Cue::Yes) || has(Cue::Assent) && !leaving && !has(Cue::Greeting));
+        let wants_more = has(Cue::More)
+            && !has(Cue::No)
+            && !has(Cue::Farewell)
+            && (!leaving || has(Cue::Yes) || self.message.is_question());
+        let phrase = match (self.awaited.clone(), self.document()) {
+            _ if has(Cue::Identity) => Phrase::Identity,
+            (Some(Awaiting::Topic { heading }), Some(document)) if agrees || wants_more => {
+                return self.open(document, &heading).await;
+            }
+            (_, Some(document)) if wants_more => return self.go_on(document).await,
+            (Some(Awaiting::Booking), _) if agrees => return self.book(),
+            _ if has(Cue::Farewell) => Phrase::Farewell,
+            _ if has(Cue::No) => Phrase::Declined,
+            _ if has(Cue::Thanks) => Phrase::Thanks,
+            _ if has(Cue::Greeting) => Phrase::Greeting,
+            _ => Phrase::Listening,
+        };
+        if !has(Cue::No) {
+            self.state.awaiting = self.awaited.take();
+        }
+        self.plain(Outcome::SmallTalk, phrase)
+    }
+
+    /// The current file, unless the user's selection leaves it out.
+    fn document(&self) -> Option<&'a Document> {
+        let id = self
+            .state
+            .document
+            .as_ref()
+            .filter(|id| self.turn.selected.is_empty() || self.turn.selected.contains(id))?;
+        self.host.library().document(id)
+    }
+
+    fn plain(&self, outcome: Outcome, phrase: Phrase) -> Move {
+        Move { outcome, paragraphs: vec![self.voice.say(phrase)], ..Move::default() }
+    }
+
+    fn finish(mut self, mut made: Move) -> Reply {
+        if self.message.has(Cue::Price) {
+            self.state.stage = self.state.stage.max(Stage::Interest);
+        }
+        let objects = self.message.has_any(&[Cue::Doubt, Cue::Complaint]) && made.outcome != Outcome::Lead;
+        self.state.turns += 1;
+        let mut output = serde_json::Map::new();
+        for (name, value) in [
+            ("outcome", json!(made.outcome)),
+            ("citations", json!(made.citations)),
+            ("offered_topic", json!(made.offered_topic)),
+            ("ui_ctaIntent", json!(if made.offers_booking { "booking" } else { "none" })),
+            ("meta_stage", json!(if objects { Stage::Objection } else { self.state.stage })),
+            ("meta_shouldHandoff", json!(made.hands_off)),
+        ] {
+            output.insert(name.to_owned(), value);
+        }
+        self.host.note(Phase::Post, "decision", json!(output));
+
+        made.paragraphs.retain(|paragraph| !paragraph.is_empty());
+        let sources = (!made.citations.is_empty()).then_some(Block::Sources { sources: made.citations });
+        let choices = (!made.choices.is_empty()).then_some(Block::Choices { choices: made.choices });
+        Reply {
+            answer: made.paragraphs.join("\n\n"),
+            blocks: sources.into_iter().chain(choices).collect(),
+            output,
+            state: Some(json!(self.state)),
+            lead: made.lead,
+            incomplete: None,
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! The moves that tell something from the files.
+
+use std::sync::Arc;
+
+use sufler_domain::{Citation, Document, DocumentId, Passage};
+
+use super::{Dialogue, Move, Outcome};
+use crate::{
+    evidence::Context,
+    excerpt::{self, Excerpt},
+    message::Message,
+    phrases::Phrase,
+    question::Question,
+    research::{Research, research},
+    state::{Awaiting, LastAnswer, Stage},
+    topics,
+    triggers::Cue,
+    wording::{self, Worded},
+};
+
+/// This many questions in a row on one passage call for a person, if the last brings nothing new.
+const REPEATS: usize = 3;
+
+impl<'a> Dialogue<'a> {
+    pub(super) async fn answer(&mut self) -> Move {
+        let last = &self.state.last;
+        let previous =
+            Question::whole(&Message::read(&last.question, &self.consult.triggers), self.consult, self.host.library());
+        let context = Context {
+            document: self.document().map(|document| document.id.clone()),
+            passage: last.passage,
+            told: last.sentences.clone(),
+            previous: Question { aspects: last.aspects.clone(), ..previous },
+            scope: self.turn.selected.clone(),
+        };
+        let found = research(self.consult, self.host, &self.message, &context).await;
+        self.present(found).await
+    }
+
+    /// The reply to «which one?» completes the question that led to it.
+    pub(super) async fn settle_choice(&mut self) -> Option<Move> {
+        let Some(Awaiting::Choice { question, documents }) = &self.awaited else { return None };
+        let documents: Vec<_> = documents
+            .iter()
+            .filter(|id| self.turn.selected.is_empty() || self.turn.selected.contains(id))
+            .cloned()
+            .collect();
+        let scope = Some(self.chosen(&documents)).filter(|chosen| !chosen.is_empty())?;
+        let question = Message::read(question, &self.consult.triggers);
+        let found = research(self.consult, self.host, &question, &Context { scope, ..Context::default() }).await;
+        Some(self.present(found).await)
+    }
+
+    fn chosen(&self, documents: &[DocumentId]) -> Vec<DocumentId> {
+        let (message, library) = (&self.message, self.host.library());
+        if message.has(Cue::Compare)
+            || message.words.iter().any(|word| word.is_any(&["все", "весь", "all"])) && !message.asks()
+        {
+            return documents.to_vec();
+        }
+        if let [amount] = &sufler_lang::amounts(&message.text, &message.words)[..]
+            && message.words.len() <= 2
+        {
+            return documents.get((amount.value as usize).wrapping_sub(1)).cloned().into_iter().collect();
+        }
+        let reply = Question::whole(message, self.consult, library);
+        let fit = |id: &DocumentId| -> f32 {
+            let title = library.document(id).map(|document| sufler_lang::words(&document.title)).unwrap_or_default();
+            reply
+                .terms
+                .iter()
+                .map(|term| term.mass * term.closeness(|lemma| title.iter().any(|word| word.is(lemma))))
+                .sum()
+        };
+        let best = documents.iter().map(fit).fold(0.0, f32::max);
+        let named: Vec<_> = documents.iter().filter(|id| best > 0.0 && fit(id) >= best).cloned().collect();
+        if named.len() == 1 && reply.aspects.is_empty() { named } else { Vec::new() }
+    }
+
+    /// Tells exactly the subsection that was offered, with no search.
+    pub(super) async fn open(&mut self, document: &'a Document, heading: &str) -> Move {
+        let excerpts = excerpt::subsection(document, heading);
+        let reading = excerpts.iter().map(|excerpt| excerpt.passage.clone()).collect();
+        let text = match self.word(Some(heading), reading, &excerpts).await {
+            Worded::Said { text, .. } => text,
+            Worded::NoAnswer | Worded::Unworded => excerpt::render(&excerpts, self.voice),
+        };
+        let passages: Vec<_> = excerpts.into_iter().map(|excerpt| excerpt.passage).collect();
+        self.state.last =
+            LastAnswer { passage: passages.first().map(|passage| passage.ordinal), ..LastAnswer::default() };
+        let mut made = self.told(text, &passages);
+        // Its text may all lie under deeper headings.
+        if made.citations.iter().all(|citation| citation.heading != heading)
+            && let Some(first) = made.citations.first()
+        {
+            let path = first.path.iter().take_while(|above| *above != heading).cloned().collect();
+            made.citations.insert(0, Citation { heading: heading.to_owned(), path, clause: None, ..first.clone() });
+        }
+        self.close(made)
+    }
+
+    /// «Ещё», with no offer on the table.
+    pub(super) async fn go_on(&mut self, document: &'a Document) -> Move {
+        match self.state.next_topic(document) {
+            Some(heading) => self.open(document, &heading).await,
+            None => self.plain(Outcome::Exhausted, Phrase::Exhausted),
+        }
+    }
+
+    async fn present(&mut self, found: Research) -> Move {
+        if !found.choices.is_empty() {
+            return self.clarify(&found.choices);
+        }
+        let (text, passages) = match self.word(None, found.reading, &found.excerpts).await {
+            Worded::Said { text, cited } => (text, cited),
+            Worded::Unworded if !found.excerpts.is_empty() => (
+                excerpt::render(&found.excerpts, self.voice),
+                found.excerpts.iter().map(|excerpt| excerpt.passage.clone()).collect(),
+            ),
+            Worded::Unworded | Worded::NoAnswer => {
+                let phrase = if self.turn.selected.is_empty() { Phrase::NotFound } else { Phrase::NotFoundSelected };
+                return self.plain(Outcome::NotFound, phrase);
+            }
+        };
+
+        let (first, last) = (&passages[0], &self.state.last);
+        let quoted = found.excerpts.iter().find(|excerpt| excerpt.passage == *first);
+        let sentences: Vec<usize> =
+            quoted.map(|excerpt| excerpt.sentences.iter().copied().collect()).unwrap_or_default();
+        let same_passage = self.state.document.as_ref() == Some(&first.document) && last.passage == Some(first.ordinal);
+        let streak = if same_passage { last.streak + 1 } else { 1 };
+        let going_in_circles = streak >= REPEATS && sentences.iter().all(|sentence| last.sentences.contains(sentence));
+        let mut told = if same_passage { last.sentences.clone() } else { Vec::new() };
+        told.extend(sentences.into_iter().filter(|sentence| !same_passage || !last.sentences.contains(sentence)));
+        self.state.last = LastAnswer {
+            question: found.remainder,
+            aspects: found.aspects,
+            passage: Some(first.ordinal),
+            sentences: told,
+            streak,
+        };
+
+        let mut made = self.told(text, &passages);
+        if passages.iter().all(|passage| found.excerpts.iter().any(|excerpt| excerpt.passage == *passage)) {
+            made.paragraphs.extend(
+                found.unanswered.iter().map(|part| self.voice.fill(Phrase::PartNotFound, &[("question", part)])),
+            );
+        }
+        if going_in_circles {
+            let staff = self.call_for_staff(Phrase::Repeated);
+            made.paragraphs.extend(staff.paragraphs);
+            return Move { hands_off: true, ..made };
+        }
+        self.close(made)
+    }
+
+    async fn word(&mut self, topic: Option<&str>, reading: Vec<Arc<Passage>>, own: &[Excerpt]) -> Worded {
+        let Some(document) = reading.first().and_then(|passage| self.host.library().document(&passage.document)) else {
+            return Worded::Unworded;
+        };
+        self.prompted = true;
+        let mut state = self.state.clone();
+        state.enter(document, self.consult);
+        let speaker =
+            wording::Speaker { consult: self.consult, host: self.host, voice: self.voice, question: &self.turn.text };
+        speaker.word(wording::call(&state, topic, reading), own).await
+    }
+
+    fn clarify(&mut self, choices: &[Excerpt]) -> Move {
+        let titles: Vec<String> = choices.iter().map(|choice| choice.passage.title.clone()).collect();
+        let list: Vec<_> = titles.iter().zip(1..).map(|(title, number)| format!("{number}. {title}")).collect();
+        let documents = choices.iter().map(|choice| choice.passage.document.clone()).collect();
+        self.state.awaiting = Some(Awaiting::Choice { question: self.message.text.clone(), documents });
+        Move {
+            outcome: Outcome::Clarify,
+            paragraphs: vec![self.voice.say(Phrase::Clarify), list.join("\n")],
+            choices: titles,
+            ..Move::default()
+        }
+    }
+
+    /// Marks the passages as told, and makes the first one's file the current one.
+    fn told(&mut self, text: String, passages: &[Arc<Passage>]) -> Move {
+        let mut citations: Vec<Citation> = Vec::new();
+        for passage in passages {
+            self.state.cover(passage, self.consult);
+            citations.extend((!citations.contains(&passage.citation)).then(|| passage.citation.clone()));
+        }
+        if let Some(document) = passages.first().and_then(|passage| self.host.library().document(&passage.document)) {
+            self.state.enter(document, self.consult);
+        }
+        Move { outcome: Outcome::Answered, paragraphs: vec![text], citations, ..Move::default() }
+    }
+
+    /// Ends an answer with at most one offer.
+    fn close(&mut self, mut made: Move) -> Move {
+        let state = &self.state;
+        let finished = !state.current_topics.is_empty() && state.covered_topics.len() == state.current_topics.len();
+        let may_book = self.consult.booking && !state.upset && !state.booking_offered && !self.message.has(Cue::Doubt);
+        if let Some(document) = self.document()
+            && let Some(heading) = state.next_topic(document)
+        {
+            made.paragraphs.push(topics::offer(&heading, self.voice));
+            made.choices.push(self.voice.say(Phrase::ChoiceYes));
+            made.offered_topic = Some(heading.clone());
+            self.state.note_offer(document, &heading);
+            self.state.awaiting = Some(Awaiting::Topic { heading });
+        } else if finished && may_book {
+            made.paragraphs.push(self.voice.say(Phrase::OfferBooking));
+            made.choices.push(self.voice.say(Phrase::ChoiceBook));
+            (made.offers_booking, self.state.booking_offered) = (true, true);
+            self.state.awaiting = Some(Awaiting::Booking);
+        } else {
+            made.paragraphs.push(self.voice.say(Phrase::AnythingElse));
+        }
+        if finished {
+            self.state.stage = Stage::Ready;
+        }
+        made
+    }
+}

@@ -1,0 +1,114 @@
+//! The moves that lead to a person: a handoff, and a booking.
+
+use sufler_domain::Lead;
+
+use super::{Dialogue, Move, Outcome};
+use crate::{
+    booking::{self, Phone},
+    phrases::Phrase,
+    state::{Awaiting, Stage},
+    triggers::Cue,
+};
+
+const REQUEST_CHARS: usize = 300;
+
+impl Dialogue<'_> {
+    pub(super) fn hand_off(&mut self) -> Option<Move> {
+        let reasons =
+            [(Cue::Emergency, Phrase::Emergency), (Cue::Complaint, Phrase::Complaint), (Cue::Person, Phrase::Handoff)];
+        let (cue, phrase) = reasons.into_iter().find(|(cue, _)| self.message.has(*cue))?;
+        self.state.upset |= cue != Cue::Person;
+        let made = self.call_for_staff(phrase);
+        match booking::phone(&self.turn.text) {
+            Phone::Valid(phone) if cue == Cue::Emergency => {
+                Some(Move { paragraphs: made.paragraphs, ..self.call_back(phone) })
+            }
+            Phone::Valid(phone) => Some(self.call_back(phone)),
+            _ => Some(made),
+        }
+    }
+
+    pub(super) fn call_for_staff(&mut self, phrase: Phrase) -> Move {
+        self.note_request();
+        self.state.awaiting = Some(Awaiting::Callback);
+        Move { hands_off: true, ..self.plain(Outcome::Handoff, phrase) }
+    }
+
+    /// A name or a phone, if that is what the message gives.
+    pub(super) fn take_contact(&mut self) -> Option<Move> {
+        let (for_booking, for_staff) =
+            (self.awaited == Some(Awaiting::Contact), self.awaited == Some(Awaiting::Callback));
+        // The user may have asked something else between our request and the phone.
+        let requested = !self.state.contact.request.is_empty() && !self.message.is_question();
+        match booking::phone(&self.turn.text) {
+            Phone::Valid(phone) if for_staff || requested && !self.consult.booking => Some(self.call_back(phone)),
+            Phone::Valid(_) if self.consult.booking && (for_booking || !self.message.is_question()) => {
+                Some(self.book())
+            }
+            Phone::Malformed if (for_booking || for_staff) && !self.message.is_question() => {
+                self.state.awaiting = self.awaited.take();
+                Some(Move {
+                    hands_off: for_staff,
+                    ..self.plain(if for_staff { Outcome::Handoff } else { Outcome::Lead }, Phrase::BadPhone)
+                })
+            }
+            _ if for_booking && !self.message.is_question() && booking::name(&self.message, true).is_some() => {
+                Some(self.book())
+            }
+            _ => None,
+        }
+    }
+
+    /// Takes what the message gives, and asks for the rest. The lead is stored as soon as it has a phone.
+    pub(super) fn book(&mut self) -> Move {
+        let asked = self.awaited == Some(Awaiting::Contact);
+        if self.message.has(Cue::Booking) || self.state.contact.request.is_empty() {
+            self.note_request();
+        }
+        let (given, contact) = (booking::phone(&self.turn.text), &mut self.state.contact);
+        contact.name = booking::name(&self.message, asked || given != Phone::Absent)
+            .filter(|_| asked || !self.message.words.iter().any(|word| word.form == "к"))
+            .or(contact.name.take());
+        if let Phone::Valid(phone) = &given {
+            contact.phone = Some(phone.clone());
+        }
+        let phrase = match (&contact.name, &contact.phone) {
+            _ if given == Phone::Malformed => Phrase::BadPhone,
+            (Some(_), Some(_)) => Phrase::Booked,
+            (None, Some(_)) => Phrase::AskName,
+            (Some(_), None) => Phrase::AskPhone,
+            (None, None) => Phrase::AskContact,
+        };
+        self.state.awaiting = (phrase != Phrase::Booked).then_some(Awaiting::Contact);
+        (self.state.stage, self.state.booking_offered) = (Stage::Ready, true);
+        Move {
+            offers_booking: phrase == Phrase::AskContact && !self.state.upset,
+            ..self.with_lead(Outcome::Lead, phrase)
+        }
+    }
+
+    fn call_back(&mut self, phone: String) -> Move {
+        self.state.contact.name = booking::name(&self.message, true).or(self.state.contact.name.take());
+        self.state.contact.phone = Some(phone);
+        self.state.awaiting = None;
+        Move { hands_off: true, ..self.with_lead(Outcome::Handoff, Phrase::Callback) }
+    }
+
+    fn with_lead(&self, outcome: Outcome, phrase: Phrase) -> Move {
+        let contact = &self.state.contact;
+        let values = [("name", &contact.name), ("phone", &contact.phone)]
+            .map(|(key, value)| (key, value.as_deref().unwrap_or_default()));
+        let lead = contact.phone.clone().map(|phone| Lead {
+            name: contact.name.clone(),
+            phone,
+            request: contact.request.clone(),
+        });
+        Move { outcome, paragraphs: vec![self.voice.fill(phrase, &values)], lead, ..Move::default() }
+    }
+
+    /// What the person who calls back should know: the user's words, and the topic at hand.
+    fn note_request(&mut self) {
+        let topic = self.document().map(|document| format!(" ({})", document.title)).unwrap_or_default();
+        self.state.contact.request = self.turn.text.chars().take(REQUEST_CHARS).collect::<String>() + &topic;
+    }
+}

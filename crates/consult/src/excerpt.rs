@@ -1,0 +1,190 @@
+//! The few sentences of a passage that answer, in the source's own words.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use sufler_domain::{Document, Passage};
+use sufler_lang::words;
+
+use crate::{
+    Consult,
+    evidence::Candidate,
+    phrases::{Phrase, Voice},
+};
+
+const MOST_SENTENCES: usize = 3;
+const MOST_LIST_ITEMS: usize = 8;
+const EXCERPT_CHARS: usize = 480;
+/// A subsection that was asked for by name is told in full, up to this length.
+const SECTION_CHARS: usize = 1100;
+/// A sentence whose score is this close to the best one's is quoted with it.
+const CLOSE: f32 = 2.5;
+
+/// A sentence that starts with one of these can't stand without the one before it.
+const DEPENDENT: &[&str] = &[
+    "он",
+    "она",
+    "оно",
+    "они",
+    "это",
+    "этот",
+    "такой",
+    "его",
+    "ее",
+    "их",
+    "там",
+    "тогда",
+    "затем",
+    "иначе",
+    "поэтому",
+    "однако",
+    "но",
+    "также",
+    "it",
+    "this",
+    "they",
+    "these",
+    "then",
+    "however",
+];
+
+#[derive(Debug, Clone)]
+pub(crate) struct Excerpt {
+    pub(crate) passage: Arc<Passage>,
+    pub(crate) sentences: BTreeSet<usize>,
+}
+
+impl Excerpt {
+    pub(crate) fn whole(passage: &Arc<Passage>) -> Self {
+        Self { passage: passage.clone(), sentences: (0..passage.sentences.len()).collect() }
+    }
+
+    /// List items keep their own lines.
+    pub(crate) fn text(&self) -> String {
+        let mut text = String::new();
+        let mut in_list = false;
+        for &index in &self.sentences {
+            let (sentence, own_line) = (self.passage.sentence(index), starts_line(&self.passage, index));
+            let joint = match (in_list, is_item(sentence)) {
+                _ if text.is_empty() => "",
+                (true, true) => "\n",
+                (false, true) => "\n\n",
+                (true, false) if own_line => "\n\n",
+                _ => " ",
+            };
+            text.extend([joint, sentence]);
+            in_list = is_item(sentence) || (in_list && !own_line);
+        }
+        text
+    }
+
+    fn length(&self) -> usize {
+        self.sentences.iter().map(|&index| self.passage.sentence(index).chars().count()).sum()
+    }
+
+    /// Adds a sentence with what it can't be read without: a list's lead-in, a lead-in's items, a pronoun's noun.
+    fn take(&mut self, index: usize) {
+        let passage = &self.passage;
+        self.sentences.insert(index);
+        if passage.sentence(index).ends_with(':') {
+            let items = (index + 1..passage.sentences.len())
+                .take_while(|&item| is_item(passage.sentence(item)) || !starts_line(passage, item));
+            self.sentences.extend(items.take(MOST_LIST_ITEMS));
+        }
+        if is_item(passage.sentence(index)) {
+            self.sentences.extend(
+                (0..index)
+                    .rev()
+                    .find(|&lead| !is_item(passage.sentence(lead)))
+                    .filter(|&lead| passage.sentence(lead).ends_with(':')),
+            );
+        } else if index > 0 && depends(passage, index) {
+            self.sentences.insert(index - 1);
+        }
+    }
+}
+
+fn is_item(sentence: &str) -> bool {
+    sentence.starts_with("- ") || sentence.split_once(". ").is_some_and(|(number, _)| number.parse::<u8>().is_ok())
+}
+
+fn starts_line(passage: &Passage, index: usize) -> bool {
+    passage.text[..passage.sentences[index].start].ends_with('\n')
+}
+
+fn depends(passage: &Passage, index: usize) -> bool {
+    !starts_line(passage, index) && words(passage.sentence(index)).iter().take(3).any(|word| word.is_any(DEPENDENT))
+}
+
+/// The best sentence, and those of its passage that answer nearly as well or go on from it.
+pub(crate) fn around(passage: &Arc<Passage>, best: &Candidate, ranked: &[Candidate]) -> Excerpt {
+    // A clause's second sentence often limits its first.
+    if passage.citation.clause.is_some() && passage.text.chars().count() <= EXCERPT_CHARS {
+        return Excerpt::whole(passage);
+    }
+    let mut excerpt = Excerpt { passage: passage.clone(), sentences: BTreeSet::new() };
+    excerpt.take(best.sentence);
+    for other in ranked.iter().filter(|other| other.hit == best.hit) {
+        let adds_a_term =
+            other.terms.iter().zip(&best.terms).any(|(other, best)| other.sentence > 0.7 && best.near() == 0.0);
+        let goes_on = other.sentence == best.sentence + 1 && depends(passage, other.sentence);
+        let most = if is_item(passage.sentence(other.sentence)) { MOST_LIST_ITEMS } else { MOST_SENTENCES };
+        let fits = excerpt.sentences.len() < most
+            && excerpt.length() + passage.sentence(other.sentence).chars().count() <= EXCERPT_CHARS;
+        if fits && (best.score - other.score <= CLOSE || adds_a_term || goes_on) {
+            excerpt.take(other.sentence);
+        }
+    }
+    excerpt
+}
+
+/// How a topic opens: with its summary, or else from its start.
+pub(crate) fn opening(document: &Document, consult: &Consult) -> Vec<Excerpt> {
+    let summary = document.subsections.iter().find(|heading| consult.is_summary(heading));
+    match summary {
+        Some(heading) => subsection(document, heading),
+        None => up_to_length(document.passages.iter().take(1)),
+    }
+}
+
+pub(crate) fn subsection(document: &Document, heading: &str) -> Vec<Excerpt> {
+    up_to_length(document.passages.iter().filter(|passage| passage.subsection.as_deref() == Some(heading)))
+}
+
+fn up_to_length<'a>(passages: impl Iterator<Item = &'a Arc<Passage>>) -> Vec<Excerpt> {
+    let mut length = 0;
+    let mut fits = |passage: &Passage, index: usize| {
+        let first = length == 0;
+        length += passage.sentence(index).chars().count();
+        first || length <= SECTION_CHARS
+    };
+    let cut = |passage: &Arc<Passage>| Excerpt {
+        passage: passage.clone(),
+        sentences: (0..passage.sentences.len()).take_while(|&index| fits(passage, index)).collect(),
+    };
+    passages.map(cut).take_while(|excerpt| !excerpt.sentences.is_empty()).collect()
+}
+
+/// Joins excerpts of the same passage.
+pub(crate) fn merge(into: &mut Vec<Excerpt>, excerpt: Excerpt) {
+    match into.iter_mut().find(|known| known.passage == excerpt.passage) {
+        Some(known) => known.sentences.extend(excerpt.sentences),
+        None => into.push(excerpt),
+    }
+}
+
+/// Paragraphs, each under its source's name wherever a reader could mistake which one speaks.
+pub(crate) fn render(excerpts: &[Excerpt], voice: Voice<'_>) -> String {
+    let several = excerpts.iter().any(|excerpt| excerpt.passage.document != excerpts[0].passage.document);
+    let paragraph = |excerpt: &Excerpt| {
+        let (passage, text) = (&excerpt.passage, excerpt.text());
+        match &passage.citation.clause {
+            Some(clause) => format!(
+                "**{}**\n\n{text}",
+                voice.fill(Phrase::Clause, &[("title", &passage.title), ("clause", clause)])
+            ),
+            None if several => format!("**{}**\n\n{text}", passage.title),
+            None => text,
+        }
+    };
+    excerpts.iter().map(paragraph).collect::<Vec<_>>().join("\n\n")
+}

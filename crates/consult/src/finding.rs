@@ -1,0 +1,191 @@
+//! Deciding what a search has found: an answer, two that disagree, or nothing.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, LazyLock},
+};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use sufler_domain::{Hit, Passage};
+use sufler_lang::{Language, Word, words};
+
+use crate::{
+    evidence::{Candidate, Measures, Witness},
+    excerpt::{self, Excerpt},
+    triggers::Cue,
+};
+
+/// The confidence from which code answers.
+const SURE: f32 = 0.5;
+/// The confidence from which a model is asked to read the passages.
+const PLAUSIBLE: f32 = 0.1;
+/// Two documents whose scores are this close fit equally.
+const TIE: f32 = 0.35;
+/// Selected documents whose scores are this close are each answered from.
+const COMPARABLE: f32 = 2.5;
+/// A passage of the same document whose score is this close is quoted too.
+const RUNNER_UP: f32 = 1.0;
+/// Across languages no word matches, and only this much closeness in meaning is an answer.
+const SAME_MEANING: f32 = 0.55;
+const MOST_SOURCES: usize = 4;
+const PASSAGES_FOR_A_MODEL: usize = 6;
+
+#[derive(Deserialize)]
+struct Weights {
+    rank: HashMap<String, f32>,
+    confidence: HashMap<String, f32>,
+}
+
+/// By mode: `hybrid`, or `lexical` when there are no vectors.
+static WEIGHTS: LazyLock<HashMap<String, Weights>> =
+    LazyLock::new(|| toml::from_str(include_str!("../data/weights.toml")).expect("the built-in weights are valid"));
+
+fn weigh(measures: &Measures, weights: &HashMap<String, f32>) -> f32 {
+    measures.iter().map(|(name, value)| value * weights.get(*name).unwrap_or(&0.0)).sum()
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Finding {
+    pub(crate) verdict: Verdict,
+    pub(crate) confidence: f32,
+    /// What a model may read, best first. Empty when nothing found is even plausible.
+    pub(crate) reading: Vec<Arc<Passage>>,
+    /// The question, less the words that named the document.
+    pub(crate) remainder: String,
+    pub(crate) report: Value,
+}
+
+#[derive(Debug, Default)]
+pub(crate) enum Verdict {
+    Answer(Vec<Excerpt>),
+    /// Sources that fit equally and disagree.
+    Ambiguous(Vec<Excerpt>),
+    #[default]
+    Nothing,
+}
+
+impl Witness<'_> {
+    pub(crate) fn judge(&self, hits: &[Hit]) -> Finding {
+        let hybrid = hits.iter().any(|hit| hit.similarity.is_some());
+        let mode = if hybrid { "hybrid" } else { "lexical" };
+        let weights = &WEIGHTS[mode];
+        let mut ranked = self.candidates(hits);
+        ranked.iter_mut().for_each(|candidate| candidate.score = weigh(&candidate.measures, &weights.rank));
+        ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
+        let Some(best) = ranked.first() else {
+            return Finding { report: json!({"mode": mode, "passages": []}), ..Finding::default() };
+        };
+
+        let doubts = self.doubts(best);
+        let languages = Language::of(&self.question.text).zip(Language::of(&hits[best.hit].passage.text));
+        let confidence = match languages {
+            Some((asked, written)) if asked != written => {
+                SURE + best.measure("meaning").max(best.measure("meaning_of_passage")) - SAME_MEANING
+            }
+            _ => 1.0 / (1.0 + (-weigh(&doubts, &weights.confidence)).exp()),
+        };
+        let passages = leaders(&ranked, |candidate| candidate.hit);
+        let unnamed = self.question.terms.iter().zip(&best.terms).filter(|(_, reach)| reach.title == 0.0);
+        Finding {
+            verdict: if confidence >= SURE { self.answer(hits, &ranked) } else { Verdict::Nothing },
+            confidence,
+            reading: passages
+                .iter()
+                .take(if confidence >= PLAUSIBLE { PASSAGES_FOR_A_MODEL } else { 0 })
+                .map(|best| hits[best.hit].passage.clone())
+                .collect(),
+            remainder: unnamed.map(|(term, _)| term.word.form.as_str()).collect::<Vec<_>>().join(" "),
+            report: json!({
+                "mode": mode,
+                "confidence": rounded(confidence),
+                "evidence": doubts.iter().filter(|(_, value)| *value != 0.0).map(|(name, value)| (*name, rounded(*value))).collect::<Value>(),
+                "unknownWords": self.question.terms.iter().filter(|term| !term.light && term.term.spellings.is_empty()).map(|term| &term.word.form).collect::<Vec<_>>(),
+                "passages": passages.iter().take(5).map(|best| json!({"source": hits[best.hit].passage.citation, "score": rounded(best.score)})).collect::<Value>(),
+            }),
+        }
+    }
+
+    fn answer(&self, hits: &[Hit], ranked: &[Candidate]) -> Verdict {
+        let best = &ranked[0];
+        let passage = |candidate: &Candidate| &hits[candidate.hit].passage;
+        let quote = |candidate: &Candidate| excerpt::around(passage(candidate), candidate, ranked);
+        if self.only_names(best, |reach| reach.title)
+            && let Some(document) = self.library.document(&passage(best).document)
+        {
+            return Verdict::Answer(excerpt::opening(document, self.consult));
+        }
+
+        let margin = if self.context.scope.len() > 1 { COMPARABLE } else { TIE };
+        let fits_equally = |rival: &&Candidate| {
+            let as_named = rival
+                .terms
+                .iter()
+                .zip(&best.terms)
+                .all(|(rival, best)| rival.around() >= best.around() * 0.7 && rival.title >= best.title * 0.7);
+            best.score - rival.score <= margin && as_named
+        };
+        let documents = leaders(ranked, |candidate| &passage(candidate).document);
+        let tied: Vec<Excerpt> = documents.into_iter().filter(fits_equally).take(MOST_SOURCES).map(quote).collect();
+        let figures = |excerpt: &Excerpt| {
+            words(&excerpt.text()).into_iter().filter(Word::is_number).map(|word| word.form).collect::<Vec<_>>()
+        };
+        if tied.len() > 1 && self.context.scope.len() > 1 {
+            return Verdict::Answer(tied);
+        }
+        let continues = best.measure("same_document") > 0.0;
+        if !continues
+            && tied[1..].iter().any(|rival| {
+                !figures(rival).is_empty() && !figures(&tied[0]).is_empty() && figures(rival) != figures(&tied[0])
+            })
+        {
+            return Verdict::Ambiguous(tied);
+        }
+
+        let whole_section = passage(best).subsection.is_some()
+            && self.question.aspects.is_empty()
+            && self.only_names(best, |reach| reach.title.max(reach.heading));
+        let first = if whole_section { Excerpt::whole(passage(best)) } else { quote(best) };
+        let second = leaders(ranked, |candidate| candidate.hit).get(1).copied();
+        let second = second.filter(|second| {
+            best.score - second.score <= RUNNER_UP && passage(second).document == passage(best).document
+        });
+        Verdict::Answer([first].into_iter().chain(second.map(quote)).collect())
+    }
+
+    /// Whether the question does nothing but name a title or a heading.
+    fn only_names(&self, best: &Candidate, named: fn(&crate::evidence::Reach) -> f32) -> bool {
+        let question = self.question;
+        let mut pairs = question.terms.iter().zip(&best.terms);
+        let inherits =
+            question.fragment && !(self.context.previous.terms.is_empty() && self.context.previous.aspects.is_empty());
+        let specific = |term: &crate::terms::Asked, reach: &crate::evidence::Reach| {
+            named(reach) == 0.0
+                && if term.light {
+                    reach.sentence > 0.0 && term.term.weight > 0.5
+                } else {
+                    term.focal && reach.around() > 0.0
+                }
+        };
+        let asks_a_side = question.aspects.iter().any(|aspect| *aspect != Cue::Rate);
+        !asks_a_side
+            && !inherits
+            && pairs.clone().any(|(_, reach)| named(reach) > 0.0)
+            && !pairs.any(|(term, reach)| specific(term, reach))
+    }
+}
+
+/// The best candidate of each group, best first.
+fn leaders<'a, K: PartialEq>(ranked: &'a [Candidate], group: impl Fn(&'a Candidate) -> K) -> Vec<&'a Candidate> {
+    let mut leaders: Vec<&Candidate> = Vec::new();
+    for candidate in ranked {
+        if leaders.iter().all(|leader| group(leader) != group(candidate)) {
+            leaders.push(candidate);
+        }
+    }
+    leaders
+}
+
+fn rounded(value: f32) -> f64 {
+    (f64::from(value) * 100.0).round() / 100.0
+}

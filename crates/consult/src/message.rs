@@ -1,0 +1,132 @@
+//! Reading a message: what it does, and which of its words are left to ask something.
+
+use sufler_lang::{Class, Word, respell, words};
+
+use crate::triggers::{Cue, Match, Triggers};
+
+/// A question is short. Of a pasted page only the start is read, which bounds the work of a turn.
+const MOST_WORDS: usize = 120;
+
+const INTERROGATIVES: &[&str] = &[
+    "как",
+    "какой",
+    "каков",
+    "где",
+    "куда",
+    "откуда",
+    "когда",
+    "почему",
+    "зачем",
+    "сколько",
+    "почем",
+    "кто",
+    "что",
+    "чей",
+    "ли",
+    "what",
+    "which",
+    "who",
+    "where",
+    "when",
+    "why",
+    "how",
+];
+
+pub(crate) struct Message {
+    /// With chat spellings made standard.
+    pub(crate) text: String,
+    pub(crate) words: Vec<Word>,
+    pub(crate) cues: Vec<Match>,
+    /// For each word, whether a dialogue act has accounted for it.
+    pub(crate) spent: Vec<bool>,
+}
+
+impl Message {
+    pub(crate) fn read(text: &str, triggers: &Triggers) -> Self {
+        let text = respell(text);
+        let mut words = words(&text);
+        words.truncate(MOST_WORDS);
+        let mut message = Self { spent: vec![false; words.len()], cues: Vec::new(), text, words };
+        let mut in_aspect = message.spent.clone();
+        for found in triggers.find(&message.words, |cue| cue != Cue::Offer) {
+            let taken = match found.cue {
+                cue if cue.is_act() => &mut message.spent,
+                // «сколько стоит» asks for a price, and not for a count as well.
+                cue if cue.is_aspect() => &mut in_aspect,
+                Cue::Complaint | Cue::Emergency | Cue::Booking if message.is_hypothesis(found.words[0]) => continue,
+                _ => {
+                    message.cues.push(found);
+                    continue;
+                }
+            };
+            if found.words.iter().all(|&word| !taken[word]) {
+                found.words.iter().for_each(|&word| taken[word] = true);
+                message.cues.push(found);
+            }
+        }
+        if message.words.is_empty() && message.text.contains(['+', '👍', '👌', '✅']) {
+            message.cues.push(Match { cue: Cue::Yes, words: vec![0] });
+        }
+        message
+    }
+
+    pub(crate) fn has(&self, cue: Cue) -> bool {
+        self.cues.iter().any(|found| found.cue == cue)
+    }
+
+    pub(crate) fn has_any(&self, cues: &[Cue]) -> bool {
+        cues.iter().any(|cue| self.has(*cue))
+    }
+
+    /// The punctuation and spaces between a word and the one before it. One past the last word gives the tail.
+    pub(crate) fn gap_before(&self, word: usize) -> &str {
+        let start = word.checked_sub(1).map_or(0, |previous| self.words[previous].span.end);
+        &self.text[start..self.words.get(word).map_or(self.text.len(), |word| word.span.start)]
+    }
+
+    pub(crate) fn is_interrogative(&self, word: usize) -> bool {
+        !self.spent[word] && self.words[word].is_any(INTERROGATIVES)
+    }
+
+    pub(crate) fn in_aspect(&self, word: usize) -> bool {
+        self.cues.iter().any(|found| found.cue.is_aspect() && found.words.contains(&word))
+    }
+
+    /// Whether it has the form of a question.
+    pub(crate) fn is_question(&self) -> bool {
+        self.text.contains('?')
+            || (0..self.words.len())
+                .any(|word| self.is_interrogative(word) || self.in_aspect(word) && !self.spent[word])
+    }
+
+    /// Whether anything is left to look up once the dialogue acts are taken out.
+    pub(crate) fn asks(&self) -> bool {
+        let left: Vec<usize> = (0..self.words.len()).filter(|&word| !self.spent[word]).collect();
+        let any = |test: &dyn Fn(&Word) -> bool| left.iter().any(|&word| test(&self.words[word]));
+        if any(&Word::is_subject) || left.iter().any(|&word| self.in_aspect(word)) {
+            return true;
+        }
+        let is_act = self
+            .cues
+            .iter()
+            .any(|found| found.cue.is_act() && !matches!(found.cue, Cue::Filler | Cue::Assent | Cue::Greeting));
+        match is_act {
+            true => {
+                self.text.contains('?')
+                    && any(&|word| word.class == Class::Noun)
+                    && !self.has_any(&[Cue::More, Cue::Identity])
+            }
+            false if self.has(Cue::Assent) && !self.is_question() => {
+                any(&|word| word.form == "про" || word.form == "в")
+            }
+            false => {
+                any(&Word::is_content) || (!self.has(Cue::Greeting) && self.text.contains('?') && !left.is_empty())
+            }
+        }
+    }
+
+    fn is_hypothesis(&self, word: usize) -> bool {
+        let sentence = (0..word).rev().take_while(|&earlier| !self.gap_before(earlier + 1).contains(['.', '!', '?']));
+        sentence.take(6).any(|earlier| self.words[earlier].is_any(&["если", "вдруг", "if"]) && !self.spent[earlier])
+    }
+}

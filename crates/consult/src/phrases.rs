@@ -1,0 +1,112 @@
+use std::collections::HashMap;
+
+use serde::Deserialize;
+use sufler_domain::Result;
+use sufler_lang::Language;
+
+use crate::lists::{self, OwnFile};
+
+/// The lists of `data/phrases.ru.toml`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Phrase {
+    Greeting,
+    Thanks,
+    Farewell,
+    Identity,
+    Listening,
+    Declined,
+    Offer,
+    OfferAbout,
+    OfferQuestion,
+    OfferBooking,
+    AnythingElse,
+    NotFound,
+    NotFoundSelected,
+    PartNotFound,
+    Exhausted,
+    Clarify,
+    Clause,
+    Quoting,
+    Handoff,
+    Complaint,
+    Emergency,
+    Repeated,
+    Callback,
+    NoBooking,
+    AskContact,
+    AskPhone,
+    AskName,
+    BadPhone,
+    Booked,
+    ChoiceYes,
+    ChoiceBook,
+}
+
+type Book = HashMap<Phrase, Vec<String>>;
+
+pub(crate) struct Phrases {
+    russian: Book,
+    english: Book,
+}
+
+/// The phrases of one language, on one turn.
+#[derive(Clone, Copy)]
+pub(crate) struct Voice<'a> {
+    book: &'a Book,
+    pub(crate) language: Language,
+    turn: usize,
+}
+
+impl Phrases {
+    pub(crate) fn load(own_file: OwnFile<'_>) -> Result<Self> {
+        Ok(Self {
+            russian: lists::load("phrases.ru.toml", include_str!("../data/phrases.ru.toml"), own_file)?,
+            english: lists::load("phrases.en.toml", include_str!("../data/phrases.en.toml"), own_file)?,
+        })
+    }
+
+    pub(crate) fn voice(&self, language: Language, turn: usize) -> Voice<'_> {
+        let book = match language {
+            Language::Russian => &self.russian,
+            Language::English => &self.english,
+        };
+        Voice { book, language, turn }
+    }
+}
+
+impl Voice<'_> {
+    pub(crate) fn say(self, phrase: Phrase) -> String {
+        self.fill(phrase, &[])
+    }
+
+    /// An owner's empty list says nothing.
+    pub(crate) fn fill(self, phrase: Phrase, values: &[(&str, &str)]) -> String {
+        let wording = self.book.get(&phrase).and_then(|wordings| wordings.get(self.turn.checked_rem(wordings.len())?));
+        values.iter().fold(wording.cloned().unwrap_or_default(), |text, (name, value)| {
+            text.replace(&format!("{{{name}}}"), value)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_languages_have_the_same_phrases() {
+        let Phrases { russian, english } = Phrases::load(&|_| None).unwrap();
+        assert_eq!(russian.len(), Phrase::ChoiceBook as usize + 1);
+        assert!(russian.keys().all(|phrase| english.contains_key(phrase)));
+    }
+
+    #[test]
+    fn an_owner_replaces_or_extends_a_list_and_a_typo_is_named() {
+        let load = |own: &'static str| Phrases::load(&move |file| (file == "phrases.ru.toml").then(|| own.to_owned()));
+        let phrases = load(r#"greeting = ["Мяу!", "..."]"#).unwrap();
+        let greetings = [0, 1].map(|turn| phrases.voice(Language::Russian, turn).say(Phrase::Greeting));
+        assert_eq!(greetings, ["Мяу!", "Здравствуйте! Чем могу помочь?"]);
+        let error = load("greting = []").err().unwrap().message;
+        assert!(error.starts_with("phrases.ru.toml") && error.contains("greting"), "{error}");
+    }
+}

@@ -1,0 +1,87 @@
+//! What the skill remembers. This is a stored format: a new field needs a default, and none may change its meaning.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use sufler_domain::DocumentId;
+use sufler_lang::Language;
+
+use crate::triggers::Cue;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct State {
+    /// The subsections of the file that answered last, less its summary.
+    pub(crate) current_topics: Vec<String>,
+    /// Those of them that have been told.
+    pub(crate) covered_topics: Vec<String>,
+    pub(crate) document: Option<DocumentId>,
+    /// By file name.
+    pub(crate) progress: BTreeMap<String, Progress>,
+    pub(crate) awaiting: Option<Awaiting>,
+    pub(crate) last: LastAnswer,
+    pub(crate) contact: Contact,
+    pub(crate) stage: Stage,
+    /// The user has complained, and is offered no booking for the rest of the chat.
+    pub(crate) upset: bool,
+    pub(crate) booking_offered: bool,
+    pub(crate) language: Language,
+    pub(crate) turns: usize,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Progress {
+    pub(crate) covered: Vec<String>,
+    pub(crate) offered: Vec<String>,
+    pub(crate) declined: Vec<String>,
+}
+
+/// What the last reply asked of the user.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub(crate) enum Awaiting {
+    Topic {
+        heading: String,
+    },
+    Booking,
+    Choice {
+        question: String,
+        documents: Vec<DocumentId>,
+    },
+    /// A name and a phone, for a booking.
+    Contact,
+    /// A phone, for a member of staff.
+    Callback,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct LastAnswer {
+    /// What was asked, less the words that named the document.
+    pub(crate) question: String,
+    pub(crate) aspects: Vec<Cue>,
+    pub(crate) passage: Option<usize>,
+    pub(crate) sentences: Vec<usize>,
+    /// How many questions in a row this passage has answered.
+    pub(crate) streak: usize,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Contact {
+    pub(crate) name: Option<String>,
+    pub(crate) phone: Option<String>,
+    pub(crate) request: String,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Stage {
+    #[default]
+    Discovery,
+    Interest,
+    /// Reported for one turn, and never stored.
+    Objection,
+    Ready,
+}
