@@ -1,0 +1,126 @@
+//! Routes over chats, messages and leads that start no run.
+
+use axum::{Json, extract::State};
+use serde::Deserialize;
+use serde_json::json;
+use sufler_domain::{BranchId, ChatId, MessageId, VariantId};
+use sufler_engine::{ChatChanges, Profile, VariantView};
+
+use crate::{
+    App,
+    extract::{Body, Id, Params},
+    failure::Answer,
+};
+
+const DEFAULT_PAGE: usize = 100;
+const LARGEST_PAGE: usize = 1000;
+
+fn page(limit: Option<usize>) -> usize {
+    limit.unwrap_or(DEFAULT_PAGE).min(LARGEST_PAGE)
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Listing {
+    assistant: Option<String>,
+    limit: Option<usize>,
+    #[serde(default)]
+    offset: usize,
+}
+
+pub(crate) async fn list(State(engine): App, Params(listing): Params<Listing>) -> Answer {
+    Ok(Json(json!({"chats": engine.chats(listing.assistant, page(listing.limit), listing.offset).await?})))
+}
+
+pub(crate) async fn leads(State(engine): App, Params(listing): Params<Listing>) -> Answer {
+    Ok(Json(json!({"leads": engine.leads(listing.assistant, page(listing.limit), listing.offset).await?})))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct NewChat {
+    assistant: String,
+}
+
+pub(crate) async fn create(State(engine): App, Body(chat): Body<NewChat>) -> Answer {
+    Ok(Json(json!(engine.create_chat(&chat.assistant).await?)))
+}
+
+pub(crate) async fn show(State(engine): App, Id(id): Id<ChatId>) -> Answer {
+    let (chat, branches) = engine.chat(id).await?;
+    let mut chat = json!(chat);
+    chat["branches"] = json!(branches);
+    Ok(Json(chat))
+}
+
+pub(crate) async fn change(State(engine): App, Id(id): Id<ChatId>, Body(changes): Body<ChatChanges>) -> Answer {
+    Ok(Json(json!(engine.change_chat(id, changes).await?)))
+}
+
+pub(crate) async fn delete(State(engine): App, Id(id): Id<ChatId>) -> Answer {
+    engine.delete_chat(id.clone()).await?;
+    Ok(Json(json!({"id": id, "deleted": true})))
+}
+
+pub(crate) async fn set_profile(State(engine): App, Id(id): Id<ChatId>, Body(profile): Body<Profile>) -> Answer {
+    Ok(Json(json!(engine.set_profile(id, Some(profile)).await?)))
+}
+
+pub(crate) async fn clear_profile(State(engine): App, Id(id): Id<ChatId>) -> Answer {
+    Ok(Json(json!(engine.set_profile(id, None).await?)))
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct Window {
+    branch_id: Option<BranchId>,
+    before: Option<usize>,
+    limit: Option<usize>,
+}
+
+pub(crate) async fn messages(State(engine): App, Id(id): Id<ChatId>, Params(window): Params<Window>) -> Answer {
+    let (branch, messages) =
+        engine.messages(id, window.branch_id, window.before.unwrap_or(usize::MAX), page(window.limit)).await?;
+    Ok(Json(json!({"branchId": branch, "messages": messages})))
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct Fork {
+    from_message_id: MessageId,
+    branch_id: Option<BranchId>,
+}
+
+pub(crate) async fn fork(State(engine): App, Id(chat): Id<ChatId>, Body(fork): Body<Fork>) -> Answer {
+    Ok(Json(json!({"id": engine.fork(chat, fork.from_message_id, fork.branch_id).await?})))
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct Selection {
+    variant_id: VariantId,
+    branch_id: Option<BranchId>,
+}
+
+pub(crate) async fn select(
+    State(engine): App,
+    Id(message): Id<MessageId>,
+    Body(selection): Body<Selection>,
+) -> Answer<VariantView> {
+    Ok(Json(engine.select(message, selection.variant_id, selection.branch_id).await?))
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct Rewording {
+    text: String,
+    branch_id: Option<BranchId>,
+}
+
+pub(crate) async fn reword(
+    State(engine): App,
+    Id(message): Id<MessageId>,
+    Body(rewording): Body<Rewording>,
+) -> Answer<VariantView> {
+    Ok(Json(engine.reword(message, rewording.text, rewording.branch_id).await?))
+}

@@ -1,0 +1,151 @@
+//! Settings: `sufler.toml` for choices, the environment for addresses and secrets.
+
+use std::{
+    env,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::{Deserialize, de::DeserializeOwned};
+use sufler_embed::Source;
+use sufler_engine::Profile;
+use sufler_llm::Connection;
+use sufler_prompt::Redactor;
+use tracing::Level;
+
+use crate::folder::Folder;
+
+const HUB: &str = "https://huggingface.co";
+
+pub(crate) struct Settings {
+    pub(crate) data: PathBuf,
+    pub(crate) assistants: Option<PathBuf>,
+    pub(crate) admin_token: Option<String>,
+    pub(crate) profile: Profile,
+    /// Where the global profile's template was read from.
+    pub(crate) template_file: Option<String>,
+    pub(crate) model: Option<Connection>,
+    pub(crate) embeddings: Option<Source>,
+    pub(crate) redactor: Redactor,
+    pub(crate) log_level: Level,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct File {
+    policies: Vec<String>,
+    redact: Vec<String>,
+    profile: Profile,
+    llm: Patience,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Patience {
+    /// Seconds.
+    timeout: u32,
+    retries: u8,
+}
+
+impl Default for Patience {
+    fn default() -> Self {
+        Self { timeout: 120, retries: 2 }
+    }
+}
+
+impl Settings {
+    pub(crate) fn load(data: PathBuf, config: Option<PathBuf>, assistants: Option<PathBuf>) -> Result<Self> {
+        ensure!(
+            variable("SUFLER_DATABASE_URL").is_none(),
+            "SUFLER_DATABASE_URL is set, but this version stores its data only in SQLite. Unset it."
+        );
+        let path = config.clone().unwrap_or_else(|| data.join("sufler.toml"));
+        let folder = Folder::Disk(path.parent().unwrap_or(Path::new(".")).to_owned());
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let file: File = if config.is_some() || path.exists() { read_toml(&folder, &name)? } else { File::default() };
+        ensure!(file.llm.timeout > 0, "{}: `llm.timeout` must be at least 1 second.", path.display());
+
+        let (mut profile, template_file) = complete_profile(file.profile, file.policies, &folder)?;
+        if let Some(context) = variable("SUFLER_LLM_CONTEXT") {
+            profile.limits.context = Some(context.parse().map_err(|_| {
+                anyhow!("SUFLER_LLM_CONTEXT is `{context}`. Set it to a number of tokens, such as 8192.")
+            })?);
+        }
+        profile.check().context("The global profile is invalid")?;
+
+        let (admin_token, mut redactor) = (variable("SUFLER_ADMIN_TOKEN"), Redactor::default());
+        for pattern in &file.redact {
+            redactor.add_pattern(pattern).with_context(|| path.display().to_string())?;
+        }
+        for secret in
+            ["SUFLER_ADMIN_TOKEN", "SUFLER_LLM_API_KEY", "SUFLER_EMBEDDINGS_API_KEY"].into_iter().filter_map(variable)
+        {
+            redactor.add_secret(&secret);
+        }
+        let log_level = variable("SUFLER_LOG").map_or(Ok(Level::INFO), |level| level.parse());
+        Ok(Self {
+            model: connection("SUFLER_LLM", file.llm)?,
+            embeddings: embeddings(file.llm, &data)?,
+            log_level: log_level.map_err(|_| anyhow!("SUFLER_LOG must be error, warn, info or debug."))?,
+            data,
+            assistants,
+            admin_token,
+            profile,
+            template_file,
+            redactor,
+        })
+    }
+}
+
+/// An empty variable counts as unset.
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+fn connection(variables: &'static str, patience: Patience) -> Result<Option<Connection>> {
+    let [url, model, api_key] = ["URL", "MODEL", "API_KEY"].map(|name| variable(&format!("{variables}_{name}")));
+    let (timeout, retries) = (Duration::from_secs(patience.timeout.into()), patience.retries.into());
+    match (url, model) {
+        (Some(url), Some(model)) => Ok(Some(Connection { url, model, api_key, timeout, retries, variables })),
+        (Some(_), None) => bail!("{variables}_URL is set and {variables}_MODEL is not. Set it to the model's name."),
+        (None, _) => Ok(None),
+    }
+}
+
+fn embeddings(patience: Patience, data: &Path) -> Result<Option<Source>> {
+    match variable("SUFLER_EMBEDDINGS").as_deref() {
+        Some("off") => return Ok(None),
+        Some("on") | None => {}
+        Some(other) => bail!(
+            "SUFLER_EMBEDDINGS is `{other}`. Set it to `on` or `off`; a model's folder goes in SUFLER_EMBEDDINGS_DIR."
+        ),
+    }
+    let endpoint = connection("SUFLER_EMBEDDINGS", patience)?.map(Source::Endpoint);
+    let hub = || Source::Hub {
+        cache: dirs::cache_dir().map_or_else(|| data.to_owned(), |cache| cache.join("sufler")),
+        hub: variable("HF_ENDPOINT").unwrap_or(HUB.into()),
+    };
+    Ok(Some(
+        endpoint.or(variable("SUFLER_EMBEDDINGS_DIR").map(|folder| Source::Folder(folder.into()))).unwrap_or_else(hub),
+    ))
+}
+
+pub(crate) fn read_toml<T: DeserializeOwned>(folder: &Folder, name: &str) -> Result<T> {
+    toml::from_str(&folder.text(name)?).with_context(|| format!("Correct {}", folder.describe(name)))
+}
+
+/// In a file, policies may stand at the top level, and `template` names a file. Returns that file's path too.
+pub(crate) fn complete_profile(
+    mut profile: Profile,
+    policies: Vec<String>,
+    folder: &Folder,
+) -> Result<(Profile, Option<String>)> {
+    profile.policies.splice(0..0, policies);
+    let file = profile.template.take();
+    profile.template = file
+        .as_ref()
+        .map(|file| folder.text(file).context("`profile.template` must name a Liquid file"))
+        .transpose()?;
+    Ok((profile, file.map(|file| folder.describe(&file))))
+}

@@ -1,0 +1,33 @@
+//! The only place that knows the skills by name.
+
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use sufler_consult::Consult;
+use sufler_domain::Skill;
+
+use crate::{assistants::Manifest, folder::Folder};
+
+type Build = fn(&Manifest, &Folder) -> Result<Arc<dyn Skill>>;
+
+const SKILLS: &[(&str, Build)] = &[("chat", |_, _| Ok(Arc::new(sufler_chat::Chat))), ("consult", consult)];
+
+pub(crate) fn build(manifest: &Manifest, folder: &Folder) -> Result<Arc<dyn Skill>> {
+    let known = SKILLS.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
+    let [wanted] = &manifest.skills[..] else {
+        bail!("`skills` must name exactly one skill in this version. The skills are: {known}.")
+    };
+    match SKILLS.iter().find(|(name, _)| name == wanted) {
+        Some((_, build)) => build(manifest, folder),
+        None => bail!("`skills` names `{wanted}`, which this version doesn't have. The skills are: {known}."),
+    }
+}
+
+fn consult(manifest: &Manifest, folder: &Folder) -> Result<Arc<dyn Skill>> {
+    let settings =
+        sufler_consult::Settings { booking: manifest.booking, summary_headings: manifest.summary_headings.clone() };
+    let own_file = |name: &str| {
+        folder.has(name).then(|| folder.text(name).inspect_err(|error| tracing::warn!("Skipped: {error:#}")).ok())?
+    };
+    Ok(Arc::new(Consult::new(settings, &own_file)?))
+}

@@ -1,0 +1,111 @@
+//! `sufler chat`: a conversation in the terminal, with an engine of its own on the same database.
+
+use std::{
+    io::{self, IsTerminal, Write},
+    sync::Arc,
+};
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressStyle};
+use sufler_domain::{Block, ChatId};
+use sufler_engine::{Engine, Event, NewMessage, Request, TurnView, VectorStatus};
+use tokio::io::{AsyncBufReadExt, BufReader};
+
+use crate::{explain::explain, settings::Settings, start_engine};
+
+const HELP: &str = "/why explains the last reply, /again regenerates it, /new starts over, /quit leaves.\n";
+
+/// Writes to standard output at once. Control characters are dropped: a document must not steer the terminal.
+pub(crate) fn print(text: &str) -> Result<()> {
+    let mut output = io::stdout().lock();
+    output.write_all(text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "").as_bytes())?;
+    Ok(output.flush()?)
+}
+
+pub(crate) async fn chat(settings: &Settings, assistant: &str) -> Result<()> {
+    let engine = start_engine(settings, Some(assistant)).await?;
+    wait_for_vectors(&engine).await?;
+    let interactive = io::stdin().is_terminal();
+    if interactive {
+        print(&format!("{}\n{HELP}", engine.assistant(assistant)?.name))?;
+    }
+    let (mut chat, mut last): (Option<ChatId>, Option<TurnView>) = (None, None);
+    // Bytes, since some terminals leave half a letter behind after a backspace.
+    let mut lines = BufReader::new(tokio::io::stdin()).split(b'\n');
+    loop {
+        print(if interactive { "\n> " } else { "" })?;
+        let Some(line) = lines.next_segment().await? else { return Ok(()) };
+        let line = String::from_utf8_lossy(&line).replace(char::REPLACEMENT_CHARACTER, "");
+        if !interactive {
+            print(&format!("\n> {line}\n"))?;
+        }
+        match (line.trim(), &last) {
+            ("", _) => {}
+            ("/quit" | "/exit", _) => return Ok(()),
+            ("/new", _) => (chat, last) = (None, None),
+            ("/why", Some(turn)) => print(&explain(&engine.report_of_run(turn.ids.run_id.clone()).await?))?,
+            ("/again", Some(turn)) => {
+                last = speak(&engine, Request::Regenerate(turn.ids.message_id.clone(), None)).await?.or(last)
+            }
+            (command, _) if command.starts_with('/') => print(HELP)?,
+            (text, _) => {
+                let id = match &chat {
+                    Some(id) => id,
+                    None => chat.insert(engine.create_chat(assistant).await?.id),
+                };
+                last = speak(
+                    &engine,
+                    Request::Send(id.clone(), NewMessage { text: text.into(), ..NewMessage::default() }),
+                )
+                .await?
+                .or(last);
+            }
+        }
+    }
+}
+
+async fn speak(engine: &Arc<Engine>, request: Request) -> Result<Option<TurnView>> {
+    let mut handle = match engine.begin(request).await {
+        Ok(handle) => handle,
+        Err(error) => return print(&format!("! {error}\n")).map(|()| None),
+    };
+    while let Some(event) = handle.events.recv().await {
+        match event {
+            Event::Delta(text) => print(&text)?,
+            Event::Reset => print("\n[that was the model thinking aloud; its reply follows]\n")?,
+            Event::Done(turn) => {
+                let turn = (*turn)?;
+                return print(&footer(&turn)).map(|()| Some(turn));
+            }
+        }
+    }
+    Ok(None)
+}
+
+fn footer(turn: &TurnView) -> String {
+    let mut footer = String::from(if turn.answer().is_empty() { "" } else { "\n" });
+    for block in &turn.content.blocks {
+        if let Block::Sources { sources } = block {
+            for source in sources {
+                let clause = source.clause.as_ref().map(|clause| format!(", {clause}")).unwrap_or_default();
+                footer += &format!("  ↳ {} › {}{clause}\n", source.document, source.heading);
+            }
+        }
+    }
+    footer + &turn.error.as_ref().map(|error| format!("! {error} /again retries.\n")).unwrap_or_default()
+}
+
+async fn wait_for_vectors(engine: &Engine) -> Result<()> {
+    let (mut status, mut bar) = (engine.vector_status(), None);
+    let style = ProgressStyle::with_template("Reading the files {wide_bar} {percent}%")?;
+    let settled = status.wait_for(|status| {
+        if let VectorStatus::Embedding { done, total, .. } = status {
+            bar.get_or_insert_with(|| ProgressBar::new(*total as u64).with_style(style.clone()))
+                .set_position(*done as u64);
+        }
+        status.is_settled()
+    });
+    settled.await?;
+    bar.inspect(ProgressBar::finish_and_clear);
+    Ok(())
+}
