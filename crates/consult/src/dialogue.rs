@@ -10,12 +10,19 @@ use sufler_lang::Language;
 
 use crate::{
     Consult,
+    intent::Intent,
     message::Message,
     phrases::{Phrase, Voice},
     state::{Awaiting, Stage, State},
     triggers::Cue,
     wording,
 };
+
+/// The probabilities from which a guessed intent is acted on.
+const LIKELY: f32 = 0.6;
+const SURE_OF_AN_ACT: f32 = 0.7;
+const SURE_OF_A_STATEMENT: f32 = 0.85;
+const SURE_OF_A_QUESTION: f32 = 0.995;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -52,6 +59,8 @@ pub(crate) struct Dialogue<'a> {
     state: State,
     /// What the previous reply asked.
     awaited: Option<Awaiting>,
+    /// What the message probably is, unless the files have a sure answer to it.
+    suspected: Option<Cue>,
     /// Whether the reply's prompt has been logged.
     prompted: bool,
 }
@@ -62,8 +71,17 @@ impl<'a> Dialogue<'a> {
         state.language = Language::of(&turn.text).unwrap_or(state.language);
         let (message, voice) =
             (Message::read(&turn.text, &consult.triggers), consult.phrases.voice(state.language, state.turns));
-        let mut dialogue =
-            Self { consult, host, turn, message, voice, awaited: state.awaiting.take(), state, prompted: false };
+        let mut dialogue = Self {
+            consult,
+            host,
+            turn,
+            message,
+            voice,
+            awaited: state.awaiting.take(),
+            state,
+            suspected: None,
+            prompted: false,
+        };
         // The file may have been edited, removed or deselected since the last turn.
         match dialogue.document() {
             Some(document) => dialogue.state.enter(document, consult),
@@ -75,19 +93,56 @@ impl<'a> Dialogue<'a> {
     }
 
     pub(crate) async fn reply(mut self) -> Result<Reply> {
+        let (intent, probability) = self.read_intent().await;
         let mut cues: Vec<_> = self.message.cues.iter().map(|found| found.cue).collect();
         cues.sort();
         cues.dedup();
         self.host.note(
             Phase::Pre,
             "reading",
-            json!({"cues": cues, "asks": self.message.asks(), "awaited": self.awaited}),
+            json!({"cues": cues, "intent": intent, "percentSure": (probability * 100.0) as u8, "asks": self.message.asks(), "awaited": self.awaited}),
         );
         let made = self.choose().await;
         if !self.prompted {
             self.host.record(wording::call(&self.state, None, Vec::new())).await;
         }
         Ok(self.finish(made))
+    }
+
+    /// Lets the examples speak where the triggers are silent. The form of a question raises the bar.
+    async fn read_intent(&mut self) -> (Intent, f32) {
+        let resemblance = self.host.resemblance(&self.message.text).await;
+        let (intent, probability) = self.consult.intents.guess(&self.message.text, resemblance.as_deref());
+        let (message, library) = (&self.message, self.host.library());
+        let names_a_topic = message
+            .words
+            .iter()
+            .any(|word| word.is_subject() && word.lemmas.iter().any(|lemma| library.passages(Some(lemma)) > 0));
+        let is_small_talk = message.asks() && !names_a_topic && !message.cues.iter().any(|found| found.cue.is_aspect());
+        let wants_to_know =
+            (0..message.words.len()).any(|word| message.is_interrogative(word) || message.in_aspect(word));
+        let offered = matches!(self.awaited, Some(Awaiting::Topic { .. } | Awaiting::Booking));
+        let cue = match intent {
+            Intent::Yes if is_small_talk && offered => Some(Cue::Yes),
+            Intent::No if is_small_talk && offered => Some(Cue::No),
+            Intent::Social if is_small_talk && !message.text.contains('?') => Some(Cue::Acknowledgement),
+            Intent::Booking if self.consult.booking && message.asks() && !wants_to_know => Some(Cue::Booking),
+            Intent::Person if message.asks() => Some(Cue::Person),
+            Intent::Complaint if message.asks() => Some(Cue::Complaint),
+            Intent::Emergency if message.asks() => Some(Cue::Emergency),
+            _ => None,
+        };
+        match cue {
+            Some(cue) if cue.is_act() && probability >= SURE_OF_AN_ACT => self.message.take_as(cue),
+            Some(cue) if !message.is_question() && probability >= SURE_OF_A_STATEMENT => self.message.take_as(cue),
+            Some(Cue::Emergency) if probability >= SURE_OF_A_QUESTION => self.message.take_as(Cue::Emergency),
+            Some(cue) if probability >= if cue == Cue::Booking { SURE_OF_A_QUESTION } else { SURE_OF_A_STATEMENT } => {
+                self.suspected = Some(cue)
+            }
+            Some(cue) if !message.is_question() && !cue.is_act() && probability >= LIKELY => self.suspected = Some(cue),
+            _ => {}
+        }
+        (intent, probability)
     }
 
     async fn choose(&mut self) -> Move {
@@ -106,14 +161,22 @@ impl<'a> Dialogue<'a> {
         if wants_booking && self.consult.booking {
             return self.book();
         }
+        if wants_booking && !self.message.is_question() {
+            return self.call_for_staff(Phrase::NoBooking);
+        }
         if self.message.asks() {
             let made = self.answer().await;
             // «спасибо, загляну на днях» has words to look up, but it is no question that went unanswered.
             let is_remark = !self.message.is_question()
                 && self.message.has_any(&[Cue::Thanks, Cue::Farewell, Cue::No, Cue::Acknowledgement]);
-            match made.outcome {
-                Outcome::NotFound if wants_booking => return self.call_for_staff(Phrase::NoBooking),
-                Outcome::NotFound if is_remark => {}
+            match (made.outcome, self.suspected) {
+                (Outcome::NotFound, Some(Cue::Booking)) => return self.book(),
+                (Outcome::NotFound, Some(cue)) => {
+                    self.message.take_as(cue);
+                    return self.hand_off().unwrap_or(made);
+                }
+                (Outcome::NotFound, _) if wants_booking => return self.call_for_staff(Phrase::NoBooking),
+                (Outcome::NotFound, _) if is_remark => {}
                 _ => return made,
             }
         }

@@ -21,6 +21,8 @@ pub(crate) struct Context {
     pub(crate) passage: Option<usize>,
     /// The sentences of it that were told.
     pub(crate) told: Vec<usize>,
+    /// The subject words of those sentences. «А у второго?» asks for their twin in another document.
+    pub(crate) told_words: Vec<Word>,
     /// The previous question, less the words that named its document.
     pub(crate) previous: Question,
     pub(crate) scope: Vec<DocumentId>,
@@ -79,6 +81,13 @@ impl Text {
         term.closeness(|lemma| self.lemmas.contains(lemma))
     }
 
+    /// Whether two terms stand within a few words of each other.
+    fn has_together(&self, first: &Asked, second: &Asked) -> bool {
+        let holds =
+            |words: &[Word], term: &Asked| term.closeness(|lemma| words.iter().any(|word| word.is(lemma))) > 0.0;
+        self.words.windows(3).any(|words| holds(words, first) && holds(words, second))
+    }
+
     /// The share of its own subject words that the question has, by rarity.
     fn named_by(&self, terms: &[Asked], library: &dyn Library) -> f32 {
         let subjects = self.words.iter().filter(|word| word.is_subject());
@@ -108,8 +117,7 @@ impl Witness<'_> {
         let passage = &hit.passage;
         let headings = passage.headings().filter(|heading| !consult.is_summary(heading)).collect::<Vec<_>>().join(". ");
         let (title, heading, whole) = (Text::new(&passage.title), Text::new(&headings), Text::new(&passage.text));
-        let heading_aspects: Vec<Cue> =
-            consult.triggers.find(&heading.words, Cue::is_aspect).iter().map(|found| found.cue).collect();
+
         let (title_named, heading_named) =
             (title.named_by(&question.terms, library), heading.named_by(&question.terms, library));
 
@@ -153,8 +161,42 @@ impl Witness<'_> {
                 ("heading_named", heading_named),
                 ("aspect", gives(&question.aspects)),
                 (
-                    "aspect_in_heading",
-                    mean(question.aspects.iter().map(|aspect| flag(heading_aspects.contains(aspect)))),
+                    "noun_missing",
+                    question
+                        .terms
+                        .iter()
+                        .zip(&terms)
+                        .filter(|(term, _)| term.focal && !term.light && term.word.class != Class::Verb)
+                        .map(|(_, reach)| reach.anywhere - reach.document)
+                        .fold(0.0, f32::max),
+                ),
+                (
+                    "rarest_term",
+                    question
+                        .terms
+                        .iter()
+                        .zip(&terms)
+                        .map(|(term, reach)| term.mass * reach.around())
+                        .fold(0.0, f32::max),
+                ),
+                ("opening_sentence", flag(index == 0)),
+                (
+                    "neighbours",
+                    mean(question.terms.windows(2).map(|pair| flag(sentence.has_together(&pair[0], &pair[1])))),
+                ),
+                (
+                    "dense",
+                    mean(
+                        sentence
+                            .words
+                            .iter()
+                            .filter(|word| word.is_subject())
+                            .map(|word| {
+                                flag(question.terms.iter().any(|term| term.closeness(|lemma| word.is(lemma)) > 0.0))
+                            })
+                            .collect::<Vec<_>>()
+                            .into_iter(),
+                    ),
                 ),
                 ("has_figure", flag(sentence.words.iter().any(Word::is_number))),
                 ("summary", summary),
@@ -164,9 +206,16 @@ impl Witness<'_> {
                 ("meaning_of_heading", similarity.map_or(0.0, |similarity| similarity.heading)),
                 ("same_document", same_document),
                 ("same_document_if_elliptical", same_document * elliptical),
+                ("same_document_if_pronoun", same_document * flag(question.anaphoric)),
                 ("same_document_if_vague", same_document / (1.0 + 2.0 * own_mass)),
                 ("same_passage", same_passage * elliptical),
                 ("just_told", same_passage * flag(context.told.contains(&index))),
+                (
+                    "twin_of_told",
+                    fragment
+                        * (1.0 - same_document)
+                        * mean(context.told_words.iter().map(|word| flag(sentence.lemmas.contains(word.lemma())))),
+                ),
                 ("carried", carried * elliptical),
                 ("carried_by_fragment", carried * fragment),
                 ("carried_aspect", gives(&context.previous.aspects) * fragment),
@@ -177,10 +226,12 @@ impl Witness<'_> {
     }
 
     /// What says whether the best sentence is an answer at all. Rank can't: noise has a best sentence too.
-    pub(crate) fn doubts(&self, best: &Candidate) -> Measures {
+    /// `lead` is the share of the ranking's probability that its document has.
+    pub(crate) fn doubts(&self, best: &Candidate, lead: f32) -> Measures {
         let question = self.question;
         let pairs = || question.terms.iter().zip(best.terms.iter().copied());
-        let subjects = || pairs().filter(|(term, _)| !term.light);
+        let subjects =
+            || pairs().filter(|(term, reach)| !term.light && (reach.anywhere > 0.0 || !term.word.is_abstract()));
         let is_noun = |term: &Asked| matches!(term.word.class, Class::Noun | Class::Name);
         let count = |pick: &dyn Fn(&Asked, Reach) -> f32| {
             subjects().map(|(term, reach)| pick(term, reach)).sum::<f32>().min(2.0)
@@ -190,8 +241,29 @@ impl Witness<'_> {
         let (found, all) = subjects().fold((0.0, 0.0), |(found, all), (term, reach)| {
             (found + term.term.weight * (1.0 - lack(reach.around())), all + term.term.weight)
         });
+        let is_thing = |term: &Asked| term.focal && (is_noun(term) || term.word.class == Class::Adjective);
+        let unknown = count(&|term, reach| when(is_thing(term), lack(reach.anywhere)));
+        let absent = count(&|term, reach| when(is_thing(term), lack(reach.document))).min(1.0);
         let mut measures = vec![
             ("bias", 1.0),
+            ("lead", lead),
+            (
+                "unknown_in_any_wording",
+                count(&|term, reach| when(is_thing(term) && !term.synonyms.is_empty(), lack(reach.anywhere))),
+            ),
+            ("unknown_narrowing", count(&|term, reach| when(term.focal && term.narrows, lack(reach.anywhere)))),
+            ("unknown_slang", count(&|term, reach| when(is_thing(term) && !term.word.known, lack(reach.anywhere)))),
+            ("unknown_in_fragment", when(question.fragment, unknown.min(1.0))),
+            ("unknown_and_asked_for", when(question.availability, unknown.min(1.0))),
+            ("unknown_and_priced", when(question.aspects.contains(&Cue::Price), unknown.min(1.0))),
+            ("unknown_and_nothing_else", unknown.min(1.0) * (1.0 - f32::min(found, 1.0))),
+            (
+                "outside_selection",
+                count(&|term, reach| {
+                    when(is_thing(term), lack(reach.anywhere) - lack(term.presence(&[], self.library)))
+                }),
+            ),
+            ("continues", best.measure("same_document_if_elliptical") * (1.0 - absent)),
             ("unknown_nouns", count(&|term, reach| when(term.focal && is_noun(term), lack(reach.anywhere)))),
             (
                 "unknown_adjectives",
@@ -222,15 +294,7 @@ impl Witness<'_> {
             ("aspect_missed", when(!question.aspects.is_empty(), 1.0 - best.measure("aspect"))),
             ("selected", when(!self.context.scope.is_empty(), 1.0)),
         ];
-        let shared = [
-            "aspect",
-            "title_named",
-            "search",
-            "meaning",
-            "meaning_of_passage",
-            "same_document_if_elliptical",
-            "carried_by_fragment",
-        ];
+        let shared = ["aspect", "title_named", "search", "meaning", "meaning_of_passage", "same_document", "carried"];
         measures.extend(shared.map(|name| (name, best.measure(name))));
         measures
     }

@@ -17,7 +17,7 @@ const EXCERPT_CHARS: usize = 480;
 /// A subsection that was asked for by name is told in full, up to this length.
 const SECTION_CHARS: usize = 1100;
 /// A sentence whose score is this close to the best one's is quoted with it.
-const CLOSE: f32 = 2.5;
+const CLOSE: f32 = 3.0;
 
 /// A sentence that starts with one of these can't stand without the one before it.
 const DEPENDENT: &[&str] = &[

@@ -21,11 +21,11 @@ const SURE: f32 = 0.5;
 /// The confidence from which a model is asked to read the passages.
 const PLAUSIBLE: f32 = 0.1;
 /// Two documents whose scores are this close fit equally.
-const TIE: f32 = 0.35;
+const TIE: f32 = 1.5;
 /// Selected documents whose scores are this close are each answered from.
-const COMPARABLE: f32 = 2.5;
+const COMPARABLE: f32 = 5.0;
 /// A passage of the same document whose score is this close is quoted too.
-const RUNNER_UP: f32 = 1.0;
+const RUNNER_UP: f32 = 1.8;
 /// Across languages no word matches, and only this much closeness in meaning is an answer.
 const SAME_MEANING: f32 = 0.55;
 const MOST_SOURCES: usize = 4;
@@ -65,6 +65,18 @@ pub(crate) enum Verdict {
     Nothing,
 }
 
+impl Verdict {
+    fn is_tie(&self) -> bool {
+        match self {
+            Self::Answer(excerpts) => {
+                excerpts.iter().any(|excerpt| excerpt.passage.document != excerpts[0].passage.document)
+            }
+            Self::Ambiguous(_) => true,
+            Self::Nothing => false,
+        }
+    }
+}
+
 impl Witness<'_> {
     pub(crate) fn judge(&self, hits: &[Hit]) -> Finding {
         let hybrid = hits.iter().any(|hit| hit.similarity.is_some());
@@ -77,7 +89,10 @@ impl Witness<'_> {
             return Finding { report: json!({"mode": mode, "passages": []}), ..Finding::default() };
         };
 
-        let doubts = self.doubts(best);
+        let odds = |candidate: &Candidate| (candidate.score - best.score).exp();
+        let of_its_document =
+            ranked.iter().filter(|other| hits[other.hit].passage.document == hits[best.hit].passage.document);
+        let doubts = self.doubts(best, of_its_document.map(odds).sum::<f32>() / ranked.iter().map(odds).sum::<f32>());
         let languages = Language::of(&self.question.text).zip(Language::of(&hits[best.hit].passage.text));
         let confidence = match languages {
             Some((asked, written)) if asked != written => {
@@ -85,10 +100,22 @@ impl Witness<'_> {
             }
             _ => 1.0 / (1.0 + (-weigh(&doubts, &weights.confidence)).exp()),
         };
+        // A tie takes away the lead, so whether the tied sources answer at all is judged as if there were one.
+        let verdict = match self.answer(hits, &ranked) {
+            verdict if confidence >= SURE => verdict,
+            verdict
+                if verdict.is_tie()
+                    && self.is_all_there(best)
+                    && weigh(&self.doubts(best, 1.0), &weights.confidence) >= 0.0 =>
+            {
+                verdict
+            }
+            _ => Verdict::Nothing,
+        };
         let passages = leaders(&ranked, |candidate| candidate.hit);
         let unnamed = self.question.terms.iter().zip(&best.terms).filter(|(_, reach)| reach.title == 0.0);
-        Finding {
-            verdict: if confidence >= SURE { self.answer(hits, &ranked) } else { Verdict::Nothing },
+        let mut finding = Finding {
+            verdict,
             confidence,
             reading: passages
                 .iter()
@@ -103,7 +130,16 @@ impl Witness<'_> {
                 "unknownWords": self.question.terms.iter().filter(|term| !term.light && term.term.spellings.is_empty()).map(|term| &term.word.form).collect::<Vec<_>>(),
                 "passages": passages.iter().take(5).map(|best| json!({"source": hits[best.hit].passage.citation, "score": rounded(best.score)})).collect::<Value>(),
             }),
+        };
+        if self.consult.log_candidates {
+            let describe = |candidate: &Candidate| {
+                let (passage, doubts) =
+                    (&hits[candidate.hit].passage, if std::ptr::eq(candidate, best) { &doubts[..] } else { &[] });
+                json!({"document": passage.citation.document, "sentence": passage.sentence(candidate.sentence), "measures": candidate.measures, "doubts": doubts})
+            };
+            finding.report["candidates"] = ranked.iter().map(describe).collect();
         }
+        finding
     }
 
     fn answer(&self, hits: &[Hit], ranked: &[Candidate]) -> Verdict {
@@ -122,8 +158,8 @@ impl Witness<'_> {
                 .terms
                 .iter()
                 .zip(&best.terms)
-                .all(|(rival, best)| rival.around() >= best.around() * 0.7 && rival.title >= best.title * 0.7);
-            best.score - rival.score <= margin && as_named
+                .all(|(rival, best)| rival.near() >= best.near() * 0.7 && rival.title >= best.title * 0.7);
+            best.score - rival.score <= margin && as_named && rival.measure("aspect") >= best.measure("aspect")
         };
         let documents = leaders(ranked, |candidate| &passage(candidate).document);
         let tied: Vec<Excerpt> = documents.into_iter().filter(fits_equally).take(MOST_SOURCES).map(quote).collect();
@@ -151,6 +187,12 @@ impl Witness<'_> {
             best.score - second.score <= RUNNER_UP && passage(second).document == passage(best).document
         });
         Verdict::Answer([first].into_iter().chain(second.map(quote)).collect())
+    }
+
+    /// Whether the question has a subject, and every word of it is found around the sentence.
+    fn is_all_there(&self, best: &Candidate) -> bool {
+        let mut subjects = self.question.terms.iter().zip(&best.terms).filter(|(term, _)| !term.light).peekable();
+        subjects.peek().is_some() && subjects.all(|(_, reach)| reach.around() > 0.7)
     }
 
     /// Whether the question does nothing but name a title or a heading.

@@ -1,17 +1,27 @@
 //! Checking one sentence of a model's reply against the passages that it cites.
+//!
+//! It compares words and figures, and understands nothing: `docs/quality.md` says what that lets through.
+
+mod figures;
+mod statement;
 
 use std::{fmt, sync::Arc};
 
 use sufler_domain::Passage;
-use sufler_lang::{Amount, Class, Thesaurus, Unit, Word, amounts, same_root, words};
+use sufler_lang::{Class, Unit, Word};
 
+use self::statement::Statement;
 use crate::{Consult, triggers::Cue};
+
+/// A sentence is unsupported when its new words weigh this much.
+const TOO_NEW: f32 = 1.3;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Fault {
     Citation,
     Figure(String),
     Unsupported(Vec<String>),
+    Contradiction(String),
     Offer,
 }
 
@@ -23,6 +33,7 @@ impl fmt::Display for Fault {
             Self::Unsupported(words) => {
                 write!(f, "the cited passage says nothing of «{}»; keep to its words", words.join("», «"))
             }
+            Self::Contradiction(word) => write!(f, "the cited passage says the opposite about «{word}»"),
             Self::Offer => write!(f, "it offers or asks something"),
         }
     }
@@ -55,51 +66,112 @@ impl Guard<'_> {
     }
 
     fn check(&self, sentence: &str, sources: &[&Arc<Passage>]) -> Result<(), Fault> {
-        let source: String = sources
+        let said = Statement::new(
+            sentence.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(". ").unwrap_or(sentence),
+        );
+        let source: Vec<_> = sources
             .iter()
-            .map(|p| {
-                format!(
-                    "{}\n{}\n{}\n{}\n",
-                    p.title,
-                    p.citation.heading,
-                    p.citation.clause.as_deref().unwrap_or_default(),
-                    p.text
-                )
-            })
+            .flat_map(|passage| (0..passage.sentences.len()).map(|index| Statement::new(passage.sentence(index))))
             .collect();
-        let given = format!("{source}\n{}", self.question);
-        let (said, known) = (words(sentence), words(&given));
-        let offers = self.consult.triggers.find(&said, |cue| cue == Cue::Offer);
-        if sentence.ends_with('?')
-            || offers
-                .iter()
-                .any(|offer| offer.words.iter().any(|&word| !known.iter().any(|known| known.form == said[word].form)))
-        {
+        let labels = sources.iter().flat_map(|passage| {
+            [passage.title.as_str()].into_iter().chain(passage.headings()).chain(passage.citation.clause.as_deref())
+        });
+        let (labels, question) =
+            (Statement::new(&labels.collect::<Vec<_>>().join("; ")), Statement::new(self.question));
+
+        let quotes = |word: &usize| {
+            source.iter().flat_map(|statement| &statement.words).any(|known| known.form == said.words[*word].form)
+        };
+        let offers = self.consult.triggers.find(&said.words, |cue| cue == Cue::Offer);
+        if sentence.ends_with('?') || offers.iter().any(|offer| !offer.words.iter().all(quotes)) {
             return Err(Fault::Offer);
         }
-        let figures = amounts(&given, &known);
-        let is_figure =
-            |amount: &Amount| amount.unit != Unit::Other || said[amount.words.start].is_number() && amount.value > 1.0;
-        if let Some(wrong) = amounts(sentence, &said)
-            .iter()
-            .find(|amount| is_figure(amount) && !figures.iter().any(|known| known.agrees_with(amount)))
+        if let Some(address) = sentence
+            .split_whitespace()
+            .find(|token| is_address(token) && !sources.iter().any(|passage| passage.text.contains(bare(token))))
         {
-            return Err(Fault::Figure(said[wrong.words.start].form.clone()));
+            return Err(Fault::Unsupported(vec![address.to_owned()]));
         }
-        let akin =
-            |word: &Word| known.iter().any(|known| known.resembles(word) || same_root(known.lemma(), word.lemma()));
-        let supported = |word: &Word| {
-            akin(word)
-                || Thesaurus::general()
-                    .at(std::slice::from_ref(word))
-                    .any(|(_, synonym)| synonym.words.iter().filter(|word| word.is_content()).all(akin))
+        figures::check(&said, &source, &labels, &question)?;
+        check_polarity(&said, &source)?;
+
+        let is_given = |word: usize| {
+            source.iter().chain([&labels, &question]).any(|statement| statement.places_of(&said, word).next().is_some())
         };
-        let new: Vec<_> = said.iter().filter(|word| word.is_subject() && !supported(word)).collect();
-        let weight: f32 =
-            new.iter().map(|word| if matches!(word.class, Class::Noun | Class::Name) { 1.0 } else { 0.5 }).sum();
-        if weight >= 2.0 {
+        let new: Vec<&Word> = (0..said.words.len())
+            .filter(|&word| !said.in_amount(word) && !is_given(word))
+            .map(|word| &said.words[word])
+            .filter(|word| novelty(word) > 0.0)
+            .collect();
+        // In a sentence that otherwise copies the source, one new noun is an insertion and no paraphrase.
+        let is_copied =
+            |word: &&Word| source.iter().flat_map(|statement| &statement.words).any(|known| known.resembles(word));
+        let subjects = (0..said.words.len())
+            .filter(|&word| !said.in_amount(word))
+            .map(|word| &said.words[word])
+            .filter(|word| word.is_subject());
+        let (copied, reworded): (Vec<_>, Vec<_>) = subjects.partition(is_copied);
+        let limit = if copied.len() >= 3 * reworded.len() { 1.0 } else { TOO_NEW };
+        if new.iter().map(|word| novelty(word)).sum::<f32>() >= limit {
             return Err(Fault::Unsupported(new.iter().map(|word| word.form.clone()).collect()));
         }
         Ok(())
     }
+}
+
+/// Paraphrase changes verbs freely; a new noun is more often a new fact.
+fn novelty(word: &Word) -> f32 {
+    match word.class {
+        _ if !word.is_subject() || Unit::named_by(word).is_some() => 0.0,
+        Class::Name => TOO_NEW,
+        Class::Noun if !word.is_abstract() => 1.0,
+        Class::Verb | Class::Noun => 0.35,
+        _ => 0.5,
+    }
+}
+
+/// A link, an e-mail address or markup, which a reader might follow.
+fn is_address(token: &str) -> bool {
+    let mut parts = bare(token).split('.');
+    let is_domain = parts.next().is_some_and(|name| name.len() > 1)
+        && parts.any(|zone| zone.len() > 1 && zone.starts_with(|c: char| c.is_ascii_lowercase()));
+    is_domain
+        || token.contains("://")
+        || token.contains("](")
+        || token.contains('@')
+        || token.starts_with('<') && token.len() > 1
+}
+
+fn bare(token: &str) -> &str {
+    token.trim_matches(|c: char| !c.is_alphanumeric())
+}
+
+/// What the source only ever denies, the reply may not affirm; nor may it put a word's opposite in its place.
+fn check_polarity(said: &Statement, source: &[Statement]) -> Result<(), Fault> {
+    let (mut doubted, says_yes) = (0, said.words.first().is_some_and(|word| word.is_any(&["да", "yes"])));
+    for (index, word) in
+        said.words.iter().enumerate().filter(|(index, word)| word.is_content() && !said.in_amount(*index))
+    {
+        let places: Vec<_> = source
+            .iter()
+            .flat_map(|statement| statement.places_of(said, index).map(move |place| (statement, place)))
+            .collect();
+        let only = |test: fn(&Statement, usize) -> bool| {
+            !places.is_empty() && places.iter().all(|(statement, place)| test(statement, *place))
+        };
+        let has_itself = places.iter().any(|(statement, place)| statement.words[*place].resembles(word));
+        let has_opposite = source.iter().flat_map(|statement| &statement.words).any(|known| known.is_opposite_of(word));
+        let turned = has_opposite && !has_itself && !said.denies(index);
+        let affirmed = (word.is_subject() || word.class == Class::Verb && has_itself)
+            && only(Statement::denies)
+            && !said.is_negative_around(index);
+        // One word of a denial may be a coincidence; two, or one after a «да», are its claim turned round.
+        doubted += usize::from(
+            word.is_subject() && !word.is_abstract() && only(Statement::is_denied_clause) && !said.is_negative(),
+        );
+        if turned || affirmed || doubted >= if says_yes { 1 } else { 2 } {
+            return Err(Fault::Contradiction(word.form.clone()));
+        }
+    }
+    Ok(())
 }

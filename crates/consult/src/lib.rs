@@ -11,11 +11,14 @@ mod excerpt;
 mod expand;
 mod finding;
 mod guard;
+mod intent;
 mod lists;
 mod message;
 mod phrases;
 mod question;
 mod research;
+#[cfg(test)]
+mod samples;
 mod state;
 mod terms;
 mod topics;
@@ -27,7 +30,7 @@ use serde_json::{Value, json};
 use sufler_domain::{Host, Lookup, LookupResult, Reply, Result, Skill, Turn};
 use sufler_lang::{Language, Thesaurus, fold};
 
-use crate::{dialogue::Dialogue, phrases::Phrases, triggers::Triggers};
+use crate::{dialogue::Dialogue, intent::Intents, phrases::Phrases, triggers::Triggers};
 
 const SUMMARY_HEADINGS: [&str; 4] = ["Коротко", "Кратко", "In brief", "Summary"];
 
@@ -37,12 +40,16 @@ pub struct Settings {
     pub booking: bool,
     /// The headings that open a topic, and are never offered.
     pub summary_headings: Option<Vec<String>>,
+    /// Logs every sentence found, with its measures. It is bulk, and only for fitting the weights.
+    pub log_candidates: bool,
 }
 
 pub struct Consult {
     booking: bool,
+    log_candidates: bool,
     summary_headings: Vec<String>,
     triggers: Triggers,
+    intents: Intents,
     phrases: Phrases,
     synonyms: Thesaurus,
 }
@@ -53,8 +60,10 @@ impl Consult {
         let summary_headings = settings.summary_headings.unwrap_or_else(|| SUMMARY_HEADINGS.map(String::from).into());
         Ok(Self {
             booking: settings.booking,
+            log_candidates: settings.log_candidates,
             summary_headings: summary_headings.iter().map(|heading| fold(heading)).collect(),
             triggers: Triggers::load(own_file)?,
+            intents: Intents::load(own_file),
             phrases: Phrases::load(own_file)?,
             synonyms: Thesaurus::parse(&own_file("synonyms.txt").unwrap_or_default()),
         })
@@ -73,6 +82,10 @@ impl Skill for Consult {
 
     fn sample_variables(&self) -> Value {
         wording::variables(Language::Russian, &["…".into()], &["…".into()], Some("…"))
+    }
+
+    fn examples(&self) -> &[String] {
+        &self.intents.examples
     }
 
     async fn reply(&self, turn: &Turn, host: &dyn Host) -> Result<Reply> {

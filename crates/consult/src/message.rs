@@ -48,7 +48,7 @@ impl Message {
         words.truncate(MOST_WORDS);
         let mut message = Self { spent: vec![false; words.len()], cues: Vec::new(), text, words };
         let mut in_aspect = message.spent.clone();
-        for found in triggers.find(&message.words, |cue| cue != Cue::Offer) {
+        for found in triggers.find(&message.words, |cue| !cue.is_models()) {
             let taken = match found.cue {
                 cue if cue.is_act() => &mut message.spent,
                 // «сколько стоит» asks for a price, and not for a count as well.
@@ -67,7 +67,32 @@ impl Message {
         if message.words.is_empty() && message.text.contains(['+', '👍', '👌', '✅']) {
             message.cues.push(Match { cue: Cue::Yes, words: vec![0] });
         }
+        if message.asks() {
+            message.reclaim_words();
+        }
         message
+    }
+
+    /// Inside a question «можно», «нет» and «ещё» are plain words. They are acts only in the run that opens it.
+    fn reclaim_words(&mut self) {
+        let opening =
+            (0..self.words.len()).take_while(|&word| self.spent[word] || !self.words[word].is_content()).count();
+        let is_plain = |found: &mut Match| match found.cue {
+            Cue::Assent => true,
+            Cue::Yes | Cue::No | Cue::More => found.words.iter().any(|&word| word >= opening),
+            _ => false,
+        };
+        for found in self.cues.extract_if(.., is_plain) {
+            found.words.into_iter().for_each(|word| self.spent[word] = false);
+        }
+    }
+
+    /// Takes the whole message as one act, whatever its words are.
+    pub(crate) fn take_as(&mut self, cue: Cue) {
+        if cue.is_act() {
+            self.spent.fill(true);
+        }
+        self.cues.push(Match { cue, words: vec![0] });
     }
 
     pub(crate) fn has(&self, cue: Cue) -> bool {
@@ -88,8 +113,16 @@ impl Message {
         !self.spent[word] && self.words[word].is_any(INTERROGATIVES)
     }
 
+    /// Whether a word only says what kind of answer is wanted. A rate's name («скидка», «пеня») is a subject too.
     pub(crate) fn in_aspect(&self, word: usize) -> bool {
-        self.cues.iter().any(|found| found.cue.is_aspect() && found.words.contains(&word))
+        self.cues.iter().any(|found| found.cue.is_aspect() && found.cue != Cue::Rate && found.words.contains(&word))
+    }
+
+    /// Whether a word is part of an idiom such as «по деньгам», where it means nothing by itself.
+    pub(crate) fn in_idiom(&self, word: usize) -> bool {
+        let is_idiom = |found: &&Match| matches!(found.cue, Cue::Price | Cue::Duration) && found.words.len() > 1;
+        self.words[word].class == Class::Noun
+            && self.cues.iter().filter(is_idiom).any(|found| found.words.contains(&word))
     }
 
     /// Whether it has the form of a question.

@@ -44,8 +44,12 @@ pub(crate) struct Question {
     pub(crate) aspects: Vec<Cue>,
     /// It leans on what came before: it starts with «а», or has a pronoun, or names no subject.
     pub(crate) elliptical: bool,
+    /// It has a pronoun.
+    pub(crate) anaphoric: bool,
     /// It only swaps one thing in the previous question: «а для детей?».
     pub(crate) fragment: bool,
+    /// It asks whether something is offered, rather than for a detail: «… делаете?», «… есть?».
+    pub(crate) availability: bool,
 }
 
 impl Question {
@@ -60,7 +64,10 @@ impl Question {
             [single] => conjuncts(message, single.clone()),
             _ => with_shared_subject(message, &asks),
         };
-        parts.iter().take(MOST_PARTS).map(|part| Self::of(message, part, consult, library)).collect()
+        let mut parts: Vec<_> =
+            parts.iter().take(MOST_PARTS).map(|part| Self::of(message, part, consult, library)).collect();
+        parts.iter_mut().skip(1).for_each(|later| later.elliptical = true);
+        parts
     }
 
     fn of(message: &Message, part: &[usize], consult: &Consult, library: &dyn Library) -> Self {
@@ -79,11 +86,18 @@ impl Question {
 
         let continues = kept.first().is_some_and(|first| word(first).is_any(&["а", "и", "and"]))
             || message.text.to_lowercase().contains(" about ");
+        let anaphoric = kept.iter().any(|index| word(index).is_any(ANAPHORS));
         let names_nothing = terms.iter().all(|term| term.light);
         let asks_anew = kept.iter().any(|index| word(index).class == Class::Verb || message.is_interrogative(*index));
         Self {
             text: text_of(message, &kept),
-            elliptical: continues || names_nothing || kept.iter().any(|index| word(index).is_any(ANAPHORS)),
+            elliptical: continues || names_nothing || anaphoric,
+            anaphoric,
+            availability: !kept.iter().any(|index| message.is_interrogative(*index) && !word(index).is("ли"))
+                && kept.iter().map(word).any(|word| {
+                    word.form == "есть"
+                        || word.class == Class::Verb && (word.form.ends_with("те") || word.form.ends_with("тесь"))
+                }),
             fragment: continues && !asks_anew && aspects.is_empty() && terms.len() <= 3,
             terms,
             aspects,
@@ -142,9 +156,9 @@ fn asks(message: &Message) -> Vec<Range<usize>> {
         let next_ask =
             (at + 1..count).take_while(|&word| !message.words[word].is_any(&["и", "and"])).collect::<Vec<_>>();
         let opens_soon = next_ask.iter().take(2).any(|&word| opens(word));
-        let asked_before = asking(start..at) || opens_soon && has_subject(start..at);
+
         let joined = message.words[at].is_any(&["и", "and"])
-            && asked_before
+            && asking(start..at)
             && asking(at + 1..count)
             && (opens_soon || has_subject(start..at) && !is_pair(message, at));
         if after_question || joined {
@@ -217,7 +231,7 @@ mod tests {
     #[test]
     fn a_message_is_split_into_what_it_asks() {
         let (consult, library) =
-            (Consult::new(Settings::default(), &|_| None).unwrap(), sufler_search::Index::new(Vec::new()));
+            (Consult::new(Settings::default(), &|_| None).unwrap(), sufler_search::Index::new(Vec::new(), &[]));
         for (text, parts) in [
             ("Добрый день! Подскажите, сколько стоит стрижка?", vec!["сколько стоит стрижка"]),
             ("сколько стоит стрижка и когда вы открыты", vec!["сколько стоит стрижка", "и когда вы открыты"]),

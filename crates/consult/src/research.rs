@@ -35,6 +35,12 @@ pub(crate) struct Research {
     confidence: f32,
 }
 
+impl Research {
+    pub(crate) fn is_certain(&self) -> bool {
+        self.confidence >= CERTAIN
+    }
+}
+
 pub(crate) async fn research(consult: &Consult, host: &dyn Host, message: &Message, context: &Context) -> Research {
     let library = host.library();
     let (whole, parts) = (Question::whole(message, consult, library), Question::parts(message, consult, library));
@@ -50,7 +56,7 @@ pub(crate) async fn research(consult: &Consult, host: &dyn Host, message: &Messa
     let by_code = expand.by_code();
     let first = search_parts(consult, host, message, &parts, context, &by_code).await;
     let accounted_for = whole.terms.iter().all(|term| term.light || !term.term.spellings.is_empty());
-    if (first.confidence >= CERTAIN && accounted_for) || expand.needless().is_some() {
+    if (first.is_certain() && accounted_for) || expand.needless().is_some() {
         return first;
     }
     let proposed = host.ask(expand).await;
@@ -95,8 +101,12 @@ async fn search_parts(
         };
         // The next part goes on from this one.
         if let Some(first) = excerpts.first() {
-            context =
-                Context { document: Some(first.passage.document.clone()), scope: context.scope, ..Context::default() };
+            context = Context {
+                document: Some(first.passage.document.clone()),
+                passage: Some(first.passage.ordinal),
+                scope: context.scope,
+                ..Context::default()
+            };
         }
         for (order, excerpt) in excerpts.into_iter().enumerate() {
             let length: usize =

@@ -11,6 +11,8 @@ const RELATIVE: f32 = 0.8;
 const SYNONYM: f32 = 0.75;
 /// A synonym's relative, a part of a compound, or a phrase of which only one word can be matched.
 const DISTANT: f32 = 0.5;
+const CLIPPED: f32 = 0.6;
+const IDIOM_WEIGHT: f32 = 0.4;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Asked {
@@ -24,6 +26,8 @@ pub(crate) struct Asked {
     pub(crate) light: bool,
     /// It is in the question proper, and not in the story before it.
     pub(crate) focal: bool,
+    /// It narrows the noun before it: the «ипотеке» of «ставка по ипотеке».
+    pub(crate) narrows: bool,
     /// Its weight times its rarity in the files.
     pub(crate) mass: f32,
 }
@@ -72,7 +76,16 @@ pub(crate) fn of(
         if word.is_content() && terms.iter().all(|term| term.word.lemma() != word.lemma()) {
             let light = !word.is_subject() || message.in_aspect(index);
             let own = if word.form == message.words[index].form { 1.0 } else { CORRECTION };
-            terms.push(asked(word, own, &synonyms[index], light, focal(index), library));
+            let mut term = asked(word, own, &synonyms[index], light, focal(index), library);
+            let before = words[..index].iter().enumerate().rev().take(2).find(|(_, word)| word.is_content());
+            term.narrows = word.class == Class::Noun
+                && before.is_some_and(|(at, noun)| {
+                    noun.class == Class::Noun && message.gap_before(at + 1).trim().is_empty()
+                });
+            if message.in_idiom(index) {
+                (term.mass, term.term.weight) = (term.mass * IDIOM_WEIGHT, term.term.weight * IDIOM_WEIGHT);
+            }
+            terms.push(term);
         }
     }
     terms
@@ -134,6 +147,7 @@ fn asked(
         mass: weight * (1.0 + passages / frequency as f32).ln() / (1.0 + passages).ln(),
         light,
         focal,
+        narrows: false,
     }
 }
 
@@ -160,12 +174,16 @@ fn relatives<'a>(lemma: &'a str, library: &'a dyn Library) -> impl Iterator<Item
     library.lemmas_from(start(lemma, 3)).into_iter().filter(move |other| *other != lemma && same_root(lemma, other))
 }
 
-/// For a word that no dictionary has: the files' words that it misspells, or that it ends with («спецдоставка»).
+/// For a word that no dictionary has: the files' words that it misspells, that it clips («аккум»), or that it ends
+/// with («спецдоставка»).
 fn lookalikes<'a>(word: &'a Word, library: &'a dyn Library) -> impl Iterator<Item = (&'a str, f32)> {
     let misspelt = library.lemmas_from(start(&word.form, 2)).into_iter();
     let misspelt = misspelt.filter(|other| word.lemmas.iter().any(|lemma| is_typo_of(lemma, other)));
     let lemma = word.lemma();
     let tails = lemma.char_indices().skip(3).map(|(at, _)| &lemma[at..]).filter(|tail| tail.chars().count() >= 6);
     let heads = tails.flat_map(|tail| relatives(tail, library).chain([tail]));
-    misspelt.map(|other| (other, RELATIVE)).chain(heads.map(|head| (head, DISTANT)))
+    let clip = start(&word.form, word.form.chars().count().saturating_sub(2).max(4));
+    let clipped =
+        library.lemmas_from(clip).into_iter().filter(move |_| clip.chars().count() >= 4).map(|other| (other, CLIPPED));
+    misspelt.map(|other| (other, RELATIVE)).chain(clipped).chain(heads.map(|head| (head, DISTANT)))
 }

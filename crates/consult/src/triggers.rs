@@ -31,6 +31,7 @@ pub(crate) enum Cue {
     Doubt,
     Booking,
     AboutBooking,
+    Refusal,
     Offer,
 }
 
@@ -38,6 +39,11 @@ impl Cue {
     /// A dialogue act, whose words are no part of a question.
     pub(crate) fn is_act(self) -> bool {
         self <= Self::Filler
+    }
+
+    /// Looked for in a model's reply, and not in a user's message.
+    pub(crate) fn is_models(self) -> bool {
+        self >= Self::Refusal
     }
 
     /// A kind of answer that a question can ask for.

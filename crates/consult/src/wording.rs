@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use serde_json::{Value, json};
 use sufler_domain::{Call, CallOutcome, Host, Judge, Passage, Phase, Prompt, Purpose, Rejection};
-use sufler_lang::{Language, sentences};
+use sufler_lang::{Language, sentences, words};
 
 use crate::{
     Consult,
@@ -13,6 +13,7 @@ use crate::{
     guard::{Fault, Guard},
     phrases::{Phrase, Voice},
     state::State,
+    triggers::Cue,
 };
 
 const PROMPT: Prompt = Prompt {
@@ -100,6 +101,7 @@ struct Attempt {
     /// How many passages the model saw.
     kept: usize,
     pending: String,
+    lead_in: String,
     shown: String,
     cited: Vec<Arc<Passage>>,
     faults: Vec<Fault>,
@@ -125,7 +127,10 @@ impl Release<'_> {
 
     fn consider(&mut self, raw: &str) {
         let attempt = &mut self.attempt;
-        attempt.declined |= raw.contains(NO_ANSWER);
+        let words = words(raw);
+        let refuses = attempt.shown.is_empty()
+            && !self.speaker.consult.triggers.find(&words, |cue| cue == Cue::Refusal).is_empty();
+        attempt.declined |= refuses || raw.contains(NO_ANSWER);
         let doomed = attempt.shown.is_empty() && attempt.faults.iter().any(|fault| *fault != Fault::Offer);
         let (sentence, numbers) = without_markers(raw.trim());
         if attempt.declined
@@ -138,10 +143,17 @@ impl Release<'_> {
         let seen = &self.offered[..attempt.kept];
         let guard = Guard { consult: self.speaker.consult, question: self.speaker.question };
         match guard.sources(&sentence, &numbers, seen) {
+            // A bare «Да.» claims nothing that can be checked, so it waits for a sentence that does.
+            Ok(_)
+                if attempt.shown.is_empty()
+                    && !sufler_lang::words(&sentence).iter().any(|word| word.is_subject() || word.is_number()) =>
+            {
+                attempt.lead_in.extend([&sentence, " "]);
+            }
             Ok(sources) => {
-                let joint = &raw[..raw.len() - raw.trim_start().len()];
-                let joint = match joint.matches('\n').count() {
-                    _ if attempt.shown.is_empty() => "",
+                let lead_in = std::mem::take(&mut attempt.lead_in);
+                let joint = match raw[..raw.len() - raw.trim_start().len()].matches('\n').count() {
+                    _ if attempt.shown.is_empty() => &lead_in,
                     0 => " ",
                     1 => "\n",
                     _ => "\n\n",
@@ -172,7 +184,7 @@ impl Judge for Release<'_> {
             (attempt, _) if !attempt.shown.is_empty() => Ok(()),
             (_, Some(fault)) => Err(Rejection(fault.to_string())),
             (attempt, None) if attempt.declined => Ok(()),
-            _ => Err(Rejection::new("the reply is empty")),
+            _ => Err(Rejection::new("the reply states nothing from the passages")),
         }
     }
 }

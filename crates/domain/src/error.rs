@@ -21,8 +21,6 @@ macro_rules! codes {
         }
 
         impl ErrorCode {
-            pub const ALL: &[Self] = &[$(Self::$name),*];
-
             pub fn http_status(self) -> u16 {
                 match self {
                     $(Self::$name => $status),*

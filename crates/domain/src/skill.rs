@@ -16,6 +16,11 @@ pub trait Skill: Send + Sync {
         Value::Object(Map::new())
     }
 
+    /// Texts to embed along with the assistant's files, for [`Host::resemblance`].
+    fn examples(&self) -> &[String] {
+        &[]
+    }
+
     async fn reply(&self, turn: &Turn, host: &dyn Host) -> Result<Reply>;
 
     /// Searches the assistant's files outside any chat.
@@ -38,6 +43,9 @@ pub trait Host: Send + Sync {
     fn library(&self) -> &dyn Library;
 
     async fn search(&self, query: &Query) -> Vec<Hit>;
+
+    /// How close in meaning a text is to each of the skill's examples. `None` until the vectors are ready.
+    async fn resemblance(&self, text: &str) -> Option<Vec<f32>>;
 
     /// Shows the next piece of the answer at once. Whatever the skill doesn't say is shown when it returns.
     fn say(&self, text: &str);

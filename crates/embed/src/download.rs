@@ -11,7 +11,7 @@ use sufler_domain::{ErrorCode, Result};
 use sufler_llm::{http_client, root_cause};
 use tokio::{fs, io::AsyncWriteExt};
 
-pub const DEFAULT_MODEL: &str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2";
+const DEFAULT_MODEL: &str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2";
 /// Pinned: the thresholds for declining were measured with these weights.
 const REVISION: &str = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42";
 const FILES: [&str; 4] = ["config.json", "sentence_bert_config.json", "tokenizer.json", "model.safetensors"];

@@ -11,7 +11,6 @@ use std::{
     sync::Arc,
 };
 
-pub use download::DEFAULT_MODEL;
 use sufler_domain::{Error, ErrorCode, Result};
 use sufler_llm::{Connection, Embeddings};
 
@@ -27,6 +26,13 @@ pub enum Source {
     /// A folder with `config.json`, `tokenizer.json` and `model.safetensors`.
     Folder(PathBuf),
     Endpoint(Connection),
+}
+
+impl Source {
+    /// The default model, from huggingface.co unless a mirror is named.
+    pub fn hub(cache: PathBuf, mirror: Option<String>) -> Self {
+        Self::Hub { cache, hub: mirror.unwrap_or("https://huggingface.co".into()) }
+    }
 }
 
 pub struct Embedder {

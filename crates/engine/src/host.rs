@@ -115,7 +115,12 @@ impl Host for RunHost {
     }
 
     async fn search(&self, query: &Query) -> Vec<Hit> {
-        self.engine.search(&self.assistant, query).await
+        let meaning = self.engine.meaning(&self.assistant, &query.text).await;
+        self.assistant.knowledge.search(query, meaning.as_deref())
+    }
+
+    async fn resemblance(&self, text: &str) -> Option<Vec<f32>> {
+        self.assistant.knowledge.resemblance(&self.engine.meaning(&self.assistant, text).await?)
     }
 
     fn say(&self, text: &str) {

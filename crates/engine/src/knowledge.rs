@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde::Serialize;
-use sufler_domain::{Digest, Hit, Query, Result};
+use sufler_domain::{Digest, Result};
 use sufler_embed::Embedder;
 use sufler_store::Durability;
 
@@ -101,14 +101,10 @@ impl Engine {
         save.await
     }
 
-    pub(crate) async fn search(&self, assistant: &Assistant, query: &Query) -> Vec<Hit> {
-        let mut meaning = None;
-        if let Some(embedder) = self.embedder.get().filter(|_| assistant.knowledge.has_vectors()) {
-            match embedder.embed(vec![query.text.clone()]).await {
-                Ok(mut vectors) => meaning = vectors.pop(),
-                Err(error) => tracing::warn!("Searching by words alone this time. {error}"),
-            }
-        }
-        assistant.knowledge.search(query, meaning.as_deref())
+    /// A text's vector, if the assistant's index has vectors to compare it with.
+    pub(crate) async fn meaning(&self, assistant: &Assistant, text: &str) -> Option<Vec<f32>> {
+        let embedder = self.embedder.get().filter(|_| assistant.knowledge.has_vectors())?;
+        let vectors = embedder.embed(vec![text.to_owned()]).await;
+        vectors.inspect_err(|error| tracing::warn!("Searching by words alone this time. {error}")).ok()?.pop()
     }
 }

@@ -32,32 +32,13 @@ pub enum Unit {
     Other,
 }
 
-const MONTHS: &[&str] = &[
-    "январь",
-    "февраль",
-    "март",
-    "апрель",
-    "май",
-    "июнь",
-    "июль",
-    "август",
-    "сентябрь",
-    "октябрь",
-    "ноябрь",
-    "декабрь",
-    "число",
-    "january",
-    "february",
-    "march",
-    "april",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
+const MONTHS: &str = "январь февраль март апрель май июнь июль август сентябрь октябрь ноябрь декабрь \
+    january february march april may june july august september october november december";
+
+/// From 1 to 12.
+pub fn month(word: &Word) -> Option<usize> {
+    MONTHS.split(' ').position(|name| word.is(name)).map(|index| index % 12 + 1)
+}
 
 const UNITS: &[(Unit, &[&str])] = &[
     (Unit::Roubles, &["рубль", "руб", "р", "rub", "roubl", "rubl"]),
@@ -70,7 +51,7 @@ const UNITS: &[(Unit, &[&str])] = &[
     (Unit::Weeks, &["неделя", "week"]),
     (Unit::Months, &["месяц", "мес", "month"]),
     (Unit::Years, &["год", "лет", "year"]),
-    (Unit::Date, MONTHS),
+    (Unit::Date, &["число"]),
 ];
 
 const SIGNS: &[(char, Unit)] = &[('₽', Unit::Roubles), ('$', Unit::Dollars), ('€', Unit::Euros), ('%', Unit::Percent)];
@@ -81,6 +62,10 @@ const WHOLE: &[(&str, f64, Unit)] = &[
     ("получас", 30.0, Unit::Minutes),
     ("полгод", 6.0, Unit::Months),
     ("полугод", 6.0, Unit::Months),
+    ("полпроцент", 0.5, Unit::Percent),
+    ("половин", 50.0, Unit::Percent),
+    ("дважды", 2.0, Unit::Other),
+    ("трижды", 3.0, Unit::Other),
     ("полдень", 12.0, Unit::Clock),
     ("полудн", 12.0, Unit::Clock),
 ];
@@ -110,7 +95,11 @@ impl Unit {
 
     /// The unit that a word names.
     pub fn named_by(word: &Word) -> Option<Self> {
-        UNITS.iter().find(|(_, names)| word.is_any(names)).map(|(unit, _)| *unit)
+        UNITS
+            .iter()
+            .find(|(_, names)| word.is_any(names))
+            .map(|(unit, _)| *unit)
+            .or_else(|| month(word).map(|_| Self::Date))
     }
 }
 
@@ -157,6 +146,9 @@ fn amount_at(text: &str, words: &[Word], at: usize) -> Option<Amount> {
     if let Some((_, value, unit)) = WHOLE.iter().find(|(start, ..)| first.form.starts_with(start)) {
         return single(*value, *unit);
     }
+    if first.is("четверть") && words.get(at + 1).is_some_and(|next| next.is("час")) {
+        return Some(Amount { value: 15.0, unit: Unit::Minutes, words: at..at + 2 });
+    }
     if let Some((hours, minutes)) = first.form.split_once(':') {
         return single(hours.parse::<f64>().ok()? + minutes.parse::<f64>().ok()? / 60.0, Unit::Clock);
     }
@@ -179,6 +171,16 @@ fn amount_at(text: &str, words: &[Word], at: usize) -> Option<Amount> {
     let unit_at = end + words[end..].iter().take_while(|word| word.is_any(QUALIFIERS)).count();
     let named = words.get(unit_at).filter(|_| after.starts_with(char::is_alphabetic)).and_then(Unit::named_by);
     Some(match named {
+        // «до четырёх дня» is a time of day: four days would be «четырёх дней».
+        Some(Unit::Days)
+            if words[unit_at].form == "дня"
+                && at > 0
+                && words[at - 1].is_any(&["до", "с", "после"])
+                && value > 1.0
+                && value <= 12.0 =>
+        {
+            Amount { value: value % 12.0 + 12.0, unit: Unit::Clock, words: at..unit_at + 1 }
+        }
         Some(Unit::Years) if value > 1900.0 => Amount { value, unit: Unit::Date, words: at..unit_at + 1 },
         Some(unit) => Amount { value, unit, words: at..unit_at + 1 },
         None => Amount { value, unit: Unit::Other, words: at..end },

@@ -13,7 +13,7 @@ mod spelling;
 mod thesaurus;
 mod word;
 
-pub use amount::{Amount, Unit, amounts};
+pub use amount::{Amount, Unit, amounts, month};
 pub use inflect::accusative;
 pub use normalize::{is_blank, normalize, respell};
 pub use pattern::Pattern;

@@ -17,10 +17,14 @@ macro_rules! both {
     };
 }
 
-pub(crate) const THESAURUS: &str = both!("thesaurus");
+pub(crate) const THESAURUS: &str = concat!(both!("thesaurus"), "\n", include_str!("../data/trades.ru.txt"));
 
 /// Content words with no subject of their own.
 pub(crate) static LIGHT: LazyLock<HashSet<String>> = LazyLock::new(|| set(both!("light")));
+
+pub(crate) static ABSTRACT: LazyLock<HashSet<String>> = LazyLock::new(|| set(include_str!("../data/abstract.txt")));
+
+pub(crate) const OPPOSITES: &str = include_str!("../data/opposites.txt");
 
 pub(crate) static ENGLISH_FUNCTION: LazyLock<HashSet<String>> =
     LazyLock::new(|| set(include_str!("../data/function.en.txt")));

@@ -69,6 +69,24 @@ impl Word {
         lists::LIGHT.contains(&self.form) || lists::LIGHT.contains(self.lemma())
     }
 
+    /// A noun that fits any subject: «срок», «размер», «процедура».
+    pub fn is_abstract(&self) -> bool {
+        lists::ABSTRACT.contains(&self.form) || self.lemmas.iter().any(|lemma| lists::ABSTRACT.contains(lemma))
+    }
+
+    /// A listed opposite, or the same word with «не-» before it.
+    pub fn is_opposite_of(&self, other: &Self) -> bool {
+        let negates = |a: &Self, b: &Self| {
+            a.lemma()
+                .strip_prefix("не")
+                .is_some_and(|rest| rest.chars().count() > 4 && crate::same_root(rest, b.lemma()))
+        };
+        let mut pairs = lists::lines(lists::OPPOSITES).filter_map(|line| line.split_once(", "));
+        negates(self, other)
+            || negates(other, self)
+            || pairs.any(|(a, b)| self.is(a) && other.is(b) || self.is(b) && other.is(a))
+    }
+
     /// A word that says what a text is about.
     pub fn is_subject(&self) -> bool {
         self.is_content() && !self.is_number() && !self.is_light()
@@ -85,6 +103,11 @@ impl Word {
     pub fn is_negation(&self) -> bool {
         matches!(&*self.form, "не" | "нет" | "нельзя" | "без" | "no" | "not" | "never" | "without" | "cannot")
             || self.form.ends_with("n't")
+    }
+
+    /// The same word, or one of the same root.
+    pub fn is_kin_of(&self, other: &Self) -> bool {
+        self.resembles(other) || crate::same_root(self.lemma(), other.lemma())
     }
 
     /// The same word in any form, or a misspelling of it.

@@ -57,7 +57,8 @@ impl Endpoint {
         let mut redactor = Redactor::default();
         if let Some(key) = &connection.api_key {
             HeaderValue::from_str(key).map_err(|_| {
-                ErrorCode::InvalidSettings.with(format!("{variables}_API_KEY holds a character that no key has. Copy it again."))
+                ErrorCode::InvalidSettings
+                    .with(format!("{variables}_API_KEY holds a character that no key has. Copy it again."))
             })?;
             redactor.add_secret(key);
         }

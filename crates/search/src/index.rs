@@ -6,7 +6,7 @@ use std::{
 use sufler_domain::{Document, DocumentId, Hit, Library, Passage, Query, Result, Similarity};
 
 use crate::{
-    lexical::Field,
+    lexical::{Field, Grams},
     vectors::{Layout, Vectors},
 };
 
@@ -21,6 +21,7 @@ pub struct Index {
     text: Field,
     headings: Field,
     whole_documents: Field,
+    grams: Grams,
     /// Sorted.
     vocabulary: Vec<String>,
     layout: Layout,
@@ -28,7 +29,8 @@ pub struct Index {
 }
 
 impl Index {
-    pub fn new(documents: Vec<Document>) -> Self {
+    /// `examples` are a skill's own texts: they are embedded with the passages, and never found.
+    pub fn new(documents: Vec<Document>, examples: &[String]) -> Self {
         let numbered = documents.iter().enumerate();
         let passages: Vec<_> = numbered
             .clone()
@@ -51,9 +53,10 @@ impl Index {
         vocabulary.sort_unstable();
         Self {
             numbers: numbered.map(|(number, document)| (document.id.clone(), number)).collect(),
-            layout: Layout::new(passages.iter().map(|(_, passage)| &**passage).zip(&headings)),
+            layout: Layout::new(passages.iter().map(|(_, passage)| &**passage).zip(&headings), examples),
             headings: Field::new(&headings),
             whole_documents: Field::new(&wholes),
+            grams: Grams::new(&texts),
             vectors: OnceLock::new(),
             documents,
             passages,
@@ -79,6 +82,11 @@ impl Index {
 
     pub fn has_vectors(&self) -> bool {
         self.vectors.get().is_some()
+    }
+
+    /// The closeness of a unit vector to each example.
+    pub fn resemblance(&self, meaning: &[f32]) -> Option<Vec<f32>> {
+        self.vectors.get()?.compare_examples(&self.layout, meaning)
     }
 
     /// Best first. `meaning` is the unit vector of the query's text.
@@ -115,18 +123,16 @@ impl Index {
         let spread = |by_document: Vec<f32>| self.passages.iter().map(|(number, _)| by_document[*number]).collect();
         let mut channels = vec![
             (1.0, self.text.by_terms(&query.terms)),
-            (0.5, self.headings.by_terms(&query.terms)),
-            (0.5, spread(self.whole_documents.by_terms(&query.terms))),
-            (1.0, self.text.by_grams(&query.text)),
-            (0.5, self.headings.by_grams(&query.text)),
-            (0.5, spread(self.whole_documents.by_grams(&query.text))),
-            (0.3, self.text.by_lemmas(&query.phrases.join("\n"))),
+            (1.0, self.headings.by_terms(&query.terms)),
+            (1.0, spread(self.whole_documents.by_terms(&query.terms))),
+            (1.0, self.grams.score(&query.text)),
+            (0.25, self.text.by_lemmas(&query.phrases.join("\n"))),
         ];
         if let Some(all) = similarities {
             channels.extend([
-                (1.0, all.iter().map(|similarity| similarity.passage).collect()),
-                (0.5, all.iter().map(|similarity| similarity.heading).collect()),
-                (1.0, all.iter().map(|similarity| similarity.sentences.iter().copied().fold(0.0, f32::max)).collect()),
+                (1.5, all.iter().map(|similarity| similarity.passage).collect()),
+                (1.25, all.iter().map(|similarity| similarity.heading).collect()),
+                (2.0, all.iter().map(|similarity| similarity.sentences.iter().copied().fold(0.0, f32::max)).collect()),
             ]);
         }
         channels
@@ -189,6 +195,7 @@ mod tests {
             files
                 .map(|(name, text)| sufler_ingest::read(DocumentId::of("", name), name, text.as_bytes()).unwrap())
                 .into(),
+            &[],
         )
     }
 

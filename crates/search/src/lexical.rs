@@ -12,15 +12,23 @@ const GRAM_LENGTHS: [usize; 2] = [4, 5];
 /// One field of every passage or document.
 pub(crate) struct Field {
     pub(crate) lemmas: Bm25<String>,
-    grams: Bm25<u64>,
+}
+
+pub(crate) struct Grams(Bm25<u64>);
+
+impl Grams {
+    pub(crate) fn new(texts: &[String]) -> Self {
+        Self(Bm25::new(texts.iter().map(|text| grams(text))))
+    }
+
+    pub(crate) fn score(&self, text: &str) -> Vec<f32> {
+        self.0.score(&distinct(grams(text)))
+    }
 }
 
 impl Field {
     pub(crate) fn new(texts: &[String]) -> Self {
-        Self {
-            lemmas: Bm25::new(texts.iter().map(|text| lemmas(text))),
-            grams: Bm25::new(texts.iter().map(|text| grams(text))),
-        }
+        Self { lemmas: Bm25::new(texts.iter().map(|text| lemmas(text))) }
     }
 
     /// A term counts once in a text, by its best spelling there.
@@ -46,10 +54,6 @@ impl Field {
 
     pub(crate) fn by_lemmas(&self, text: &str) -> Vec<f32> {
         self.lemmas.score(&distinct(lemmas(text)))
-    }
-
-    pub(crate) fn by_grams(&self, text: &str) -> Vec<f32> {
-        self.grams.score(&distinct(grams(text)))
     }
 
     fn matches(&self, spelling: &Spelling) -> Vec<(u32, f32)> {

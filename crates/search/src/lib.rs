@@ -1,6 +1,6 @@
 //! Hybrid search over one assistant's documents, in memory.
 //!
-//! Every channel (lemmas, letter n-grams and vectors; each over the text and over the headings) scores every passage.
+//! Every channel (lemmas, letter n-grams, vectors; of sentences, passages, headings or files) scores every passage.
 //! Scores become z-scores and are summed with weights. Unlike fused ranks, that keeps how far a leader stands out.
 
 mod bm25;

@@ -1,6 +1,6 @@
 //! The channel that matches meaning: a flat scan over unit vectors.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, ops::Range};
 
 use sufler_domain::{ErrorCode, Passage, Result, Similarity};
 
@@ -18,6 +18,8 @@ const UNRELATED: [&str; 6] = [
 pub(crate) struct Layout {
     pub(crate) texts: Vec<String>,
     rows: Vec<Rows>,
+    /// The examples follow the unrelated texts, and the passages' texts follow them.
+    examples: Range<usize>,
 }
 
 struct Rows {
@@ -27,8 +29,9 @@ struct Rows {
 }
 
 impl Layout {
-    pub(crate) fn new<'a>(passages: impl Iterator<Item = (&'a Passage, &'a String)>) -> Self {
-        let (mut texts, mut seen) = (UNRELATED.map(String::from).to_vec(), HashMap::new());
+    pub(crate) fn new<'a>(passages: impl Iterator<Item = (&'a Passage, &'a String)>, examples: &[String]) -> Self {
+        let (mut texts, mut seen) = ([&UNRELATED.map(String::from), examples].concat(), HashMap::new());
+        let examples = UNRELATED.len()..texts.len();
         let mut row = |text: &str| {
             *seen.entry(text.to_owned()).or_insert_with(|| {
                 texts.push(text.to_owned());
@@ -40,7 +43,7 @@ impl Layout {
             heading: row(heading),
             sentences: (0..passage.sentences.len()).map(|index| row(passage.sentence(index))).collect(),
         });
-        Self { rows: rows.collect(), texts }
+        Self { rows: rows.collect(), texts, examples }
     }
 }
 
@@ -68,17 +71,24 @@ impl Vectors {
         Ok(Self { values: vectors.concat(), dimensions, zero })
     }
 
+    fn closeness(&self, query: &[f32], rows: Range<usize>) -> Option<Vec<f32>> {
+        let values = &self.values[rows.start * self.dimensions..rows.end * self.dimensions];
+        let scale = |row| (dot(row, query) - self.zero) / (1.0 - self.zero);
+        (query.len() == self.dimensions).then(|| values.chunks_exact(self.dimensions).map(scale).collect())
+    }
+
+    pub(crate) fn compare_examples(&self, layout: &Layout, query: &[f32]) -> Option<Vec<f32>> {
+        self.closeness(query, layout.examples.clone())
+    }
+
     /// One for each passage.
     pub(crate) fn compare(&self, layout: &Layout, query: &[f32]) -> Option<Vec<Similarity>> {
-        if query.len() != self.dimensions {
-            return None;
-        }
-        let scale = |row| (dot(row, query) - self.zero) / (1.0 - self.zero);
-        let all: Vec<f32> = self.values.chunks_exact(self.dimensions).map(scale).collect();
+        let all = self.closeness(query, layout.examples.end..layout.texts.len())?;
+        let at = |row: usize| all[row - layout.examples.end];
         let similarity = |rows: &Rows| Similarity {
-            passage: all[rows.passage],
-            heading: all[rows.heading],
-            sentences: rows.sentences.iter().map(|row| all[*row]).collect(),
+            passage: at(rows.passage),
+            heading: at(rows.heading),
+            sentences: rows.sentences.iter().copied().map(at).collect(),
         };
         Some(layout.rows.iter().map(similarity).collect())
     }

@@ -74,7 +74,8 @@ fn assistant(id: &str, folder: &Folder, settings: &Settings) -> Result<Assistant
     }
 
     let name = manifest.name.unwrap_or_else(|| id.to_owned());
-    let assistant = Assistant { id: id.to_owned(), name, skill, profile, knowledge: Index::new(documents).into() };
+    let knowledge = Index::new(documents, skill.examples()).into();
+    let assistant = Assistant { id: id.to_owned(), name, skill, profile, knowledge };
     if let (Some(file), Some(source)) = (template_file.as_ref().or(settings.template_file.as_ref()), &resolved.template)
     {
         assistant.check_template(file, source)?;

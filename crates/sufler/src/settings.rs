@@ -16,8 +16,6 @@ use tracing::Level;
 
 use crate::folder::Folder;
 
-const HUB: &str = "https://huggingface.co";
-
 pub(crate) struct Settings {
     pub(crate) data: PathBuf,
     pub(crate) assistants: Option<PathBuf>,
@@ -122,10 +120,8 @@ fn embeddings(patience: Patience, data: &Path) -> Result<Option<Source>> {
         ),
     }
     let endpoint = connection("SUFLER_EMBEDDINGS", patience)?.map(Source::Endpoint);
-    let hub = || Source::Hub {
-        cache: dirs::cache_dir().map_or_else(|| data.to_owned(), |cache| cache.join("sufler")),
-        hub: variable("HF_ENDPOINT").unwrap_or(HUB.into()),
-    };
+    let cache = dirs::cache_dir().map_or_else(|| data.to_owned(), |cache| cache.join("sufler"));
+    let hub = || Source::hub(cache, variable("HF_ENDPOINT"));
     Ok(Some(
         endpoint.or(variable("SUFLER_EMBEDDINGS_DIR").map(|folder| Source::Folder(folder.into()))).unwrap_or_else(hub),
     ))

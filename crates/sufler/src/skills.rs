@@ -24,8 +24,11 @@ pub(crate) fn build(manifest: &Manifest, folder: &Folder) -> Result<Arc<dyn Skil
 }
 
 fn consult(manifest: &Manifest, folder: &Folder) -> Result<Arc<dyn Skill>> {
-    let settings =
-        sufler_consult::Settings { booking: manifest.booking, summary_headings: manifest.summary_headings.clone() };
+    let settings = sufler_consult::Settings {
+        booking: manifest.booking,
+        summary_headings: manifest.summary_headings.clone(),
+        log_candidates: false,
+    };
     let own_file = |name: &str| {
         folder.has(name).then(|| folder.text(name).inspect_err(|error| tracing::warn!("Skipped: {error:#}")).ok())?
     };

@@ -26,7 +26,12 @@ impl<'a> Dialogue<'a> {
         let last = &self.state.last;
         let previous =
             Question::whole(&Message::read(&last.question, &self.consult.triggers), self.consult, self.host.library());
+        let passage = self.document().zip(last.passage).and_then(|(document, ordinal)| document.passages.get(ordinal));
+        let told = passage.into_iter().flat_map(|passage| {
+            last.sentences.iter().filter_map(|index| passage.text.get(passage.sentences.get(*index)?.clone()))
+        });
         let context = Context {
+            told_words: told.flat_map(sufler_lang::words).filter(sufler_lang::Word::is_subject).collect(),
             document: self.document().map(|document| document.id.clone()),
             passage: last.passage,
             told: last.sentences.clone(),
@@ -34,6 +39,9 @@ impl<'a> Dialogue<'a> {
             scope: self.turn.selected.clone(),
         };
         let found = research(self.consult, self.host, &self.message, &context).await;
+        if self.suspected.is_some() && !found.is_certain() {
+            return self.plain(Outcome::NotFound, Phrase::NotFound);
+        }
         self.present(found).await
     }
 
@@ -129,7 +137,12 @@ impl<'a> Dialogue<'a> {
             quoted.map(|excerpt| excerpt.sentences.iter().copied().collect()).unwrap_or_default();
         let same_passage = self.state.document.as_ref() == Some(&first.document) && last.passage == Some(first.ordinal);
         let streak = if same_passage { last.streak + 1 } else { 1 };
-        let going_in_circles = streak >= REPEATS && sentences.iter().all(|sentence| last.sentences.contains(sentence));
+        // A reference file is one passage about many things, so there only the very same answer is a repeat.
+        let is_subtopic = first.citation.clause.is_some()
+            || first.subsection.as_ref().is_some_and(|heading| !self.consult.is_summary(heading));
+        let nothing_new = sentences.iter().all(|sentence| last.sentences.contains(sentence));
+        let going_in_circles =
+            streak >= REPEATS && nothing_new && (is_subtopic || sentences.len() == last.sentences.len());
         let mut told = if same_passage { last.sentences.clone() } else { Vec::new() };
         told.extend(sentences.into_iter().filter(|sentence| !same_passage || !last.sentences.contains(sentence)));
         self.state.last = LastAnswer {

@@ -35,11 +35,19 @@ impl Stage {
             name: "Тест".into(),
             skill,
             profile: profile(own.clone()),
-            knowledge: Index::new(Vec::new()).into(),
+            knowledge: Index::new(Vec::new(), &[]).into(),
         };
         let connect = |provider: &MockProvider| {
             let (url, timeout) = (provider.url.clone(), Duration::from_secs(600));
-            Client::new(Connection { url, model: "test".into(), api_key: None, timeout, retries: 0, variables: "SUFLER_LLM" }).unwrap()
+            Client::new(Connection {
+                url,
+                model: "test".into(),
+                api_key: None,
+                timeout,
+                retries: 0,
+                variables: "SUFLER_LLM",
+            })
+            .unwrap()
         };
         let store = Store::open(folder.path()).unwrap();
         let setup = Setup {
@@ -65,7 +73,9 @@ impl Stage {
     }
 
     async fn say_on(&self, chat: &ChatId, branch: &BranchId, text: &str) -> TurnView {
-        self.run(Request::Send(chat.clone(), NewMessage { branch_id: Some(branch.clone()), ..message(text) })).await.unwrap()
+        self.run(Request::Send(chat.clone(), NewMessage { branch_id: Some(branch.clone()), ..message(text) }))
+            .await
+            .unwrap()
     }
 
     async fn regenerate(&self, turn: &TurnView) -> TurnView {

@@ -13,7 +13,8 @@ async fn with_profiles(provider: Option<&MockProvider>, global: Value, own: Valu
 #[tokio::test]
 async fn a_small_window_keeps_the_instructions_and_refuses_a_message_larger_than_itself() {
     let provider = MockProvider::counting().await;
-    let stage = with_profiles(Some(&provider), json!({"limits": {"context": 2048}}), json!({"policies": ["Правило."]})).await;
+    let stage =
+        with_profiles(Some(&provider), json!({"limits": {"context": 2048}}), json!({"policies": ["Правило."]})).await;
     let chat = stage.chat("chat").await;
     for number in 1..=40 {
         stage.say(&chat, &format!("№{number}: {}", "покупатель обязуется оплатить товар ".repeat(8))).await;
@@ -23,8 +24,12 @@ async fn a_small_window_keeps_the_instructions_and_refuses_a_message_larger_than
     assert!(prompt.contains("№39:") && !prompt.contains("№1:"));
     assert_eq!(provider.requests()[39]["max_tokens"], 512);
     let report = stage.report(&chat).await;
-    let trimming = &report["steps"].as_array().unwrap().iter().find(|step| step["name"] == "prompt").unwrap()["outputJson"]["trimming"];
-    assert_eq!(["historyKept", "droppedByTokens"].map(|list| trimming[list].as_array().unwrap().len()).iter().sum::<usize>(), 78);
+    let trimming = &report["steps"].as_array().unwrap().iter().find(|step| step["name"] == "prompt").unwrap()["outputJson"]
+        ["trimming"];
+    assert_eq!(
+        ["historyKept", "droppedByTokens"].map(|list| trimming[list].as_array().unwrap().len()).iter().sum::<usize>(),
+        78
+    );
 
     let refused = stage.say(&chat, &"очень длинное сообщение ".repeat(600)).await.error.unwrap();
     assert!(refused.code == ErrorCode::ContextOverflow && refused.message.contains("Shorten"));
@@ -50,7 +55,10 @@ async fn profiles_resolve_from_chat_to_assistant_to_global() {
     stage.say(&chat, "раз").await;
     stage.say(&chat, "два").await;
     assert_eq!(provider.last_prompt(), "system: Я Тест.\n\nОбщее.\n\nСвоё.\nuser: два\n");
-    assert_eq!((&provider.requests()[1]["model"], &provider.requests()[1]["temperature"]), (&json!("own"), &json!(0.5)));
+    assert_eq!(
+        (&provider.requests()[1]["model"], &provider.requests()[1]["temperature"]),
+        (&json!("own"), &json!(0.5))
+    );
     assert_eq!(stage.report(&chat).await["resolvedActiveProfile"]["source"], "chat");
 
     stage.engine.set_profile(chat.clone(), None).await.unwrap();
@@ -107,7 +115,11 @@ async fn every_kind_of_tampering_is_found_and_names_its_run() {
         let turn = stage.say(&chat, "раз").await;
         stage.database().execute(tampering, []).unwrap();
         let audit = sufler_engine::verify(&stage.store).await.unwrap();
-        assert_eq!(audit.mismatches.iter().map(|mismatch| &mismatch.run).collect::<Vec<_>>(), [&turn.ids.run_id], "{tampering}");
+        assert_eq!(
+            audit.mismatches.iter().map(|mismatch| &mismatch.run).collect::<Vec<_>>(),
+            [&turn.ids.run_id],
+            "{tampering}"
+        );
         assert_eq!(stage.report(&chat).await["generation"]["promptSnapshotJson"], Value::Null);
     }
 }

@@ -59,7 +59,11 @@ async fn deleting_a_chat_stops_its_run_and_leaves_no_rows() {
     until_first_words(&stage, send(&chat, "раз")).await;
     stage.engine.delete_chat(chat).await.unwrap();
     for table in ["chats", "branches", "messages", "variants", "timeline", "runs", "generations"] {
-        assert_eq!(stage.database().query_row(&format!("SELECT count(*) FROM {table}"), [], |row| row.get(0)), Ok(0), "{table}");
+        assert_eq!(
+            stage.database().query_row(&format!("SELECT count(*) FROM {table}"), [], |row| row.get(0)),
+            Ok(0),
+            "{table}"
+        );
     }
 }
 

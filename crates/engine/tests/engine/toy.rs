@@ -34,7 +34,10 @@ struct Found {
 }
 
 impl Task for FindNumber<'_> {
-    const PROMPT: &'static Prompt = &Prompt { task: "find_number", purpose: Purpose::Helper, system: "Найди число.", request: "{{ message }}" };
+    const PROMPT: &'static Prompt =
+        &Prompt {
+            task: "find_number", purpose: Purpose::Helper, system: "Найди число.", request: "{{ message }}"
+        };
     type Proposal = Found;
     type Answer = i64;
 
@@ -43,7 +46,11 @@ impl Task for FindNumber<'_> {
     }
 
     fn validate(&self, found: Found) -> Result<i64, Rejection> {
-        if self.0.contains(&found.quote) { Ok(found.number) } else { Err(Rejection::new("the quote is not the user's")) }
+        if self.0.contains(&found.quote) {
+            Ok(found.number)
+        } else {
+            Err(Rejection::new("the quote is not the user's"))
+        }
     }
 
     fn fallback(self) -> i64 {
@@ -69,7 +76,11 @@ async fn a_proposal_is_accepted_repaired_once_or_replaced_by_codes_answer() {
     for (replies, answer, verdicts) in [
         (vec![format!("Конечно!\n```json\n{good}\n```")], "итого 12", vec!["accepted"]),
         (vec![format!("<think>{}</think>{good}", good.replace("12", "77"))], "итого 12", vec!["accepted"]),
-        (vec![format!("{}</think>нет", good.replace("12", "77")), good.into()], "итого 12", vec!["rejected", "accepted"]),
+        (
+            vec![format!("{}</think>нет", good.replace("12", "77")), good.into()],
+            "итого 12",
+            vec!["rejected", "accepted"],
+        ),
         (vec![bad.into(), good.into()], "итого 12", vec!["rejected", "accepted"]),
         (vec![bad.into()], "итого 1", vec!["rejected", "rejected"]),
     ] {
@@ -83,7 +94,10 @@ async fn a_proposal_is_accepted_repaired_once_or_replaced_by_codes_answer() {
         assert_eq!(results.iter().map(|result| &result["status"]).collect::<Vec<_>>(), verdicts);
         assert!(!json!(results).to_string().contains("77"), "reasoning is not stored");
         assert_eq!(provider.last_prompt().contains("was rejected"), verdicts.len() == 2);
-        assert_eq!(provider.requests()[0]["response_format"]["json_schema"]["schema"]["required"], json!(["number", "quote"]));
+        assert_eq!(
+            provider.requests()[0]["response_format"]["json_schema"]["schema"]["required"],
+            json!(["number", "quote"])
+        );
         assert_eq!(stage.verified().await, verdicts.len());
     }
 }

@@ -25,7 +25,10 @@ async fn chats_are_listed_renamed_branched_and_deleted() {
     server.ok(Method::PUT, &format!("{chat}/profile"), json!({"policies": ["Кратко."]})).await;
     server.ok(Method::PATCH, &chat, json!({"title": "Имя"})).await;
     let shown = server.get(&chat).await;
-    assert_eq!((&shown["title"], &shown["activeBranchId"], &shown["branches"][1]["id"]), (&json!("Имя"), &branch["id"], &branch["id"]));
+    assert_eq!(
+        (&shown["title"], &shown["activeBranchId"], &shown["branches"][1]["id"]),
+        (&json!("Имя"), &branch["id"], &branch["id"])
+    );
     let report = server.get(&format!("{chat}/pipeline-debug")).await;
     assert_eq!((&report["resolvedActiveProfile"]["source"], &report["run"]["id"]), (&json!("chat"), &turn["runId"]));
 
@@ -77,7 +80,8 @@ async fn a_token_is_made_once_and_wanted_on_every_api_route() {
 #[tokio::test]
 async fn a_reply_streams_and_is_finished_for_a_client_that_left() {
     let gate = Arc::default();
-    let provider = MockProvider::playing(vec![Script::text("Начало и конец").paused(1, &gate), Script::text("Да")]).await;
+    let provider =
+        MockProvider::playing(vec![Script::text("Начало и конец").paused(1, &gate), Script::text("Да")]).await;
     let home = Home::new().with_model(&provider);
     let server = home.serve().await;
     let chat = server.chat("chat").await;
@@ -91,12 +95,16 @@ async fn a_reply_streams_and_is_finished_for_a_client_that_left() {
     assert_eq!(server.get(&run).await["output"]["answer"], "Начало и конец");
 
     let whole = server.stream(&chat, "два").await.text().await.unwrap();
-    assert_eq!(whole.lines().filter_map(|line| line.strip_prefix("event: ")).collect::<Vec<_>>(), ["start", "delta", "done"]);
+    assert_eq!(
+        whole.lines().filter_map(|line| line.strip_prefix("event: ")).collect::<Vec<_>>(),
+        ["start", "delta", "done"]
+    );
 }
 
 #[tokio::test]
 async fn a_run_cut_by_a_crash_is_marked_at_the_next_start() {
-    let provider = MockProvider::playing(vec![Script::text("Начало").paused(1, &Arc::default()), Script::text("Снова")]).await;
+    let provider =
+        MockProvider::playing(vec![Script::text("Начало").paused(1, &Arc::default()), Script::text("Снова")]).await;
     let home = Home::new().with_model(&provider);
     let server = home.serve().await;
     let chat = server.chat("chat").await;
@@ -121,8 +129,15 @@ async fn secrets_reach_no_reply_report_or_log() {
     let (status, reply) = server.call(Method::POST, &format!("{chat}/messages"), json!({"text": "карта МК-17"})).await;
     assert_eq!((status, text(&reply["error"]["code"])), (502, "provider_refused"));
     let explained = home.run(&["explain", text(&reply["runId"])], "").unwrap();
-    for place in [reply.to_string(), server.get(&format!("{chat}/pipeline-debug")).await.to_string(), home.log(), explained] {
-        assert!(place.contains("bad key [secret] for [redacted]") && !place.contains("plain.word") && !place.contains("МК-17"), "{place}");
+    for place in
+        [reply.to_string(), server.get(&format!("{chat}/pipeline-debug")).await.to_string(), home.log(), explained]
+    {
+        assert!(
+            place.contains("bad key [secret] for [redacted]")
+                && !place.contains("plain.word")
+                && !place.contains("МК-17"),
+            "{place}"
+        );
     }
 }
 
@@ -132,7 +147,8 @@ async fn with_the_provider_down_chat_says_so_and_consult_answers_by_code() {
     let home = Home::new().with("SUFLER_LLM_URL", &format!("http://{closed}/v1")).with("SUFLER_LLM_MODEL", "test");
     home.write("data/sufler.toml", "[llm]\nretries = 0");
     let server = home.serve().await;
-    let (status, reply) = server.call(Method::POST, &format!("{}/messages", server.chat("chat").await), json!({"text": "раз"})).await;
+    let (status, reply) =
+        server.call(Method::POST, &format!("{}/messages", server.chat("chat").await), json!({"text": "раз"})).await;
     assert!(status == 502 && text(&reply["error"]["message"]).contains("SUFLER_LLM_URL"), "{reply}");
     let turn = server.say(&server.chat("clinic").await, "есть парковка?").await;
     assert_eq!(turn["output"]["citations"][0]["document"], "parking.md");

@@ -3,7 +3,8 @@ use crate::Home;
 #[test]
 fn the_demo_clinic_talks_in_the_terminal_and_explains_itself() {
     let talk = Home::new().run(&["chat", "clinic"], "сколько стоит имплантация?\n/why\n").unwrap();
-    for expected in ["38 000 ₽", "↳ implants.md › Стоимость имплантации", "rebuilt and verified", "[developer]"] {
+    for expected in ["38 000 ₽", "↳ implants.md › Стоимость имплантации", "rebuilt and verified", "[developer]"]
+    {
         assert!(talk.contains(expected), "{expected} in {talk}");
     }
 }
@@ -25,7 +26,8 @@ fn verify_outlives_changed_files_and_names_a_tampered_run() {
 
     let database = rusqlite::Connection::open(home.path("data/sufler.db")).unwrap();
     database.execute("UPDATE revisions SET body = replace(body, '300', '100')", []).unwrap();
-    let runs: (String, String) = database.query_row("SELECT min(id), max(id) FROM runs", [], |row| Ok((row.get(0)?, row.get(1)?))).unwrap();
+    let runs: (String, String) =
+        database.query_row("SELECT min(id), max(id) FROM runs", [], |row| Ok((row.get(0)?, row.get(1)?))).unwrap();
     let failure = home.run(&["verify"], "").unwrap_err();
     assert!(failure.contains(&runs.0) && !failure.contains(&runs.1), "{failure}");
 }

@@ -14,24 +14,30 @@ fn crates() -> &'static Path {
 }
 
 fn dependencies(name: &str) -> Vec<String> {
-    let manifest: toml::Table = toml::from_str(&fs::read_to_string(crates().join(name).join("Cargo.toml")).unwrap()).unwrap();
+    let manifest: toml::Table =
+        toml::from_str(&fs::read_to_string(crates().join(name).join("Cargo.toml")).unwrap()).unwrap();
     manifest["dependencies"].as_table().unwrap().keys().cloned().collect()
 }
 
 /// Each source file's path and its text, less its tests.
 fn sources(name: &str) -> impl Iterator<Item = (String, String)> {
     let files = walkdir::WalkDir::new(crates().join(name).join("src")).into_iter().map(Result::unwrap);
-    files.filter(|file| file.path().extension().is_some_and(|extension| extension == "rs")).map(|file| {
-        let text = fs::read_to_string(file.path()).unwrap();
-        (file.path().display().to_string(), text.split("#[cfg(test)]").next().unwrap().to_owned())
-    })
+    files
+        .filter(|file| {
+            file.path().extension().is_some_and(|extension| extension == "rs") && file.file_name() != "samples.rs"
+        })
+        .map(|file| {
+            let text = fs::read_to_string(file.path()).unwrap();
+            (file.path().display().to_string(), text.split("#[cfg(test)]\nmod tests").next().unwrap().to_owned())
+        })
 }
 
 #[test]
 fn the_core_and_the_skills_do_no_io() {
     for name in PURE {
         for dependency in dependencies(name) {
-            let allowed = ["sufler-domain", "sufler-lang"].contains(&&*dependency) || PURE_LIBRARIES.split(' ').any(|pure| pure == dependency);
+            let allowed = ["sufler-domain", "sufler-lang"].contains(&&*dependency)
+                || PURE_LIBRARIES.split(' ').any(|pure| pure == dependency);
             assert!(allowed, "{name} depends on {dependency}");
         }
         for (file, text) in sources(name) {
@@ -43,8 +49,19 @@ fn the_core_and_the_skills_do_no_io() {
 #[test]
 fn only_the_binary_knows_a_skill() {
     for name in fs::read_dir(crates()).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()) {
-        let known: Vec<_> = SKILLS.iter().filter(|skill| dependencies(&name).contains(&format!("sufler-{skill}"))).copied().collect();
-        assert_eq!(known, if name == "sufler" { SKILLS } else { &[] }, "{name}");
+        let known: Vec<_> =
+            SKILLS.iter().filter(|skill| dependencies(&name).contains(&format!("sufler-{skill}"))).copied().collect();
+        assert_eq!(
+            known,
+            if name == "evals" {
+                &["consult"]
+            } else if name == "sufler" {
+                SKILLS
+            } else {
+                &[]
+            },
+            "{name}"
+        );
     }
     for (file, text) in sources("engine").chain(sources("server")) {
         assert!(!text.contains("consult"), "{file} names a skill");
@@ -54,6 +71,9 @@ fn only_the_binary_knows_a_skill() {
 #[test]
 fn only_the_provider_crate_speaks_http_and_only_the_store_sql() {
     for name in ["embed", "engine", "server", "sufler"] {
-        assert!(!dependencies(name).iter().any(|dependency| dependency == "reqwest" || dependency == "rusqlite"), "{name}");
+        assert!(
+            !dependencies(name).iter().any(|dependency| dependency == "reqwest" || dependency == "rusqlite"),
+            "{name}"
+        );
     }
 }

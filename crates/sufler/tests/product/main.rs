@@ -29,7 +29,9 @@ struct Home {
 
 impl Home {
     fn new() -> Self {
-        Self { folder: tempfile::tempdir().unwrap(), variables: Vec::new() }.with("SUFLER_ADMIN_TOKEN", TOKEN).with("SUFLER_EMBEDDINGS", "off")
+        Self { folder: tempfile::tempdir().unwrap(), variables: Vec::new() }
+            .with("SUFLER_ADMIN_TOKEN", TOKEN)
+            .with("SUFLER_EMBEDDINGS", "off")
     }
 
     fn with(mut self, name: &'static str, value: &str) -> Self {
@@ -55,7 +57,11 @@ impl Home {
         for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("SUFLER_")) {
             command.env_remove(name);
         }
-        command.current_dir(self.folder.path()).envs(self.variables.iter().cloned()).args(arguments).args(["--data", "data"]);
+        command
+            .current_dir(self.folder.path())
+            .envs(self.variables.iter().cloned())
+            .args(arguments)
+            .args(["--data", "data"]);
         if self.path("assistants").exists() {
             command.args(["--assistants", "assistants"]);
         }
@@ -64,7 +70,13 @@ impl Home {
 
     /// Everything that a command printed: as `Ok` if it succeeded.
     fn run(&self, arguments: &[&str], input: &str) -> Result<String, String> {
-        let mut child = self.command(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = self
+            .command(arguments)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
         let output = child.wait_with_output().unwrap();
         let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
@@ -74,7 +86,8 @@ impl Home {
     /// Starts a server, and waits until it is ready.
     async fn serve(&self) -> Server {
         let log = fs::File::create(self.path("log")).unwrap();
-        let mut child = self.command(&["serve", "--listen", "127.0.0.1:0"]).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
+        let mut child =
+            self.command(&["serve", "--listen", "127.0.0.1:0"]).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         let mut banner = String::new();
         BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut banner).unwrap();
         let url = banner.split_whitespace().last().unwrap_or_else(|| panic!("{}", self.log())).to_owned();

@@ -1,0 +1,60 @@
+//! Measures `consult` with no language model, and fits its weights. `docs/quality.md` has the method and the figures.
+
+mod bench;
+mod dialogues;
+mod fit;
+mod retrieval;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::dialogues::Set;
+
+#[derive(Parser)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Search by words alone
+    #[arg(long, global = true)]
+    lexical: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Play the dialogues, and print each set's score and the time of a turn
+    Dialogues {
+        /// Print each miss too
+        #[arg(long)]
+        misses: bool,
+    },
+    /// Fit the weights on the demo and the fitted sets, and write them into the consult crate
+    Fit,
+    /// Print nDCG@10 with and without expansion, for folders with corpus.jsonl and queries.jsonl
+    Retrieval { folders: Vec<PathBuf> },
+}
+
+#[tokio::main]
+async fn main() -> Result<()> {
+    let Cli { command, lexical } = Cli::parse();
+    match command {
+        Command::Dialogues { misses } => {
+            for set in [Set::Demo, Set::Fitted, Set::HeldOut] {
+                let played = dialogues::play(set, lexical, false).await?;
+                for turn in played.iter().filter(|_| misses) {
+                    turn.miss.iter().for_each(|miss| println!("{} «{}»: {}", turn.case, turn.said, miss.what));
+                }
+                println!("{set:?}: {}", dialogues::Score::of(&played));
+            }
+        }
+        Command::Fit => fit::fit(lexical).await?,
+        Command::Retrieval { folders } => {
+            for folder in folders {
+                let [with, without] = retrieval::ndcg(&folder, lexical).await?;
+                println!("{}: {with:.3} with expansion, {without:.3} without", folder.display());
+            }
+        }
+    }
+    Ok(())
+}
