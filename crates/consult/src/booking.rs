@@ -56,9 +56,12 @@ pub(crate) fn name(message: &Message, asked: bool) -> Option<String> {
         let foreign = word.form.is_ascii() || !word.known;
         free(index)
             && (word.is_personal_name() && (asked || introduced || capital)
+                || word.can_be_first_name() && (alone || introduced && capital)
                 || foreign && capital && !word.known && (alone || introduced))
     };
-    let first = (0..words.len()).find(is_name)?;
+    // «Его зовут Петя, а меня Ольга».
+    let own = words.iter().rposition(|word| word.form == "меня").and_then(|me| (me..words.len()).find(is_name));
+    let first = own.or_else(|| (0..words.len()).find(is_name))?;
     let parts = (first..words.len()).take_while(|index| {
         *index == first
             || free(index)
@@ -101,7 +104,8 @@ mod tests {
         let triggers = Triggers::load(&|_| None).unwrap();
         for (text, asked, expected) in [
             ("меня зовут анна петрова, 89001234567", false, Some("Анна Петрова")),
-            ("Игорь", true, Some("Игорь")),
+            ("Надежда", true, Some("Надежда")),
+            ("Его зовут Петя, а меня Ольга", true, Some("Ольга")),
             ("My name is Priya", false, Some("Priya")),
             ("Запишите на субботу", true, None),
             ("лучше вечером", true, None),

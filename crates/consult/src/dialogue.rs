@@ -177,10 +177,24 @@ impl<'a> Dialogue<'a> {
                 }
                 (Outcome::NotFound, _) if wants_booking => return self.call_for_staff(Phrase::NoBooking),
                 (Outcome::NotFound, _) if is_remark => {}
+                (Outcome::NotFound, _) if self.message.has(Cue::Doubt) && !self.message.is_question() => {
+                    return self.plain(Outcome::SmallTalk, Phrase::Doubt);
+                }
+                (Outcome::NotFound, _) if self.is_only_an_aspect() => {
+                    return self.plain(Outcome::Clarify, Phrase::WhatExactly);
+                }
                 _ => return made,
             }
         }
         self.react().await
+    }
+
+    /// «Сколько стоит?», with nothing to say of what.
+    fn is_only_an_aspect(&self) -> bool {
+        let message = &self.message;
+        let mut content =
+            (0..message.words.len()).filter(|&word| message.words[word].is_content() && !message.spent[word]);
+        self.document().is_none() && content.all(|word| message.in_aspect(word))
     }
 
     /// The message is a dialogue act and nothing more.
@@ -196,6 +210,7 @@ impl<'a> Dialogue<'a> {
             && (!leaving || has(Cue::Yes) || self.message.is_question());
         let phrase = match (self.awaited.clone(), self.document()) {
             _ if has(Cue::Identity) => Phrase::Identity,
+            _ if has(Cue::Confusion) => Phrase::WhatExactly,
             (Some(Awaiting::Topic { heading }), Some(document)) if agrees || wants_more => {
                 return self.open(document, &heading).await;
             }

@@ -91,6 +91,16 @@ impl Excerpt {
             self.sentences.extend(items.take(MOST_LIST_ITEMS));
         }
         if is_item(passage.sentence(index)) {
+            // Half of a numbered procedure, or of a script, is worse than none.
+            let is_step = |step: &usize| {
+                is_item(passage.sentence(*step)) && !passage.sentence(*step).starts_with("- ")
+                    || !starts_line(passage, *step)
+            };
+            if is_step(&index) {
+                self.sentences.extend(
+                    (0..index).rev().take_while(is_step).chain((index..passage.sentences.len()).take_while(is_step)),
+                );
+            }
             self.sentences.extend(
                 (0..index)
                     .rev()
@@ -104,7 +114,9 @@ impl Excerpt {
 }
 
 fn is_item(sentence: &str) -> bool {
-    sentence.starts_with("- ") || sentence.split_once(". ").is_some_and(|(number, _)| number.parse::<u8>().is_ok())
+    sentence.starts_with("- ")
+        || sentence.starts_with('`') && sentence.ends_with('`')
+        || sentence.split_once(". ").is_some_and(|(number, _)| number.parse::<u8>().is_ok())
 }
 
 fn starts_line(passage: &Passage, index: usize) -> bool {

@@ -85,6 +85,13 @@ impl Witness<'_> {
         let mut ranked = self.candidates(hits);
         ranked.iter_mut().for_each(|candidate| candidate.score = weigh(&candidate.measures, &weights.rank));
         ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
+        // A clause asked for by its number needs no judging.
+        let is_named = |candidate: &Candidate| {
+            let clause = hits[candidate.hit].passage.citation.clause.as_deref();
+            self.question.clause.is_some() && clause == self.question.clause.as_deref()
+        };
+        let by_number = ranked.iter().any(is_named);
+        ranked.retain(|candidate| !by_number || is_named(candidate));
         let Some(best) = ranked.first() else {
             return Finding { report: json!({"mode": mode, "passages": []}), ..Finding::default() };
         };
@@ -95,6 +102,7 @@ impl Witness<'_> {
         let doubts = self.doubts(best, of_its_document.map(odds).sum::<f32>() / ranked.iter().map(odds).sum::<f32>());
         let languages = Language::of(&self.question.text).zip(Language::of(&hits[best.hit].passage.text));
         let confidence = match languages {
+            _ if by_number => 1.0,
             Some((asked, written)) if asked != written => {
                 SURE + best.measure("meaning").max(best.measure("meaning_of_passage")) - SAME_MEANING
             }

@@ -149,6 +149,13 @@ fn bare(token: &str) -> &str {
 /// What the source only ever denies, the reply may not affirm; nor may it put a word's opposite in its place.
 fn check_polarity(said: &Statement, source: &[Statement]) -> Result<(), Fault> {
     let (mut doubted, says_yes) = (0, said.words.first().is_some_and(|word| word.is_any(&["да", "yes"])));
+    let shared = |statement: &&Statement| {
+        said.words
+            .iter()
+            .filter(|word| word.is_content() && statement.words.iter().any(|known| known.resembles(word)))
+            .count()
+    };
+    let retold = source.iter().max_by_key(shared).filter(|statement| shared(statement) >= 3);
     for (index, word) in
         said.words.iter().enumerate().filter(|(index, word)| word.is_content() && !said.in_amount(*index))
     {
@@ -169,7 +176,13 @@ fn check_polarity(said: &Statement, source: &[Statement]) -> Result<(), Fault> {
         doubted += usize::from(
             word.is_subject() && !word.is_abstract() && only(Statement::is_denied_clause) && !said.is_negative(),
         );
-        if turned || affirmed || doubted >= if says_yes { 1 } else { 2 } {
+        let denied_in = |statement: &Statement| {
+            let mut same =
+                (0..statement.words.len()).filter(|&place| statement.words[place].resembles(word)).peekable();
+            same.peek().is_some() && same.all(|place| statement.denies(place))
+        };
+        let retold_wrongly = word.class == Class::Verb && !said.is_negative() && retold.is_some_and(denied_in);
+        if turned || affirmed || retold_wrongly || doubted >= if says_yes { 1 } else { 2 } {
             return Err(Fault::Contradiction(word.form.clone()));
         }
     }

@@ -125,6 +125,11 @@ impl Message {
             && self.cues.iter().filter(is_idiom).any(|found| found.words.contains(&word))
     }
 
+    /// Whether it names a subject, or a kind of answer.
+    pub(crate) fn names_anything(&self) -> bool {
+        (0..self.words.len()).any(|word| !self.spent[word] && (self.words[word].is_subject() || self.in_aspect(word)))
+    }
+
     /// Whether it has the form of a question.
     pub(crate) fn is_question(&self) -> bool {
         self.text.contains('?')
@@ -136,7 +141,7 @@ impl Message {
     pub(crate) fn asks(&self) -> bool {
         let left: Vec<usize> = (0..self.words.len()).filter(|&word| !self.spent[word]).collect();
         let any = |test: &dyn Fn(&Word) -> bool| left.iter().any(|&word| test(&self.words[word]));
-        if any(&Word::is_subject) || left.iter().any(|&word| self.in_aspect(word)) {
+        if self.names_anything() {
             return true;
         }
         let is_act = self

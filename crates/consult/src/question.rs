@@ -44,6 +44,8 @@ pub(crate) struct Question {
     pub(crate) aspects: Vec<Cue>,
     /// It leans on what came before: it starts with «а», or has a pronoun, or names no subject.
     pub(crate) elliptical: bool,
+    /// The «4.2» of «пункт 4.2».
+    pub(crate) clause: Option<String>,
     /// It has a pronoun.
     pub(crate) anaphoric: bool,
     /// It only swaps one thing in the previous question: «а для детей?».
@@ -91,6 +93,10 @@ impl Question {
         let asks_anew = kept.iter().any(|index| word(index).class == Class::Verb || message.is_interrogative(*index));
         Self {
             text: text_of(message, &kept),
+            clause: kept
+                .windows(2)
+                .find(|pair| word(&pair[0]).is_any(&["пункт", "п", "claus"]) && word(&pair[1]).is_number())
+                .map(|pair| word(&pair[1]).form.clone()),
             elliptical: continues || names_nothing || anaphoric,
             anaphoric,
             availability: !kept.iter().any(|index| message.is_interrogative(*index) && !word(index).is("ли"))

@@ -53,6 +53,8 @@ pub(crate) enum Awaiting {
     Contact,
     /// A phone, for a member of staff.
     Callback,
+    /// The same, in an emergency.
+    UrgentCallback,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

@@ -68,7 +68,10 @@ pub(crate) fn offer(heading: &str, voice: Voice<'_>) -> String {
             let question: String = letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect();
             return voice.fill(Phrase::OfferQuestion, &[("question", &question)]);
         }
-        if let Some(about) = accusative(heading) {
+        if let Some(mut about) = accusative(heading) {
+            if let Some(comma) = about.rfind(", ").filter(|_| !about.contains(" и ")) {
+                about.replace_range(comma..=comma, " и");
+            }
             return voice.fill(Phrase::OfferAbout, &[("about", &about)]);
         }
     }

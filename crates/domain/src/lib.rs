@@ -7,6 +7,7 @@ mod digest;
 mod error;
 mod id;
 mod knowledge;
+pub mod market;
 mod skill;
 mod task;
 
@@ -15,7 +16,7 @@ pub use digest::Digest;
 pub use error::{Error, ErrorCode, Result};
 pub use id::{BranchId, ChatId, DocumentId, MessageId, RunId, VariantId, WorkerId, is_id};
 pub use knowledge::{Document, Hit, Library, Passage, Query, Similarity, Spelling, Term};
-pub use skill::{Block, Citation, Host, Lead, Lookup, LookupResult, Phase, Reply, Skill, Turn};
+pub use skill::{Block, Citation, Column, Host, Lead, Lookup, LookupResult, Phase, Reply, Skill, Table, Turn};
 pub use task::Task;
 
 use serde::{Deserialize, Serialize};

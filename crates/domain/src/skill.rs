@@ -5,7 +5,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
-use crate::{Call, CallOutcome, DocumentId, ErrorCode, Hit, Judge, Library, Query, Result};
+use crate::{
+    Call, CallOutcome, DocumentId, ErrorCode, Hit, Judge, Library, Query, Result,
+    market::{Plan, Rows, Series},
+};
 
 #[async_trait]
 pub trait Skill: Send + Sync {
@@ -46,6 +49,11 @@ pub trait Host: Send + Sync {
 
     /// How close in meaning a text is to each of the skill's examples. `None` until the vectors are ready.
     async fn resemblance(&self, text: &str) -> Option<Vec<f32>>;
+
+    /// The real series if any have been imported, and otherwise the demo's made-up ones: never both.
+    async fn series(&self) -> Result<Vec<Series>>;
+
+    async fn query(&self, plan: Plan) -> Result<Rows>;
 
     /// Shows the next piece of the answer at once. Whatever the skill doesn't say is shown when it returns.
     fn say(&self, text: &str);
@@ -114,6 +122,24 @@ pub enum Block {
     Choices {
         choices: Vec<String>,
     },
+    Table(Table),
+    /// A self-contained picture, with no scripts or links.
+    Chart {
+        svg: String,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Table {
+    pub columns: Vec<Column>,
+    /// Text, numbers and nulls, in the order of the columns.
+    pub rows: Vec<Vec<Value>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Column {
+    pub key: String,
+    pub label: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -1,6 +1,9 @@
 use std::{
     collections::{BTreeMap, HashMap},
-    sync::{Arc, OnceLock},
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
 use jiff::Timestamp;
@@ -11,7 +14,7 @@ use sufler_embed::Embedder;
 use sufler_llm::Client;
 use sufler_prompt::Redactor;
 use sufler_store::{Chat, Db, Durability, Run, Status, Store, Variant, Worker};
-use tokio::sync::watch;
+use tokio::sync::{RwLock, watch};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{Assistant, Profile, VectorStatus, profile::Resolved};
@@ -31,6 +34,10 @@ pub struct Engine {
     pub(crate) embedder: OnceLock<Embedder>,
     pub(crate) vectors: watch::Sender<VectorStatus>,
     pub(crate) tasks: TaskTracker,
+    /// Whether made-up bars may be answered from.
+    pub(crate) demo: AtomicBool,
+    /// Held for writing while they are being made.
+    pub(crate) bars_settled: Arc<RwLock<()>>,
     assistants: BTreeMap<String, Arc<Assistant>>,
     profile: Profile,
     worker: Worker,
@@ -62,6 +69,8 @@ impl Engine {
             embedder: OnceLock::new(),
             vectors: watch::Sender::new(VectorStatus::Off),
             tasks: TaskTracker::new(),
+            demo: AtomicBool::new(false),
+            bars_settled: Arc::default(),
             assistants: assistants.into_iter().map(|assistant| (assistant.id.clone(), Arc::new(assistant))).collect(),
             profile,
             live_runs: Mutex::default(),
@@ -94,6 +103,16 @@ impl Engine {
 
     pub fn redactor(&self) -> &Redactor {
         &self.redactor
+    }
+
+    /// Allows made-up bars, and has `make` store them in the background. Questions about bars wait for it.
+    pub async fn allow_synthetic_bars(&self, make: impl Future<Output = Result<()>> + Send + 'static) {
+        self.demo.store(true, Ordering::Relaxed);
+        let making = self.bars_settled.clone().write_owned().await;
+        tokio::spawn(async move {
+            make.await.unwrap_or_else(|error| tracing::warn!("The demo's bars could not be made. {error}"));
+            drop(making);
+        });
     }
 
     /// Waits for the runs under way.

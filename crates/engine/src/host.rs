@@ -1,12 +1,19 @@
 //! The world as a skill sees it during one run.
 
-use std::{collections::BTreeMap, sync::Arc, time::Instant};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, atomic::Ordering},
+    time::Instant,
+};
 
 use async_trait::async_trait;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
-use sufler_domain::{Call, CallOutcome, Hit, Host, Judge, Library, Phase, Query, Result, RunId};
+use sufler_domain::{
+    Call, CallOutcome, Hit, Host, Judge, Library, Phase, Query, Result, RunId,
+    market::{Plan, Rows, Series},
+};
 use sufler_prompt::{Exchange, Utterance};
 use sufler_store::{Db, Run};
 use tokio::sync::mpsc::UnboundedSender;
@@ -121,6 +128,18 @@ impl Host for RunHost {
 
     async fn resemblance(&self, text: &str) -> Option<Vec<f32>> {
         self.assistant.knowledge.resemblance(&self.engine.meaning(&self.assistant, text).await?)
+    }
+
+    async fn series(&self) -> Result<Vec<Series>> {
+        drop(self.engine.bars_settled.read().await);
+        let mut series = self.engine.store.read(|db| db.series()).await?;
+        let made_up = self.engine.demo.load(Ordering::Relaxed) && series.iter().all(|series| series.synthetic);
+        series.retain(|series| series.synthetic == made_up);
+        Ok(series)
+    }
+
+    async fn query(&self, plan: Plan) -> Result<Rows> {
+        self.engine.store.read(move |db| db.query(&plan)).await
     }
 
     fn say(&self, text: &str) {

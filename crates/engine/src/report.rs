@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Map, Value};
-use sufler_domain::{BranchId, ChatId, Digest, Error, Purpose, Result, RunId, VariantId};
+use sufler_domain::{BranchId, ChatId, Digest, Error, Purpose, Result, Role, RunId, VariantId};
 use sufler_prompt::{Redactor, Snapshot};
 use sufler_store::{Db, Generation, Run, Status, Store};
 
@@ -70,7 +70,8 @@ impl Engine {
             if let Ok(assistant) = engine.assistant(&chat.assistant) {
                 report.resolved_active_profile = engine.resolve(assistant, Some(&chat))?.summary();
             }
-            report.state = merged(db.state_before(&branch, usize::MAX)?, &engine.redactor);
+            report.state =
+                merged(db.state_before(&branch, usize::MAX)?, &wary(db, &engine.redactor, &branch, usize::MAX)?);
             Ok(Report { chat_id: Some(chat.id), branch_id: Some(branch), ..report })
         })
         .await
@@ -96,20 +97,38 @@ fn inherited_run(db: &Db<'_>, branch: &BranchId) -> Result<Option<Run>> {
     Ok(None)
 }
 
+/// A redactor for what a skill has derived from the user's messages before a position.
+fn wary(db: &Db<'_>, redactor: &Redactor, branch: &BranchId, before: usize) -> Result<Redactor> {
+    const MESSAGES: usize = 100;
+    let mut wary = redactor.clone();
+    for entry in db.timeline(branch, before, MESSAGES)?.iter().filter(|entry| entry.role == Role::User) {
+        db.variants(&entry.message_id)?.iter().for_each(|variant| wary.add_pieces_from(&variant.prompt_text));
+    }
+    Ok(wary)
+}
+
 fn build(db: &Db<'_>, redactor: &Redactor, run: Run) -> Result<Report> {
     let generations =
         db.generations_of(&run.id)?.into_iter().map(|generation| describe(db, redactor, generation).map(Arc::new));
     let generations: Vec<_> = generations.collect::<Result<_>>()?;
     let variant = run.variant_id.as_ref().map(|variant| db.variant(variant)).transpose()?;
+    let wary = match variant.as_ref().zip(run.branch_id.as_ref()) {
+        Some((reply, branch)) => wary(db, redactor, branch, db.place(&reply.message_id, Some(branch))?.entry.position)?,
+        None => redactor.clone(),
+    };
+    let redacted = |mut step: Value| {
+        step["outputJson"] = wary.json(&step["outputJson"]);
+        step
+    };
     let (answer, states) = variant.map(|variant| (variant.prompt_text, variant.state)).unzip();
     Ok(Report {
         chat_id: run.chat_id,
         branch_id: run.branch_id,
         resolved_active_profile: run.profile.clone(),
-        steps: run.steps.iter().map(|step| redactor.json(step)).collect(),
+        steps: run.steps.into_iter().map(redacted).collect(),
         generation: generations.iter().rfind(|generation| generation.purpose == Purpose::Reply).cloned(),
         generations,
-        state: merged(states.flatten().unwrap_or_default(), redactor),
+        state: merged(states.flatten().unwrap_or_default(), &wary),
         run: Some(RunReport {
             id: run.id,
             assistant: run.assistant,
@@ -117,7 +136,7 @@ fn build(db: &Db<'_>, redactor: &Redactor, run: Run) -> Result<Report> {
             status: run.status,
             error: run.error.map(|error| error.code.with(redactor.text(&error.message))),
             profile: run.profile,
-            answer: redactor.json(&answer.into()),
+            answer: wary.json(&answer.into()),
             started_at: run.started_at,
             finished_at: run.finished_at,
         }),

@@ -1,5 +1,6 @@
-//! An owner's file, from bytes to a [`Document`] of passages. It reads no disk: callers bring the bytes.
+//! An owner's file, from bytes to a [`Document`] of passages or to price [`bars`]. It reads no disk: callers bring the bytes.
 
+pub mod bars;
 mod decode;
 mod markdown;
 mod passages;

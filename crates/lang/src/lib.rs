@@ -16,6 +16,7 @@ mod word;
 pub use amount::{Amount, Unit, amounts, month};
 pub use inflect::accusative;
 pub use normalize::{is_blank, normalize, respell};
+pub use number::leading_number;
 pub use pattern::Pattern;
 pub use sentence::{clause_number, sentences};
 pub use spelling::{corrections, is_typo_of, same_root};

@@ -21,6 +21,13 @@ const SERIES: &[(&str, f64, f64)] = &[
     (COLLECTIVE, 2.0, 1.0),
     (ORDINAL, 1.0, 1.0),
     ("тридцатый", 30.0, 0.0),
+    ("first second third fourth fifth sixth seventh eighth ninth tenth", 1.0, 1.0),
+    ("полмиллиона полумиллиона полляма", 5e5, 0.0),
+    ("пятерка пяток", 5.0, 0.0),
+    ("тройка", 3.0, 0.0),
+    ("дюжина", 12.0, 0.0),
+    ("десятка десяток", 10.0, 0.0),
+    ("сотня", 100.0, 0.0),
     ("полтора полторы", 1.5, 0.0),
     (ENGLISH_SMALL, 0.0, 1.0),
     (ENGLISH_TENS, 20.0, 10.0),
@@ -43,7 +50,7 @@ fn scale(word: &Word) -> Option<f64> {
 }
 
 /// The number that `words` start with, and how many words it takes.
-pub(crate) fn leading_number(words: &[Word]) -> Option<(f64, usize)> {
+pub fn leading_number(words: &[Word]) -> Option<(f64, usize)> {
     // `group` is the part below a thousand; `room` is the size that the next word must stay under to extend it.
     let (mut total, mut group, mut room, mut last_scale, mut taken) = (0.0, None, f64::INFINITY, f64::INFINITY, 0);
     for word in words {
@@ -57,6 +64,8 @@ pub(crate) fn leading_number(words: &[Word]) -> Option<(f64, usize)> {
                 20.0.. => 10.0,
                 _ => 0.0,
             };
+        } else if word.form == "hundred" && group.is_none_or(|group| group < 100.0) {
+            (group, room) = (Some(group.unwrap_or(1.0) * 100.0), 100.0);
         } else if let Some(scale) = scale(word).filter(|scale| *scale < last_scale) {
             total += group.take().unwrap_or(1.0) * scale;
             (room, last_scale) = (1000.0, scale);

@@ -100,6 +100,16 @@ impl Word {
         self.known && DICTIONARY.analyze(&self.form).first().is_some_and(is_personal)
     }
 
+    /// Also a word that is more often something else: «Вера», «Роман».
+    pub fn can_be_first_name(&self) -> bool {
+        let is_given = |analysis: &Analysis| {
+            DICTIONARY
+                .ud_tag(analysis.ud)
+                .is_some_and(|tag| tag.feat("NameType") == Some("Giv") && tag.feat("Case") == Some("Nom"))
+        };
+        self.known && DICTIONARY.analyze(&self.form).iter().any(is_given)
+    }
+
     pub fn is_negation(&self) -> bool {
         matches!(&*self.form, "не" | "нет" | "нельзя" | "без" | "no" | "not" | "never" | "without" | "cannot")
             || self.form.ends_with("n't")

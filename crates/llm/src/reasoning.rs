@@ -15,6 +15,7 @@ pub(crate) struct ReasoningFilter {
     /// Text is held in case a closing tag follows.
     wary: bool,
     released: bool,
+    after_backtick: bool,
     closed_unopened: bool,
 }
 
@@ -31,7 +32,7 @@ impl ReasoningFilter {
         self.pending.push_str(text);
         let mut pieces = Vec::new();
         loop {
-            match (self.pending.find(OPEN), self.pending.find(CLOSE)) {
+            match (self.find(OPEN), self.find(CLOSE)) {
                 (Some(open), close) if !self.inside && close.is_none_or(|close| open < close) => {
                     pieces.extend(self.release(open));
                     self.inside = true;
@@ -57,6 +58,12 @@ impl ReasoningFilter {
         pieces
     }
 
+    /// Outside reasoning, a tag after a backtick is being quoted.
+    fn find(&self, tag: &str) -> Option<usize> {
+        let is_quoted = |at: usize| if at == 0 { self.after_backtick } else { self.pending[..at].ends_with('`') };
+        self.pending.match_indices(tag).map(|(at, _)| at).find(|at| self.inside || !is_quoted(*at))
+    }
+
     /// What was held back. If the reply broke off, held text may be reasoning, and is dropped.
     pub(crate) fn finish(&mut self, complete: bool) -> Option<Piece> {
         if self.inside || (self.wary && !complete) { None } else { self.release(self.pending.len()) }
@@ -66,6 +73,7 @@ impl ReasoningFilter {
         let text: String = self.pending.drain(..length).collect();
         let text = if self.released { &text } else { text.trim_start() };
         self.released |= !text.is_empty();
+        self.after_backtick = text.ends_with('`') || text.is_empty() && self.after_backtick;
         (!text.is_empty()).then(|| Piece::Text(text.to_owned()))
     }
 }
@@ -80,6 +88,7 @@ mod tests {
             (r#"<think>{"a": 1}</think>{"a": 2}"#, r#"{"a": 2}"#),
             ("думаю вслух</think>\n\nОтвет", "Ответ"),
             ("<think>не закончил", ""),
+            ("Теги `<think>` и `</think>`.", "Теги `<think>` и `</think>`."),
             ("До <think>раз</think>и после", "До и после"),
             ("a < b, <t> и <thin", "a < b, <t> и <thin"),
         ] {

@@ -45,6 +45,8 @@ static RULES: LazyLock<Vec<(&str, Regex)>> = LazyLock::new(|| {
 #[derive(Debug, Clone, Default)]
 pub struct Redactor {
     own: Vec<(&'static str, Regex)>,
+    /// The letters and digits of secrets whose pieces are hidden too.
+    shredded: Vec<String>,
 }
 
 impl Redactor {
@@ -66,13 +68,32 @@ impl Redactor {
         }
     }
 
-    pub fn text(&self, text: &str) -> String {
-        let mut found: Vec<(Range<usize>, &str)> = Vec::new();
+    /// Also hides the pieces of whatever it would hide in `text`. A skill logs a message's words one by one, and
+    /// «916», «123» or «petrov» matches no pattern.
+    pub fn add_pieces_from(&mut self, text: &str) {
+        let secrets = self
+            .find(text)
+            .into_iter()
+            .map(|(place, _)| text[place].to_lowercase().replace(|c: char| !c.is_alphanumeric(), ""));
+        self.shredded.extend(secrets.collect::<Vec<_>>());
+    }
+
+    fn find(&self, text: &str) -> Vec<(Range<usize>, &'static str)> {
+        let mut found = Vec::new();
         for (label, regex) in self.own.iter().chain(RULES.iter()) {
             let places = regex.captures_iter(text).filter_map(|groups| groups.get(1).or(groups.get(0)));
             let places = places.filter(|place| !place.is_empty() && !is_id(place.as_str()));
             found.extend(places.map(|place| (place.range(), *label)));
         }
+        found
+    }
+
+    pub fn text(&self, text: &str) -> String {
+        static PIECE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\p{L}0-9]{3,}|[0-9]{2}"));
+        let mut found = self.find(text);
+        let pieces = PIECE.find_iter(text).take_while(|_| !self.shredded.is_empty());
+        let is_secret = |piece: &str| self.shredded.iter().any(|secret| secret.contains(&piece.to_lowercase()));
+        found.extend(pieces.filter(|piece| is_secret(piece.as_str())).map(|piece| (piece.range(), "redacted")));
         found.sort_by_key(|(place, _)| place.start);
 
         let (mut shown, mut at) = (String::with_capacity(text.len()), 0);
@@ -91,7 +112,7 @@ impl Redactor {
             Value::String(text) => clip(&self.text(text), JSON_STRING_CHARS).into(),
             Value::Array(items) => items.iter().take(JSON_ITEMS).map(|item| self.json(item)).collect(),
             Value::Object(fields) => {
-                fields.iter().take(JSON_ITEMS).map(|(key, field)| (self.text(key), self.json(field))).collect()
+                fields.iter().take(JSON_ITEMS).map(|(key, field)| (key.clone(), self.json(field))).collect()
             }
             other => other.clone(),
         }

@@ -43,7 +43,9 @@ impl Index {
         let texts: Vec<_> = passages
             .iter()
             .zip(&headings)
-            .map(|((_, passage), heading)| format!("{heading}\n{}\n", passage.text))
+            .map(|((_, passage), heading)| {
+                format!("{heading}\n{}\n{}\n", passage.citation.clause.as_deref().unwrap_or_default(), passage.text)
+            })
             .collect();
         let mut wholes = vec![String::new(); documents.len()];
         passages.iter().zip(&texts).for_each(|((number, _), text)| wholes[*number].push_str(text));

@@ -2,6 +2,7 @@
 
 mod assistants;
 mod chats;
+mod downloads;
 mod extract;
 mod failure;
 mod turns;
@@ -61,6 +62,7 @@ fn routes(engine: Arc<Engine>, admin_token: Arc<str>) -> Router {
         .route("/messages/{id}/variants", post(chats::reword))
         .route("/messages/{id}/select", post(chats::select))
         .route("/runs/{id}", get(turns::show))
+        .route("/runs/{id}/table", get(downloads::table))
         .route("/runs/{id}/abort", post(turns::abort))
         .route("/runs/{id}/pipeline-debug", get(turns::report_of_run))
         .fallback(failure::no_route)

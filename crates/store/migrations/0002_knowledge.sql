@@ -7,10 +7,9 @@ CREATE TABLE vectors (
 );
 
 CREATE TABLE leads (
-    chat_id    TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
+    chat_id    TEXT PRIMARY KEY REFERENCES chats ON DELETE CASCADE,
     phone      TEXT NOT NULL,
     name       TEXT,
     request    TEXT NOT NULL,
-    created_at BIGINT NOT NULL,
-    PRIMARY KEY (chat_id, phone)
+    created_at BIGINT NOT NULL
 );

@@ -1,12 +1,15 @@
 //! The only place that binds parameters and decodes columns.
 
-use jiff::Timestamp;
+use jiff::{
+    SignedDuration, Timestamp,
+    civil::{Date, date},
+};
 use rusqlite::{
     Connection, params_from_iter,
     types::{FromSql, Value as Bound},
 };
 use serde::{Serialize, de::DeserializeOwned};
-use serde_json::Value;
+use serde_json::{Map, Value};
 use sufler_domain::{
     BranchId, ChatId, Digest, Error, ErrorCode, MessageId, Purpose, Result, Role, RunId, VariantId, WorkerId,
 };
@@ -38,6 +41,35 @@ impl Db<'_> {
             found.push(read(&mut Row { row, next: 0 })?);
         }
         Ok(found)
+    }
+
+    /// Runs one statement for each row of parameters.
+    pub(crate) fn execute_each<'a, const N: usize>(
+        &self,
+        sql: &str,
+        mut rows: impl Iterator<Item = [&'a dyn Param; N]>,
+    ) -> Result<()> {
+        let mut statement = self.0.prepare_cached(sql).map_err(storage)?;
+        rows.try_for_each(|row| statement.execute(params_from_iter(row.map(Param::bind))).map(drop)).map_err(storage)
+    }
+
+    /// Rows as objects, by their columns' names. The statement isn't cached.
+    pub(crate) fn objects(&self, sql: &str, params: Params<'_>) -> Result<Vec<Map<String, Value>>> {
+        let mut statement = self.0.prepare(sql).map_err(storage)?;
+        let names: Vec<String> = statement.column_names().into_iter().map(String::from).collect();
+        let value = |stored| match stored {
+            Bound::Integer(number) => number.into(),
+            Bound::Real(number) => number.into(),
+            Bound::Text(text) => text.into(),
+            Bound::Null | Bound::Blob(_) => Value::Null,
+        };
+        let object = |row: &rusqlite::Row<'_>| {
+            names.iter().enumerate().map(|(index, name)| Ok((name.clone(), value(row.get(index)?)))).collect()
+        };
+        statement
+            .query_map(params_from_iter(params.iter().map(|param| param.bind())), object)
+            .and_then(Iterator::collect)
+            .map_err(storage)
     }
 
     /// For a query that gives at most one row.
@@ -134,6 +166,13 @@ stored_as!(String: String; |text| text.clone(), |text| Ok(text));
 stored_as!(Vec<u8>: Vec<u8>; |bytes| bytes.clone(), |bytes| Ok(bytes));
 stored_as!(i64: usize; |count| i64::try_from(*count).unwrap_or(i64::MAX), |count| count.try_into().map_err(storage));
 stored_as!(i64: Timestamp; |time| time.as_microsecond(), |micros| Timestamp::from_microsecond(micros).map_err(storage));
+stored_as!(f64: f64; |number| *number, |number| Ok(number));
+stored_as!(i64: i64, u16; |number| Into::<i64>::into(*number), |number| TryInto::try_into(number).map_err(storage));
+stored_as!(
+    i64: Date;
+    |day| day.duration_since(date(1970, 1, 1)).as_hours() / 24,
+    |days| date(1970, 1, 1).checked_add(SignedDuration::from_secs(days.saturating_mul(86_400))).map_err(storage)
+);
 // Ids and plain enums: whatever serde writes as a string.
 stored_as!(
     String: ChatId, BranchId, MessageId, VariantId, RunId, WorkerId, Digest, Role, Purpose, Status, VariantKind;

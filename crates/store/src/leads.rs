@@ -15,11 +15,11 @@ pub struct StoredLead {
 }
 
 impl Db<'_> {
-    /// One lead for a phone in a chat: a regenerated reply, or a name given later, updates it.
+    /// A chat has one lead: a corrected phone, a name given later or a cancellation updates it.
     pub fn save_lead(&self, chat: &ChatId, lead: &Lead) -> Result<()> {
         self.execute(
             "INSERT INTO leads (chat_id, phone, name, request, created_at) VALUES (?1, ?2, ?3, ?4, ?5)
-             ON CONFLICT (chat_id, phone) DO UPDATE SET name = coalesce(?3, leads.name), request = ?4",
+             ON CONFLICT (chat_id) DO UPDATE SET phone = ?2, name = coalesce(?3, leads.name), request = ?4",
             &[chat, &lead.phone, &lead.name, &lead.request, &Timestamp::now()],
         )
         .map(drop)

@@ -4,8 +4,11 @@ use sufler_domain::{ErrorCode, Result};
 use crate::db::storage;
 
 /// Append only. The database's `user_version` is the number applied.
-const MIGRATIONS: &[&str] =
-    &[include_str!("../migrations/0001_chats.sql"), include_str!("../migrations/0002_knowledge.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("../migrations/0001_chats.sql"),
+    include_str!("../migrations/0002_knowledge.sql"),
+    include_str!("../migrations/0003_bars.sql"),
+];
 
 pub(crate) fn migrate(connection: &mut Connection) -> Result<()> {
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate).map_err(storage)?;

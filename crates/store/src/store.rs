@@ -118,6 +118,7 @@ impl Store {
 fn connect(folder: &Path) -> Result<Connection> {
     let connection = Connection::open(folder.join(FILE)).map_err(storage)?;
     connection.busy_timeout(BUSY_TIMEOUT).map_err(storage)?;
+    crate::aggregates::register(&connection).map_err(storage)?;
     connection.set_prepared_statement_cache_capacity(64);
     Ok(connection)
 }

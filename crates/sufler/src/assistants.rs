@@ -28,6 +28,7 @@ pub(crate) struct Manifest {
     profile: Profile,
     #[serde(default)]
     pub(crate) booking: bool,
+    pub(crate) symbol: Option<String>,
     pub(crate) summary_headings: Option<Vec<String>>,
 }
 
@@ -57,7 +58,7 @@ pub(crate) fn load(settings: &Settings, only: Option<&str>) -> Result<Vec<Assist
 fn assistant(id: &str, folder: &Folder, settings: &Settings) -> Result<Assistant> {
     let manifest: Manifest = read_toml(folder, MANIFEST)?;
     let in_folder = || format!("In {}", folder.describe(""));
-    let skill = skills::build(&manifest, folder).with_context(in_folder)?;
+    let skill = skills::build(&manifest, folder, settings).with_context(in_folder)?;
     let (profile, template_file) = complete_profile(manifest.profile, manifest.policies, folder)?;
     let resolved = profile.over(&settings.profile);
     resolved.check().with_context(in_folder)?;

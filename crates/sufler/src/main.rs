@@ -1,12 +1,14 @@
 //! The command line: reads settings, loads assistants, registers the skills, and starts the engine.
 
 mod assistants;
+mod bars;
 mod explain;
 mod folder;
 mod logging;
 mod serve;
 mod settings;
 mod skills;
+mod synthetic;
 mod terminal;
 mod token;
 
@@ -64,6 +66,9 @@ enum Command {
     },
     /// Rebuild every logged prompt from the database, and compare hashes
     Verify,
+    /// Manage the price bars that `analyze` answers from
+    #[command(subcommand)]
+    Bars(bars::Command),
     /// Print the admin token
     Token,
 }
@@ -98,6 +103,7 @@ async fn run(Cli { command, places }: Cli) -> Result<()> {
             })
         }
         Command::Verify => verify(&Store::open_existing(&settings.data)?).await,
+        Command::Bars(command) => bars::run(command, &settings).await,
         Command::Token => {
             Store::open(&settings.data)?;
             terminal::print(&format!("{}\n", token::admin_token(&settings)?))
@@ -114,7 +120,11 @@ async fn start_engine(settings: &Settings, only: Option<&str>) -> Result<Arc<Eng
         profile: settings.profile.clone(),
         redactor: settings.redactor.clone(),
     };
+    let (store, instruments) = (setup.store.clone(), settings.instruments.clone());
     let engine = Engine::start(setup).await?;
+    if settings.assistants.is_none() && engine.assistants().any(|assistant| assistant.skill.name() == "analyze") {
+        engine.allow_synthetic_bars(async move { synthetic::top_up(&store, &instruments).await }).await;
+    }
     if let Some(source) = settings.embeddings.clone() {
         engine.index_with(sufler_embed::Embedder::open(source));
     }

@@ -8,6 +8,7 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::{Deserialize, de::DeserializeOwned};
+use sufler_domain::market::Instrument;
 use sufler_embed::Source;
 use sufler_engine::Profile;
 use sufler_llm::Connection;
@@ -15,6 +16,9 @@ use sufler_prompt::Redactor;
 use tracing::Level;
 
 use crate::folder::Folder;
+
+/// Beside `sufler.toml`.
+const INSTRUMENTS: &str = "instruments.toml";
 
 pub(crate) struct Settings {
     pub(crate) data: PathBuf,
@@ -25,6 +29,7 @@ pub(crate) struct Settings {
     pub(crate) template_file: Option<String>,
     pub(crate) model: Option<Connection>,
     pub(crate) embeddings: Option<Source>,
+    pub(crate) instruments: Vec<Instrument>,
     pub(crate) redactor: Redactor,
     pub(crate) log_level: Level,
 }
@@ -82,7 +87,10 @@ impl Settings {
             redactor.add_secret(&secret);
         }
         let log_level = variable("SUFLER_LOG").map_or(Ok(Level::INFO), |level| level.parse());
+        let own_instruments = folder.has(INSTRUMENTS).then(|| folder.text(INSTRUMENTS)).transpose()?;
         Ok(Self {
+            instruments: sufler_analyze::instruments(&own_instruments.unwrap_or_default())
+                .with_context(|| format!("Correct {}", folder.describe(INSTRUMENTS)))?,
             model: connection("SUFLER_LLM", file.llm)?,
             embeddings: embeddings(file.llm, &data)?,
             log_level: log_level.map_err(|_| anyhow!("SUFLER_LOG must be error, warn, info or debug."))?,

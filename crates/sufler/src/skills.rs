@@ -3,27 +3,34 @@
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
+use sufler_analyze::Analyze;
 use sufler_consult::Consult;
 use sufler_domain::Skill;
 
-use crate::{assistants::Manifest, folder::Folder};
+use crate::{assistants::Manifest, folder::Folder, settings::Settings};
 
-type Build = fn(&Manifest, &Folder) -> Result<Arc<dyn Skill>>;
+type Build = fn(&Manifest, &Folder, &Settings) -> Result<Arc<dyn Skill>>;
 
-const SKILLS: &[(&str, Build)] = &[("chat", |_, _| Ok(Arc::new(sufler_chat::Chat))), ("consult", consult)];
+const SKILLS: &[(&str, Build)] = &[
+    ("chat", |_, _, _| Ok(Arc::new(sufler_chat::Chat))),
+    ("consult", consult),
+    ("analyze", |manifest, _, settings| {
+        Ok(Arc::new(Analyze::new(manifest.symbol.clone(), settings.instruments.clone())))
+    }),
+];
 
-pub(crate) fn build(manifest: &Manifest, folder: &Folder) -> Result<Arc<dyn Skill>> {
+pub(crate) fn build(manifest: &Manifest, folder: &Folder, settings: &Settings) -> Result<Arc<dyn Skill>> {
     let known = SKILLS.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
     let [wanted] = &manifest.skills[..] else {
         bail!("`skills` must name exactly one skill in this version. The skills are: {known}.")
     };
     match SKILLS.iter().find(|(name, _)| name == wanted) {
-        Some((_, build)) => build(manifest, folder),
+        Some((_, build)) => build(manifest, folder, settings),
         None => bail!("`skills` names `{wanted}`, which this version doesn't have. The skills are: {known}."),
     }
 }
 
-fn consult(manifest: &Manifest, folder: &Folder) -> Result<Arc<dyn Skill>> {
+fn consult(manifest: &Manifest, folder: &Folder, _: &Settings) -> Result<Arc<dyn Skill>> {
     let settings = sufler_consult::Settings {
         booking: manifest.booking,
         summary_headings: manifest.summary_headings.clone(),

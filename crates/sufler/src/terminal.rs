@@ -7,7 +7,8 @@ use std::{
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
-use sufler_domain::{Block, ChatId};
+use serde_json::Value;
+use sufler_domain::{Block, ChatId, Table};
 use sufler_engine::{Engine, Event, NewMessage, Request, TurnView, VectorStatus};
 use tokio::io::{AsyncBufReadExt, BufReader};
 
@@ -85,6 +86,9 @@ async fn speak(engine: &Arc<Engine>, request: Request) -> Result<Option<TurnView
 fn footer(turn: &TurnView) -> String {
     let mut footer = String::from(if turn.answer().is_empty() { "" } else { "\n" });
     for block in &turn.content.blocks {
+        if let Block::Table(table) = block {
+            footer += &grid(table);
+        }
         if let Block::Sources { sources } = block {
             for source in sources {
                 let clause = source.clause.as_ref().map(|clause| format!(", {clause}")).unwrap_or_default();
@@ -93,6 +97,34 @@ fn footer(turn: &TurnView) -> String {
         }
     }
     footer + &turn.error.as_ref().map(|error| format!("! {error} /again retries.\n")).unwrap_or_default()
+}
+
+/// A table too long for the answer to have told, with its columns under their keys, which are short.
+fn grid(table: &Table) -> String {
+    const TOLD_ROWS: usize = 5;
+    const MOST_ROWS: usize = 40;
+    if table.rows.len() <= TOLD_ROWS {
+        return String::new();
+    }
+    let cell = |value: &Value| match value {
+        Value::Number(number) if number.is_f64() => format!("{:.2}", number.as_f64().unwrap_or_default()),
+        other => other.as_str().map_or(other.to_string(), String::from),
+    };
+    let header: Vec<String> = table.columns.iter().map(|column| column.key.clone()).collect();
+    let rows: Vec<Vec<String>> = [header]
+        .into_iter()
+        .chain(table.rows.iter().take(MOST_ROWS).map(|row| row.iter().map(cell).collect()))
+        .collect();
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let line = |row: &Vec<String>| {
+        row.iter().enumerate().map(|(column, cell)| format!("  {cell:>0$}", width(column))).collect::<String>() + "\n"
+    };
+    let rest = table.rows.len().saturating_sub(MOST_ROWS);
+    format!(
+        "\n{}{}",
+        rows.iter().map(line).collect::<String>(),
+        if rest > 0 { format!("  … {rest} more\n") } else { String::new() }
+    )
 }
 
 async fn wait_for_vectors(engine: &Engine) -> Result<()> {

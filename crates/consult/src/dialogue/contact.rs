@@ -16,9 +16,18 @@ impl Dialogue<'_> {
     pub(super) fn hand_off(&mut self) -> Option<Move> {
         let reasons =
             [(Cue::Emergency, Phrase::Emergency), (Cue::Complaint, Phrase::Complaint), (Cue::Person, Phrase::Handoff)];
-        let (cue, phrase) = reasons.into_iter().find(|(cue, _)| self.message.has(*cue))?;
+        // «Что делать?» after an emergency is still about the emergency.
+        let still_urgent = self.awaited == Some(Awaiting::UrgentCallback)
+            && self.message.is_question()
+            && !self.message.names_anything();
+        let Some((cue, phrase)) = reasons.into_iter().find(|(cue, _)| self.message.has(*cue) || still_urgent) else {
+            return self.message.has(Cue::Cancellation).then(|| self.cancel());
+        };
         self.state.upset |= cue != Cue::Person;
         let made = self.call_for_staff(phrase);
+        if cue == Cue::Emergency {
+            self.state.awaiting = Some(Awaiting::UrgentCallback);
+        }
         match booking::phone(&self.turn.text) {
             Phone::Valid(phone) if cue == Cue::Emergency => {
                 Some(Move { paragraphs: made.paragraphs, ..self.call_back(phone) })
@@ -26,6 +35,12 @@ impl Dialogue<'_> {
             Phone::Valid(phone) => Some(self.call_back(phone)),
             _ => Some(made),
         }
+    }
+
+    /// The lead, if there is one, now carries this request in place of the booking.
+    fn cancel(&mut self) -> Move {
+        self.note_request();
+        Move { hands_off: true, ..self.with_lead(Outcome::Handoff, Phrase::Cancellation) }
     }
 
     pub(super) fn call_for_staff(&mut self, phrase: Phrase) -> Move {
@@ -36,10 +51,17 @@ impl Dialogue<'_> {
 
     /// A name or a phone, if that is what the message gives.
     pub(super) fn take_contact(&mut self) -> Option<Move> {
-        let (for_booking, for_staff) =
-            (self.awaited == Some(Awaiting::Contact), self.awaited == Some(Awaiting::Callback));
+        let (for_booking, for_staff) = (
+            self.awaited == Some(Awaiting::Contact),
+            matches!(self.awaited, Some(Awaiting::Callback | Awaiting::UrgentCallback)),
+        );
         // The user may have asked something else between our request and the phone.
         let requested = !self.state.contact.request.is_empty() && !self.message.is_question();
+        let lacks_name = requested
+            && self.consult.booking
+            && !for_staff
+            && self.state.contact.name.is_none()
+            && self.message.words.len() <= 3;
         match booking::phone(&self.turn.text) {
             Phone::Valid(phone) if for_staff || requested && !self.consult.booking => Some(self.call_back(phone)),
             Phone::Valid(_) if self.consult.booking && (for_booking || !self.message.is_question()) => {
@@ -52,11 +74,37 @@ impl Dialogue<'_> {
                     ..self.plain(if for_staff { Outcome::Handoff } else { Outcome::Lead }, Phrase::BadPhone)
                 })
             }
-            _ if for_booking && !self.message.is_question() && booking::name(&self.message, true).is_some() => {
+            _ if (for_booking || lacks_name)
+                && !self.message.is_question()
+                && booking::name(&self.message, true).is_some() =>
+            {
+                self.awaited = Some(Awaiting::Contact);
                 Some(self.book())
             }
+            _ if for_booking => self.stall(),
             _ => None,
         }
+    }
+
+    /// «Минуту», «зачем вам номер?»: about our request, and nothing to look up.
+    fn stall(&mut self) -> Option<Move> {
+        let says = |lemmas: &[&str]| self.message.words.iter().any(|word| word.is_any(lemmas));
+        let phrase = match says(&["телефон", "номер", "phone", "number"]) {
+            true if says(&["зачем", "не", "без", "обязательно", "why", "won't", "don't"]) => {
+                Phrase::WhyPhone
+            }
+            false
+                if self.message.asks()
+                    && !self.message.is_question()
+                    && !self.message.names_anything()
+                    && !self.message.has(Cue::Booking) =>
+            {
+                Phrase::Waiting
+            }
+            _ => return None,
+        };
+        self.state.awaiting = self.awaited.take();
+        Some(self.plain(Outcome::Lead, phrase))
     }
 
     /// Takes what the message gives, and asks for the rest. The lead is stored as soon as it has a phone.

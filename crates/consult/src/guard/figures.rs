@@ -30,7 +30,19 @@ pub(super) fn check(
                 || is_own_count(said, amount, source)
                 || is_date_in(said, amount, source)
                 || is_frequency_in(said, amount, source);
-            if is_given { continue } else { return Err(fault(amount.words.start)) }
+            // The user's own figure may be repeated, but not confirmed as the price.
+            let as_price = word_before(said, amount).is_some_and(|word| word.is_any(&["стоить", "составлять", "cost"]))
+                && !said.is_negative();
+            if is_given && !as_price { continue } else { return Err(fault(amount.words.start)) }
+        }
+
+        let is_turned = |(statement, known): &(&Statement, &Amount)| {
+            let bounds = word_before(said, amount).zip(word_before(statement, known));
+            amount.unit.is_money()
+                && bounds.is_some_and(|(a, b)| matches!((&*a.form, &*b.form), ("от", "до") | ("до", "от")))
+        };
+        if own.iter().all(is_turned) {
+            return Err(fault(amount.words.start));
         }
 
         let nearby = (0..said.words.len()).filter(|&word| said.clauses[word] == said.clauses[amount.words.start]);
@@ -70,6 +82,10 @@ pub(super) fn check(
         }
     }
     Ok(())
+}
+
+fn word_before<'a>(statement: &'a Statement, amount: &Amount) -> Option<&'a sufler_lang::Word> {
+    statement.words.get(amount.words.start.checked_sub(1)?)
 }
 
 /// What a price is for: the «челюсть» of «5 000 ₽ за одну челюсть».

@@ -139,6 +139,19 @@ async fn a_booking_takes_a_name_and_a_valid_phone_and_stores_one_lead() {
         ["Ольга", "+79001234567", "запишите меня на чистку"]
     );
 
+    let [_, waits, .., cancelled] = talk(
+        &server,
+        "clinic",
+        ["хочу записаться", "секунду", "Вера 89000000001", "ой, правильный 89000000002", "отмените запись"],
+    )
+    .await;
+    let leads = server.get("/api/leads").await["leads"].take();
+    assert!(says(&waits, "жду") && cancelled["meta_shouldHandoff"] == true && leads.as_array().unwrap().len() == 2);
+    assert_eq!(
+        ["name", "phone", "request"].map(|field| text(&leads[0][field])),
+        ["Вера", "+79000000002", "отмените запись"]
+    );
+
     let [refused] = talk(&server, "finance", ["запишите меня"]).await;
     assert_eq!(refused["outcome"], "handoff");
 }
@@ -162,6 +175,24 @@ async fn doubt_is_an_objection_and_an_upset_user_gets_a_person_and_no_booking() 
         talk(&server, "clinic", ["какая гарантия на имплантаты?", "так какая гарантия?", "не понял, гарантия какая?"])
             .await;
     assert_eq!(repeats.map(|output| output["meta_shouldHandoff"] == true), [false, false, true]);
+}
+
+#[tokio::test]
+async fn an_emergency_is_remembered_and_a_clause_is_found_by_its_number() {
+    let home = Home::new();
+    let server = home.serve().await;
+    assert!(says(&talk(&server, "clinic", ["температура 39, трудно дышать", "что делать?"]).await[1], "112"));
+    assert!(says(&talk(&server, "finance", ["что в пункте 4.2 договора аренды?"]).await[0], "125 000"));
+}
+
+#[tokio::test]
+async fn no_piece_of_a_secret_in_a_question_reaches_the_report() {
+    let home = Home::new();
+    let server = home.serve().await;
+    let chat = server.chat("clinic").await;
+    server.say(&chat, "сколько стоит имплант 8 916 123 45 75, пароль: hunter22, ivan.petrov@mail.ru").await;
+    let report = server.get(&format!("{chat}/pipeline-debug")).await.to_string();
+    assert!(!["8916123", "hunter", "petrov"].iter().any(|piece| report.contains(piece)), "{report}");
 }
 
 #[tokio::test]

@@ -2,8 +2,8 @@
 
 use std::{fs, path::Path};
 
-const SKILLS: &[&str] = &["chat", "consult"];
-const PURE: &[&str] = &["domain", "lang", "prompt", "ingest", "search", "chat", "consult"];
+const SKILLS: &[&str] = &["analyze", "chat", "consult"];
+const PURE: &[&str] = &["domain", "lang", "prompt", "ingest", "search", "analyze", "chat", "consult"];
 /// Libraries that only compute.
 const PURE_LIBRARIES: &str = "async-trait chardetng encoding_rs hex jiff liquid parking_lot pulldown-cmark regex rumorph \
     rust-stemmers schemars serde serde_json sha2 strsim thiserror tiktoken-rs toml unicode-normalization uuid";

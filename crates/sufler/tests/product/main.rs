@@ -1,6 +1,7 @@
 //! The built binary, used as an owner and a client would use it.
 #![cfg(test)]
 
+mod analyze;
 mod api;
 mod cli;
 mod consult;

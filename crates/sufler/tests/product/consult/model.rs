@@ -69,6 +69,18 @@ async fn an_invented_sentence_is_withheld_and_the_source_is_quoted_in_its_place(
 }
 
 #[tokio::test]
+async fn a_denial_a_bound_or_the_users_guess_is_not_turned_into_a_fact() {
+    for (question, reply, source) in [
+        ("работаете по ОМС?", "По полису ОМС клиника работает.", "не работает"),
+        ("корейский имплантат стоит 100 рублей?", "Корейский имплантат стоит 100 ₽.", "38 000"),
+        ("сколько стоит имплант под ключ", "Восстановление зуба под ключ обойдётся до 74 000 ₽.", "от 74 000"),
+    ] {
+        let output = answer_with(question, &[reply]).await;
+        assert!(says(&output, source) && !says(&output, reply), "{output}");
+    }
+}
+
+#[tokio::test]
 async fn a_models_own_offer_never_shows() {
     let reply = "Оплатить можно наличными или картой. [1] Могу рассказать про стоимость. Рассказать?";
     let output = answer_with("как можно оплатить лечение?", &[reply]).await;
