@@ -1,5 +1,9 @@
 //! Phrases to a complete query: an edit of the previous one, or a fresh one. Every phrase must be used.
 
+mod clearing;
+mod comparison;
+mod conditions;
+mod dates;
 mod filters;
 mod ranking;
 mod substitution;
@@ -16,7 +20,7 @@ use crate::{
 #[rustfmt::skip]
 const GLUE: &[Tag] = &[
     Tag::By, Tag::From, Tag::And, Tag::Only, Tag::Add, Tag::Restore, Tag::All, Tag::Same, Tag::GoOn, Tag::Fresh, Tag::When,
-    Tag::Which, Tag::Where, Tag::List, Tag::HowMany, Tag::Day, Tag::Session, Tag::Dates, Tag::Time, Tag::Filter, Tag::Percent,
+    Tag::Which, Tag::Where, Tag::List, Tag::HowMany, Tag::Day, Tag::Session, Tag::Dates, Tag::Time, Tag::Filter, Tag::Condition, Tag::Percent,
     Tag::Points, Tag::Contracts, Tag::Pieces, Tag::Thanks, Tag::Greeting, Tag::Yes, Tag::Define, Tag::This, Tag::Total,
     Tag::Grouping, Tag::Statistics, Tag::To, Tag::But,
 ];
@@ -139,7 +143,7 @@ impl<'a> Editor<'a> {
         }
         let is_dropped = |at: usize| {
             self.operator(at).is_some_and(|(_, tag)| tag == Tag::Remove || tag == Tag::Except)
-                && self.says(&[Tag::Filter, Tag::Remove])
+                && self.says(&[Tag::Filter, Tag::Condition, Tag::Remove])
         };
         if let Some((at, field)) =
             self.free().find_map(|(at, clause)| Some((at, field(clause)?)).filter(|_| !is_dropped(at)))

@@ -30,7 +30,7 @@ pub(crate) enum Tag {
     Best, Worst, Above, AtLeast, Below, AtMost, OrMore, OrLess, Up, Down, Percent, Points, Contracts,
     Most, Least, Large, Small, Wild, Calm, Busy, Thin, Top, Bottom, Pieces, Sort, Descending, Ascending, Reverse,
     By, From, To, Before, After, Between, And, Start, End, Last, Previous, This, Today, Yesterday, ToDate, Now,
-    Only, Except, Remove, Add, Restore, All, AllTime, Total, Filter, Dates, Session, Time, Grouping,
+    Only, Except, Remove, Add, Restore, All, AllTime, Total, Filter, Condition, Dates, Session, Time, Grouping,
     Compare, Same, GoOn, But, Instead, Reset, Fresh, When, HowMany, List, Which, Where,
     Why, Define, Thanks, Greeting, Yes, Advice, Beyond, Filler,
 }

@@ -196,7 +196,7 @@ fn by_loop(query: &ParsedQuery, days: &[Vec<Bar>], series: &Series) -> Vec<(Stri
         };
         let (weekday, opex) = (
             Weekday::ALL[day.weekday().to_monday_zero_offset() as usize],
-            day.nth_weekday_of_month(3, jiff::civil::Weekday::Friday) == Ok(day),
+            day.nth_weekday_of_month(3, jiff::civil::Weekday::Friday).ok() == Some(day),
         );
         let passes = period.start.is_none_or(|start| start <= day)
             && period.end.is_none_or(|end| day <= end)

@@ -154,7 +154,8 @@ impl Witness<'_> {
         let best = &ranked[0];
         let passage = |candidate: &Candidate| &hits[candidate.hit].passage;
         let quote = |candidate: &Candidate| excerpt::around(passage(candidate), candidate, ranked);
-        if self.only_names(best, |reach| reach.title)
+        if self.question.clause.is_none()
+            && self.only_names(best, |reach| reach.title)
             && let Some(document) = self.library.document(&passage(best).document)
         {
             return Verdict::Answer(excerpt::opening(document, self.consult));

@@ -8,7 +8,7 @@ mod statement;
 use std::{fmt, sync::Arc};
 
 use sufler_domain::Passage;
-use sufler_lang::{Class, Unit, Word};
+use sufler_lang::{Class, Unit, Word, words};
 
 use self::statement::Statement;
 use crate::{Consult, triggers::Cue};
@@ -45,7 +45,7 @@ pub(crate) struct Guard<'a> {
 }
 
 impl Guard<'_> {
-    /// The passages that support a sentence: those that it cites by number, or else the first that does.
+    /// The passages that support a sentence: those that it cites by number, or else the one that shares most of its words.
     pub(crate) fn sources<'p>(
         &self,
         sentence: &str,
@@ -53,9 +53,13 @@ impl Guard<'_> {
         seen: &'p [Arc<Passage>],
     ) -> Result<Vec<&'p Arc<Passage>>, Fault> {
         if cited.is_empty() {
-            let mut verdicts = seen.iter().map(|passage| self.check(sentence, &[passage]).map(|()| vec![passage]));
-            let first = verdicts.next().ok_or(Fault::Citation)?;
-            return first.or_else(|fault| verdicts.find_map(Result::ok).ok_or(fault));
+            let said = words(sentence);
+            let shared = |passage: &&Arc<Passage>| {
+                let known = words(&passage.text);
+                said.iter().filter(|word| word.is_content() && known.iter().any(|known| known.resembles(word))).count()
+            };
+            let nearest = seen.iter().rev().max_by_key(shared).ok_or(Fault::Citation)?;
+            return self.check(sentence, &[nearest]).map(|()| vec![nearest]);
         }
         let sources: Vec<_> = cited
             .iter()

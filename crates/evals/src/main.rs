@@ -1,8 +1,9 @@
-//! Measures `consult` with no language model, and fits its weights. `docs/quality.md` has the method and the figures.
+//! Measures the skills with no language model, and fits `consult`'s weights. `docs/quality.md` has the method and the figures.
 
 mod bench;
 mod dialogues;
 mod fit;
+mod queries;
 mod retrieval;
 
 use std::path::PathBuf;
@@ -29,6 +30,8 @@ enum Command {
         #[arg(long)]
         misses: bool,
     },
+    /// Play the traders' dialogues against `analyze`, and print each set's score
+    Queries,
     /// Fit the weights on the demo and the fitted sets, and write them into the consult crate
     Fit,
     /// Print nDCG@10 with and without expansion, for folders with corpus.jsonl and queries.jsonl
@@ -46,6 +49,12 @@ async fn main() -> Result<()> {
                     turn.miss.iter().for_each(|miss| println!("{} «{}»: {}", turn.case, turn.said, miss.what));
                 }
                 println!("{set:?}: {}", dialogues::Score::of(&played));
+            }
+        }
+        Command::Queries => {
+            for set in ["demo", "fitted", "held-out"] {
+                let (right, wrong) = queries::score(set).await?;
+                println!("{set}: {right:.3} of turns right, {wrong:.3} silently wrong");
             }
         }
         Command::Fit => fit::fit(lexical).await?,

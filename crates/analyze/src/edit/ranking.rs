@@ -275,7 +275,7 @@ fn is_singular(word: &str) -> Option<bool> {
     match () {
         () if word.contains(' ') => None,
         () if ends(&["ые", "ие", "ых", "их", "ыми", "ими"]) => Some(false),
-        () if ends(&["ый", "ий", "ой", "ая", "яя", "ое", "ым", "им", "ом", "ую"]) => Some(true),
+        () if ends(&["ый", "ий", "ой", "ая", "яя", "ое", "ом", "ую"]) => Some(true),
         () => None,
     }
 }

@@ -9,6 +9,15 @@ use crate::{
 
 pub(super) fn resolve(mut phrases: Vec<Phrase>, previous: Option<&ParsedQuery>) -> Vec<Phrase> {
     let is = |phrase: &Phrase, tag: Tag| phrase.clause == Clause::Single(Lex::Tag(tag));
+    // In «сравни 2020 с 2022» the «с» is "with", and not "since".
+    if let [.., verb, Phrase { clause: Clause::Period(first), .. }, Phrase { clause: Clause::Period(second), .. }] =
+        &mut phrases[..]
+        && is(verb, Tag::Compare)
+        && first.only_year().is_some()
+        && let Some(start) = second.start.filter(|start| second.end.is_none() && *start == start.first_of_year())
+    {
+        second.end = Some(start.last_of_year());
+    }
     let has_but = |from: usize| phrases[from..].iter().any(|phrase| is(phrase, Tag::But));
     let opens = |at: &usize| {
         is(&phrases[*at], Tag::Instead)

@@ -24,7 +24,8 @@ fn sources(name: &str) -> impl Iterator<Item = (String, String)> {
     let files = walkdir::WalkDir::new(crates().join(name).join("src")).into_iter().map(Result::unwrap);
     files
         .filter(|file| {
-            file.path().extension().is_some_and(|extension| extension == "rs") && file.file_name() != "samples.rs"
+            file.path().extension().is_some_and(|extension| extension == "rs")
+                && !["samples.rs", "tests.rs"].iter().any(|name| file.file_name() == *name)
         })
         .map(|file| {
             let text = fs::read_to_string(file.path()).unwrap();
@@ -54,7 +55,7 @@ fn only_the_binary_knows_a_skill() {
         assert_eq!(
             known,
             if name == "evals" {
-                &["consult"]
+                &["analyze", "consult"]
             } else if name == "sufler" {
                 SKILLS
             } else {
