@@ -43,7 +43,7 @@ impl Responder<'_> {
         for tick in (floor as i32..=ceiling as i32).map(|number| f64::from(number) * step) {
             let label = figure(column, tick, language);
             let (number, unit) = label.split_at(label.trim_end_matches('%').len());
-            let number = if number.contains(crate::Speak::say(language, ',', '.')) {
+            let number = if number.contains(language.say(',', '.')) {
                 number.trim_end_matches('0').trim_end_matches([',', '.'])
             } else {
                 number

@@ -4,7 +4,6 @@ use sufler_domain::market::{DAY_MINUTES, Direction, Grouping, Hours, Metric, Pla
 use sufler_lang::Language;
 
 use crate::{
-    Speak,
     query::{Event, ParsedQuery, Period, Weekday, What, day_field},
     restate::date,
 };

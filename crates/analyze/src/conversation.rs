@@ -10,7 +10,7 @@ use sufler_domain::{
 use sufler_lang::Language;
 
 use crate::{
-    Analyze, ParsedQuery, Speak,
+    Analyze, ParsedQuery,
     composer::{Composer, Leg},
     edit::{self, Reading},
     explain::terms,

@@ -10,7 +10,6 @@ use sufler_domain::{
 use sufler_lang::{Language, Pattern, Word, respell, words};
 
 use crate::{
-    Speak,
     composer::Leg,
     responder::{Responder, figure, text, value},
     restate::key,

@@ -24,7 +24,6 @@ use async_trait::async_trait;
 pub use instruments::instruments;
 use serde_json::{Value, json};
 use sufler_domain::{Host, Reply, Result, Skill, Turn, market::Instrument};
-use sufler_lang::Language;
 
 use crate::{conversation::Conversation, query::ParsedQuery};
 
@@ -52,16 +51,5 @@ impl Skill for Analyze {
 
     async fn reply(&self, turn: &Turn, host: &dyn Host) -> Result<Reply> {
         Conversation::new(self, turn, host).await?.reply().await
-    }
-}
-
-/// Picks the wording for a language.
-trait Speak: Copy {
-    fn say<T>(self, russian: T, english: T) -> T;
-}
-
-impl Speak for Language {
-    fn say<T>(self, russian: T, english: T) -> T {
-        if self == Language::Russian { russian } else { english }
     }
 }

@@ -9,7 +9,6 @@ use sufler_domain::{
 use sufler_lang::Language;
 
 use crate::{
-    Speak,
     composer::Leg,
     query::{ParsedQuery, What},
     restate::{changes, date, key, restate},

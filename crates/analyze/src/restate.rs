@@ -4,10 +4,7 @@ use jiff::civil::Date;
 use sufler_domain::market::{Direction, Metric};
 use sufler_lang::Language;
 
-use crate::{
-    Speak,
-    query::{Event, ParsedQuery, Period, Weekday, What, day_field},
-};
+use crate::query::{Event, ParsedQuery, Period, Weekday, What, day_field};
 
 pub(crate) fn restate(query: &ParsedQuery, language: Language) -> String {
     parts(query, language).join(", ")

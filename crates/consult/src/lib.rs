@@ -85,7 +85,7 @@ impl Skill for Consult {
     }
 
     fn examples(&self) -> &[String] {
-        &self.intents.examples
+        self.intents.examples()
     }
 
     async fn reply(&self, turn: &Turn, host: &dyn Host) -> Result<Reply> {

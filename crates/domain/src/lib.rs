@@ -8,6 +8,7 @@ mod error;
 mod id;
 mod knowledge;
 pub mod market;
+pub mod paper;
 mod skill;
 mod task;
 

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use crate::{
     Call, CallOutcome, DocumentId, ErrorCode, Hit, Judge, Library, Query, Result,
     market::{Plan, Rows, Series},
+    paper::Paper,
 };
 
 #[async_trait]
@@ -127,6 +128,7 @@ pub enum Block {
     Chart {
         svg: String,
     },
+    Document(Box<Paper>),
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

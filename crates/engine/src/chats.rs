@@ -5,7 +5,9 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use sufler_domain::{BranchId, ChatId, Error, ErrorCode, MessageId, Result, Role, RunId, VariantId};
+use sufler_domain::{
+    Block, BranchId, ChatId, Error, ErrorCode, MessageId, Result, Role, RunId, VariantId, paper::Paper,
+};
 use sufler_store::{Branch, Chat, Durability::PowerLoss, Status, StoredLead, Variant, VariantKind};
 
 use crate::{
@@ -131,6 +133,26 @@ impl Engine {
                 })
             });
             Ok((branch, messages.collect::<Result<_>>()?))
+        })
+        .await
+    }
+
+    /// The document of the branch's latest reply that has one.
+    pub async fn paper(self: &Arc<Self>, chat: ChatId, branch: Option<BranchId>) -> Result<Paper> {
+        self.read(move |_, db| {
+            let branch = db.branch_of(&db.chat(&chat)?, branch.as_ref())?;
+            for entry in db.timeline(&branch, usize::MAX, usize::MAX)?.iter().rev() {
+                for block in Content::of(&db.variant(&entry.variant_id)?)?.blocks {
+                    if let Block::Document(paper) = block {
+                        return Ok(*paper);
+                    }
+                }
+            }
+            Err(Error::not_found(
+                "document yet in chat",
+                chat,
+                "Answer the assistant's questions, or tell it to write it now.",
+            ))
         })
         .await
     }

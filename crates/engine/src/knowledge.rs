@@ -38,9 +38,9 @@ impl VectorStatus {
 }
 
 impl Engine {
-    /// Returns at once. `embedder` is not even awaited unless some assistant has files.
+    /// Returns at once. `embedder` is not even awaited unless some assistant has texts to embed.
     pub fn index_with(self: &Arc<Self>, embedder: impl Future<Output = Result<Embedder>> + Send + 'static) {
-        if self.assistants().all(|assistant| assistant.knowledge.is_empty()) {
+        if self.assistants().all(|assistant| assistant.knowledge.texts_to_embed().is_empty()) {
             return;
         }
         self.vectors.send_replace(VectorStatus::Loading);
@@ -64,7 +64,7 @@ impl Engine {
     async fn embed_all(&self, embedder: impl Future<Output = Result<Embedder>>) -> Result<()> {
         let embedder = embedder.await?;
         let embedder = self.embedder.get_or_init(|| embedder);
-        for assistant in self.assistants().filter(|assistant| !assistant.knowledge.is_empty()) {
+        for assistant in self.assistants().filter(|assistant| !assistant.knowledge.texts_to_embed().is_empty()) {
             let texts = assistant.knowledge.texts_to_embed();
             let mut vectors = Vec::with_capacity(texts.len());
             for batch in texts.chunks(BATCH) {

@@ -18,9 +18,13 @@ pub(crate) struct Base {
 }
 
 pub(crate) async fn start(bases: Vec<Base>, lexical: bool) -> Result<(Arc<Engine>, Store)> {
+    start_with(bases.into_iter().map(assistant).collect::<Result<_>>()?, lexical).await
+}
+
+pub(crate) async fn start_with(assistants: Vec<Assistant>, lexical: bool) -> Result<(Arc<Engine>, Store)> {
     let cache = dirs::cache_dir().context("this user has no cache folder")?.join("sufler");
     let store = Store::open(&cache.join("evals"))?;
-    let assistants = bases.into_iter().map(assistant).collect::<Result<_>>()?;
+
     let setup = Setup {
         store: store.clone(),
         assistants,

@@ -3,6 +3,8 @@
 mod bench;
 mod dialogues;
 mod fit;
+mod interviews;
+mod phrases;
 mod queries;
 mod retrieval;
 
@@ -32,6 +34,16 @@ enum Command {
     },
     /// Play the traders' dialogues against `analyze`, and print each set's score
     Queries,
+    /// Play clients against `draft`, and print each set's score
+    Interviews {
+        /// Print each failed interview too
+        #[arg(long)]
+        misses: bool,
+        /// Case files [default: the repository's sets]
+        files: Vec<PathBuf>,
+    },
+    /// Print how many numerals, rouble sums and durations are read right, for a folder of Duckling's examples
+    Phrases { folder: PathBuf },
     /// Fit the weights on the demo and the fitted sets, and write them into the consult crate
     Fit,
     /// Print nDCG@10 with and without expansion, for folders with corpus.jsonl and queries.jsonl
@@ -57,6 +69,19 @@ async fn main() -> Result<()> {
                 println!("{set}: {right:.3} of turns right, {wrong:.3} silently wrong");
             }
         }
+        Command::Interviews { misses, files } => {
+            let files =
+                if files.is_empty() { ["demo", "fitted", "held-out"].map(interviews::set).into() } else { files };
+            for file in files {
+                let played = interviews::play(&file, lexical).await?;
+                played
+                    .iter()
+                    .filter(|interview| misses && !interview.misses.is_empty())
+                    .for_each(|interview| println!("{interview}"));
+                println!("{}: {}", file.file_stem().unwrap_or_default().display(), interviews::Score::of(&played));
+            }
+        }
+        Command::Phrases { folder } => phrases::report(&folder)?,
         Command::Fit => fit::fit(lexical).await?,
         Command::Retrieval { folders } => {
             for folder in folders {

@@ -19,11 +19,13 @@ pub enum Unit {
     Dollars,
     Euros,
     Percent,
+    Seconds,
     Minutes,
     Hours,
     Days,
     Weeks,
     Months,
+    Quarters,
     Years,
     Clock,
     /// A day of a month.
@@ -45,12 +47,14 @@ const UNITS: &[(Unit, &[&str])] = &[
     (Unit::Dollars, &["доллар", "usd", "dollar"]),
     (Unit::Euros, &["евро", "eur", "euro"]),
     (Unit::Percent, &["процент", "percent"]),
-    (Unit::Minutes, &["минута", "мин", "minut", "min"]),
-    (Unit::Hours, &["час", "ч", "hour"]),
+    (Unit::Seconds, &["секунда", "сек"]),
+    (Unit::Minutes, &["минута", "минутка", "минуточка", "мин", "minut", "min"]),
+    (Unit::Hours, &["час", "часик", "часики", "часок", "часочек", "ч", "hour"]),
+    (Unit::Quarters, &["квартал", "quarter"]),
     (Unit::Days, &["день", "дн", "сутки", "day"]),
-    (Unit::Weeks, &["неделя", "week"]),
+    (Unit::Weeks, &["неделя", "неделька", "нед", "week"]),
     (Unit::Months, &["месяц", "мес", "month"]),
-    (Unit::Years, &["год", "лет", "year"]),
+    (Unit::Years, &["год", "годик", "лет", "year"]),
     (Unit::Date, &["число"]),
 ];
 
@@ -60,6 +64,8 @@ const SIGNS: &[(char, Unit)] = &[('₽', Unit::Roubles), ('$', Unit::Dollars), (
 const WHOLE: &[(&str, f64, Unit)] = &[
     ("полчас", 30.0, Unit::Minutes),
     ("получас", 30.0, Unit::Minutes),
+    ("полдня", 0.5, Unit::Days),
+    ("полмесяц", 15.0, Unit::Days),
     ("полгод", 6.0, Unit::Months),
     ("полугод", 6.0, Unit::Months),
     ("полпроцент", 0.5, Unit::Percent),
@@ -83,11 +89,13 @@ impl Unit {
     pub fn minutes(self) -> Option<f64> {
         const DAY: f64 = 24.0 * 60.0;
         match self {
+            Self::Seconds => Some(1.0 / 60.0),
             Self::Minutes => Some(1.0),
             Self::Hours => Some(60.0),
             Self::Days => Some(DAY),
             Self::Weeks => Some(7.0 * DAY),
             Self::Months => Some(30.0 * DAY),
+            Self::Quarters => Some(90.0 * DAY),
             Self::Years => Some(360.0 * DAY),
             _ => None,
         }
@@ -132,6 +140,7 @@ pub fn amounts(text: &str, words: &[Word]) -> Vec<Amount> {
     for index in (1..found.len()).rev() {
         let (from, to) = (words[found[index - 1].words.end - 1].span.end, words[found[index].words.start].span.start);
         if found[index - 1].unit == Unit::Other
+            && found[index - 1].value <= found[index].value
             && ["-", "–", "—", "до", "и", "или", "to", "or"].contains(&text[from..to].trim())
         {
             found[index - 1].unit = found[index].unit;
@@ -159,12 +168,24 @@ fn amount_at(text: &str, words: &[Word], at: usize) -> Option<Amount> {
     let joined =
         words[at..].windows(2).take(12).take_while(|pair| text[pair[0].span.end..pair[1].span.start].trim().is_empty());
     let (value, taken) = leading_number(&words[at..=at + joined.count()])?;
-    let end = at + taken;
+    let (value, end) = with_suffix(text, words, value, at + taken);
+    if words.get(end).is_some_and(|next| next.form == "четверти" || next.form == "четверть")
+        && words.get(end + 1).is_some_and(|next| next.is("час"))
+    {
+        return Some(Amount { value: value * 15.0, unit: Unit::Minutes, words: at..end + 2 });
+    }
+    if words[end - 1].form == "тр" {
+        return Some(Amount { value, unit: Unit::Roubles, words: at..end });
+    }
 
     let after = text[words[end - 1].span.end..].trim_start_matches(['.', ' ', '\u{a0}']);
-    let signed = SIGNS
-        .iter()
-        .find(|(sign, _)| after.starts_with(*sign) || (*sign != '%' && text[..first.span.start].ends_with(*sign)));
+    let signed = SIGNS.iter().find(|(sign, _)| {
+        after.starts_with(*sign)
+            || (*sign != '%'
+                && text[..first.span.start].trim_end().strip_suffix(*sign).is_some_and(|rest| {
+                    !rest.trim_end().ends_with(char::is_alphanumeric) || text[..first.span.start].ends_with(*sign)
+                }))
+    });
     if let Some((_, unit)) = signed {
         return Some(Amount { value, unit: *unit, words: at..end });
     }
@@ -185,6 +206,25 @@ fn amount_at(text: &str, words: &[Word], at: usize) -> Option<Amount> {
         Some(unit) => Amount { value, unit, words: at..unit_at + 1 },
         None => Amount { value, unit: Unit::Other, words: at..end },
     })
+}
+
+/// Applies the «к» of «120к» and its like, if one is the word at `end`. Returns the value and its new end.
+fn with_suffix(text: &str, words: &[Word], value: f64, end: usize) -> (f64, usize) {
+    let Some(suffix) = words.get(end).filter(|_| words[end - 1].form.starts_with(|c: char| c.is_ascii_digit())) else {
+        return (value, end);
+    };
+    let (gap, next) = (&text[words[end - 1].span.end..suffix.span.start], words.get(end + 1));
+    // With a space before it, «к» is a preposition if it has an object.
+    let has_object = text[suffix.span.end..].starts_with(' ')
+        && next.is_some_and(|next| !next.is_any(&["в", "за", "рубль", "руб", "на", "под"]));
+    match &text[suffix.span.clone()] {
+        _ if !gap.trim().is_empty() => (value, end),
+        "к" | "К" | "k" | "K" if gap.is_empty() || !has_object => (value * 1e3, end + 1),
+        "кк" | "kk" | "М" | "M" if gap.is_empty() => (value * 1e6, end + 1),
+        "тр" => (value * 1e3, end + 1),
+        "т" if next.is_some_and(|next| next.is_any(&["р", "руб"])) => (value * 1e3, end + 1),
+        _ => (value, end),
+    }
 }
 
 #[cfg(test)]

@@ -1,4 +1,107 @@
+use rumorph::Analysis;
+
 use crate::{Class, Word, word::DICTIONARY, words};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Case {
+    Nominative,
+    Genitive,
+    Accusative,
+}
+
+impl Case {
+    fn feature(self) -> (&'static str, &'static str) {
+        let value = match self {
+            Self::Nominative => "Nom",
+            Self::Genitive => "Gen",
+            Self::Accusative => "Acc",
+        };
+        ("Case", value)
+    }
+}
+
+fn feature(analysis: &Analysis, name: &str) -> Option<&'static str> {
+    DICTIONARY.ud_tag(analysis.ud)?.feat(name)
+}
+
+/// A word in its dictionary form, put in another case.
+pub(crate) fn in_case(word: &str, case: Case) -> String {
+    let analyses = DICTIONARY.analyze(word);
+    let own = analyses.iter().find(|analysis| analysis.lemma == analysis.word);
+    own.and_then(|own| DICTIONARY.inflect(own, &[case.feature()])).map_or(word.to_owned(), |form| form.word)
+}
+
+/// A phrase that was a verb's object, made to stand alone: «тёплую беседку у реки» gives «тёплая беседка у реки».
+pub fn in_nominative(phrase: &str) -> String {
+    let words = words(phrase);
+    let is_head = |word: &Word| word.class == Class::Noun;
+    let Some(head) = words.iter().position(|word| word.class != Class::Adjective).filter(|head| is_head(&words[*head]))
+    else {
+        return phrase.to_owned();
+    };
+    let analyses = DICTIONARY.analyze(&words[head].form);
+    let in_case = |case| analyses.iter().find(|analysis| feature(analysis, "Case") == Some(case));
+    // «Повара» is more likely one cook as an object than several as a subject.
+    let is_one_person = in_case("Acc")
+        .is_some_and(|noun| feature(noun, "Animacy") == Some("Anim") && feature(noun, "Number") == Some("Sing"));
+    let is_plain = !is_one_person && words[..=head].iter().all(|word| nominative(word).is_some());
+    let Some(noun) = in_case("Acc").or(analyses.first()).filter(|_| !is_plain) else { return phrase.to_owned() };
+    let is_compound = phrase[words[head].span.end..].starts_with('-');
+    let trailing = words[head + 1..].iter().take_while(|word| word.class == Class::Adjective).count();
+    let mut inflected = phrase.to_owned();
+    for word in words.iter().take(head + 1 + trailing.max(usize::from(is_compound))).rev() {
+        let agrees = |analysis: &Analysis| {
+            ["Case", "Number"].iter().all(|name| feature(analysis, name) == feature(noun, name))
+                && feature(analysis, "Gender")
+                    .is_none_or(|gender| word.class == Class::Noun || Some(gender) == feature(noun, "Gender"))
+        };
+        let own = DICTIONARY.analyze(&word.form).into_iter().find(agrees);
+        let is_lower = !phrase[word.span.clone()].contains(|c: char| c.is_uppercase() || c.is_ascii());
+        if let Some(form) =
+            own.filter(|_| is_lower).and_then(|own| DICTIONARY.inflect(&own, &[Case::Nominative.feature()]))
+        {
+            inflected.replace_range(word.span.clone(), &form.word);
+        }
+    }
+    inflected
+}
+
+/// «Бурит» gives «бурить».
+pub fn infinitive(verb: &Word) -> String {
+    DICTIONARY.analyze(&verb.form).into_iter().next().map_or(verb.form.clone(), |analysis| analysis.lemma)
+}
+
+/// A person's name or post in another case, capitals kept. Initials, and a name whose words agree on no case, stay.
+pub fn name_in_case(name: &str, case: Case) -> String {
+    let mut words = words(name);
+    words.retain(|word| word.form.chars().count() > 1 && !word.form.is_ascii());
+    let reading = |word: &Word, from: &str, gender: &str| {
+        DICTIONARY.analyze(&word.form).into_iter().find(|analysis| {
+            [("Case", from), ("Gender", gender), ("Number", "Sing")]
+                .iter()
+                .all(|(name, value)| feature(analysis, name) == Some(value))
+                && (feature(analysis, "NameType").is_some()
+                    || name[word.span.clone()].starts_with(char::is_lowercase)
+                    || !word.known)
+        })
+    };
+    let guesses = ["Nom", "Gen", "Dat", "Acc", "Ins"].into_iter().flat_map(|from| [(from, "Masc"), (from, "Fem")]);
+    // An unknown surname may fit no guess, and then doesn't decline.
+    let fits =
+        |(from, gender): &(&str, &str)| words.iter().all(|word| !word.known || reading(word, from, gender).is_some());
+    let Some((from, gender)) = guesses.into_iter().find(fits).filter(|(from, _)| *from != case.feature().1) else {
+        return name.to_owned();
+    };
+    let mut inflected = name.to_owned();
+    for word in words.iter().rev() {
+        if let Some(form) = reading(word, from, gender).and_then(|own| DICTIONARY.inflect(&own, &[case.feature()])) {
+            let mut letters = form.word.chars();
+            let first = name[word.span.clone()].chars().next().filter(|_| letters.next().is_some());
+            inflected.replace_range(word.span.clone(), &first.into_iter().chain(letters).collect::<String>());
+        }
+    }
+    inflected
+}
 
 /// A Russian noun phrase, or a list of them, as it stands after «про»: «Чистка и замена» gives «чистку и замену».
 /// `None` if it is anything else, such as a question.
@@ -44,7 +147,7 @@ pub fn accusative(phrase: &str) -> Option<String> {
     (!seeking_head && copied == phrase.len()).then_some(inflected)
 }
 
-fn nominative(word: &Word) -> Option<rumorph::Analysis> {
+fn nominative(word: &Word) -> Option<Analysis> {
     DICTIONARY.analyze(&word.form).into_iter().filter(|_| word.known && word.is_content()).find(|analysis| {
         DICTIONARY
             .ud_tag(analysis.ud)
@@ -60,6 +163,19 @@ fn is_also_oblique(word: &Word) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn objects_and_names_change_their_case() {
+        for (object, alone) in [
+            ("питьевую воду в бутылях", "питьевая вода в бутылях"),
+            ("продавца-кассира", "продавец-кассир"),
+            ("рабочие перчатки", "рабочие перчатки"),
+        ] {
+            assert_eq!(in_nominative(object), alone);
+        }
+        assert_eq!(name_in_case("Петровой Анне Сергеевне", Case::Nominative), "Петрова Анна Сергеевна");
+        assert_eq!(name_in_case("Иванов П. С.", Case::Genitive), "Иванова П. С.");
+    }
 
     #[test]
     fn noun_phrases_are_inflected_and_nothing_else_is() {

@@ -3,23 +3,29 @@
 //! No I/O, and no knowledge of any trade or skill beyond the lists in `data/`.
 
 mod amount;
+mod classifier;
 mod inflect;
 mod lists;
 mod normalize;
 mod number;
 mod pattern;
 mod sentence;
+mod spell;
 mod spelling;
+mod spoken;
 mod thesaurus;
 mod word;
 
 pub use amount::{Amount, Unit, amounts, month};
-pub use inflect::accusative;
+pub use classifier::{Classifier, normalized};
+pub use inflect::{Case, accusative, in_nominative, infinitive, name_in_case};
 pub use normalize::{is_blank, normalize, respell};
 pub use number::leading_number;
 pub use pattern::Pattern;
 pub use sentence::{clause_number, sentences};
+pub use spell::{Gender, counted, counted_genitive, in_words};
 pub use spelling::{corrections, is_typo_of, same_root};
+pub use spoken::spoken_amounts;
 pub use thesaurus::{Synonym, Thesaurus};
 pub use word::{Class, Word, fold, words};
 
@@ -35,6 +41,10 @@ pub enum Language {
 }
 
 impl Language {
+    /// Picks the wording for this language.
+    pub fn say<T>(self, russian: T, english: T) -> T {
+        if self == Self::Russian { russian } else { english }
+    }
     /// `None` when the text doesn't tell: a number, a brand, «ok».
     pub fn of(text: &str) -> Option<Self> {
         let words = words(text);

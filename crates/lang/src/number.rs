@@ -1,6 +1,6 @@
 //! Numerals, in figures and in words.
 
-use crate::Word;
+use crate::{Unit, Word};
 
 const SMALL: &str = "ноль один два три четыре пять шесть семь восемь девять десять одиннадцать двенадцать тринадцать \
     четырнадцать пятнадцать шестнадцать семнадцать восемнадцать девятнадцать";
@@ -12,6 +12,9 @@ const ORDINAL: &str = "первый второй третий четвертый
 const ENGLISH_SMALL: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen \
     fifteen sixteen seventeen eighteen nineteen";
 const ENGLISH_TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
+
+/// The words that numbers are spelt with: from zero, from twenty, and from a hundred.
+pub(crate) const NAMES: [&str; 3] = [SMALL, TENS, HUNDREDS];
 
 /// Each series with its first value and its step.
 const SERIES: &[(&str, f64, f64)] = &[
@@ -34,8 +37,8 @@ const SERIES: &[(&str, f64, f64)] = &[
 ];
 
 const SCALES: &[(&[&str], f64)] = &[
-    (&["тысяча", "тыс", "тыща", "thousand"], 1e3),
-    (&["миллион", "млн", "лям", "million"], 1e6),
+    (&["тысяча", "тыс", "тыща", "тыщ", "тысч", "тыр", "тыров", "косарь", "thousand"], 1e3),
+    (&["миллион", "млн", "лям", "ляма", "лямов", "мильон", "million"], 1e6),
     (&["миллиард", "млрд", "billion"], 1e9),
 ];
 
@@ -56,7 +59,16 @@ pub fn leading_number(words: &[Word]) -> Option<(f64, usize)> {
     for word in words {
         let figures = word.form.starts_with(|c: char| c.is_ascii_digit());
         let value = if figures { word.form.parse().ok().filter(|_| group.is_none()) } else { spelt(word) };
-        if let Some(value) = value.filter(|value| *value < room) {
+        // In «380 тысяч одним платежом» the last numeral counts something else.
+        let counts_next = total > 0.0
+            && (["одним", "одной", "двумя", "тремя", "четырьмя"].contains(&&*word.form)
+                || words.get(taken + 1).is_some_and(|next| {
+                    next.is_any(&["раз", "платеж", "часть", "этап", "транш", "процент"])
+                        || Unit::named_by(next).is_some_and(|unit| unit.minutes().is_some() && unit != Unit::Years)
+                }));
+        let mixes_spellings =
+            total > 0.0 && last_scale < 1e6 && figures != words[0].form.starts_with(|c: char| c.is_ascii_digit());
+        if let Some(value) = value.filter(|value| *value < room && !counts_next && !mixes_spellings) {
             group = Some(group.unwrap_or(0.0) + value);
             room = match value {
                 _ if figures => 0.0,
@@ -78,5 +90,7 @@ pub fn leading_number(words: &[Word]) -> Option<(f64, usize)> {
         }
         taken += 1;
     }
-    (taken > 0).then(|| (total + group.unwrap_or(0.0), taken))
+    // «Миллион двести» leaves its «тысяч» unsaid.
+    let elided = last_scale == 1e6 && group >= Some(20.0) && !words.get(taken).is_some_and(|next| next.is("рубль"));
+    (taken > 0).then(|| (total + group.unwrap_or(0.0) * if elided { 1e3 } else { 1.0 }, taken))
 }

@@ -100,6 +100,14 @@ impl Word {
         self.known && DICTIONARY.analyze(&self.form).first().is_some_and(is_personal)
     }
 
+    /// The same in any reading and any case: «Вере», «Ершова».
+    pub fn can_be_personal_name(&self) -> bool {
+        let is_personal = |analysis: &Analysis| {
+            DICTIONARY.ud_tag(analysis.ud).is_some_and(|tag| matches!(tag.feat("NameType"), Some("Giv" | "Sur")))
+        };
+        DICTIONARY.analyze(&self.form).iter().any(is_personal)
+    }
+
     /// Also a word that is more often something else: «Вера», «Роман».
     pub fn can_be_first_name(&self) -> bool {
         let is_given = |analysis: &Analysis| {
@@ -108,6 +116,12 @@ impl Word {
                 .is_some_and(|tag| tag.feat("NameType") == Some("Giv") && tag.feat("Case") == Some("Nom"))
         };
         self.known && DICTIONARY.analyze(&self.form).iter().any(is_given)
+    }
+
+    /// Whether its likeliest reading has a Universal Dependencies feature, such as `Person` = `1`.
+    pub fn has(&self, feature: &str, value: &str) -> bool {
+        let best = DICTIONARY.analyze(&self.form).into_iter().next();
+        best.and_then(|analysis| DICTIONARY.ud_tag(analysis.ud)).is_some_and(|tag| tag.feat(feature) == Some(value))
     }
 
     pub fn is_negation(&self) -> bool {

@@ -55,6 +55,7 @@ fn routes(engine: Arc<Engine>, admin_token: Arc<str>) -> Router {
         .route("/chats/{id}/profile", put(chats::set_profile).delete(chats::clear_profile))
         .route("/chats/{id}/messages", get(chats::messages).post(turns::send))
         .route("/chats/{id}/branches", post(chats::fork))
+        .route("/chats/{id}/document", get(downloads::paper))
         .route("/chats/{id}/abort", post(turns::abort_chat))
         .route("/chats/{id}/pipeline-debug", get(turns::report_of_chat))
         .route("/messages/{id}/regenerate", post(turns::regenerate))

@@ -30,6 +30,9 @@ pub(crate) struct Manifest {
     pub(crate) booking: bool,
     pub(crate) symbol: Option<String>,
     pub(crate) summary_headings: Option<Vec<String>>,
+    pub(crate) hard_limit: Option<usize>,
+    #[serde(default)]
+    pub(crate) style: sufler_draft::Style,
 }
 
 pub(crate) fn load(settings: &Settings, only: Option<&str>) -> Result<Vec<Assistant>> {

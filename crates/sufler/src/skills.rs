@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 use sufler_analyze::Analyze;
 use sufler_consult::Consult;
 use sufler_domain::Skill;
+use sufler_draft::Draft;
 
 use crate::{assistants::Manifest, folder::Folder, settings::Settings};
 
@@ -14,6 +15,7 @@ type Build = fn(&Manifest, &Folder, &Settings) -> Result<Arc<dyn Skill>>;
 const SKILLS: &[(&str, Build)] = &[
     ("chat", |_, _, _| Ok(Arc::new(sufler_chat::Chat))),
     ("consult", consult),
+    ("draft", draft),
     ("analyze", |manifest, _, settings| {
         Ok(Arc::new(Analyze::new(manifest.symbol.clone(), settings.instruments.clone())))
     }),
@@ -28,6 +30,21 @@ pub(crate) fn build(manifest: &Manifest, folder: &Folder, settings: &Settings) -
         Some((_, build)) => build(manifest, folder, settings),
         None => bail!("`skills` names `{wanted}`, which this version doesn't have. The skills are: {known}."),
     }
+}
+
+fn draft(manifest: &Manifest, folder: &Folder, _: &Settings) -> Result<Arc<dyn Skill>> {
+    let own = folder.join("contracts");
+    let names = if own.has("") { own.files(1) } else { Vec::new() };
+    let contracts = names
+        .into_iter()
+        .filter(|name| name.ends_with(".toml"))
+        .map(|name| Ok((name.clone(), own.text(&name)?)))
+        .collect::<Result<_>>()?;
+    Ok(Arc::new(Draft::new(sufler_draft::Settings {
+        hard_limit: manifest.hard_limit,
+        style: manifest.style,
+        contracts,
+    })?))
 }
 
 fn consult(manifest: &Manifest, folder: &Folder, _: &Settings) -> Result<Arc<dyn Skill>> {

@@ -2,10 +2,11 @@
 
 use std::{
     io::{self, IsTerminal, Write},
+    path::Path,
     sync::Arc,
 };
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Value;
 use sufler_domain::{Block, ChatId, Table};
@@ -14,7 +15,7 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 
 use crate::{explain::explain, settings::Settings, start_engine};
 
-const HELP: &str = "/why explains the last reply, /again regenerates it, /new starts over, /quit leaves.\n";
+const HELP: &str = "/why explains the last reply, /again regenerates it, /save FILE writes the contract as .docx or .md, /new starts over, /quit leaves.\n";
 
 /// Writes to standard output at once. Control characters are dropped: a document must not steer the terminal.
 pub(crate) fn print(text: &str) -> Result<()> {
@@ -48,6 +49,9 @@ pub(crate) async fn chat(settings: &Settings, assistant: &str) -> Result<()> {
             ("/again", Some(turn)) => {
                 last = speak(&engine, Request::Regenerate(turn.ids.message_id.clone(), None)).await?.or(last)
             }
+            (command, Some(_)) if let Some((file, chat)) = command.strip_prefix("/save ").zip(chat.clone()) => print(
+                &save(&engine, chat, Path::new(file.trim())).await.unwrap_or_else(|error| format!("! {error:#}\n")),
+            )?,
             (command, _) if command.starts_with('/') => print(HELP)?,
             (text, _) => {
                 let id = match &chat {
@@ -63,6 +67,17 @@ pub(crate) async fn chat(settings: &Settings, assistant: &str) -> Result<()> {
             }
         }
     }
+}
+
+async fn save(engine: &Arc<Engine>, chat: ChatId, path: &Path) -> Result<String> {
+    let paper = engine.paper(chat, None).await?;
+    let file = match path.extension().and_then(|extension| extension.to_str()) {
+        Some("md") => sufler_export::markdown(&paper),
+        Some("docx") => sufler_export::docx(&paper)?,
+        _ => bail!("Name a file that ends in .docx or .md."),
+    };
+    std::fs::write(path, file.bytes).with_context(|| format!("Can't write {}", path.display()))?;
+    Ok(format!("Saved {}.\n", path.display()))
 }
 
 async fn speak(engine: &Arc<Engine>, request: Request) -> Result<Option<TurnView>> {
@@ -88,6 +103,9 @@ fn footer(turn: &TurnView) -> String {
     for block in &turn.content.blocks {
         if let Block::Table(table) = block {
             footer += &grid(table);
+        }
+        if let Block::Document(paper) = block {
+            footer += &format!("  ↳ {}: /save contract.docx\n", paper.title);
         }
         if let Block::Sources { sources } = block {
             for source in sources {

@@ -51,7 +51,7 @@ async fn bad_input_is_named_with_its_cure_and_stores_nothing() {
         (&messages, r#"{"text": "да", "branchId": "x"}"#.into(), 404, "not_found", "branches"),
         (&messages, r#"{"text": "да", "selectedDocumentIds": ["x"]}"#.into(), 404, "not_found", "/documents"),
         ("/api/chats/a@b.ru/messages", saying("да".into()), 404, "not_found", "`[email]`"),
-        ("/api/chats", r#"{"assistant": "x"}"#.into(), 404, "not_found", "chat, clinic, finance, markets"),
+        ("/api/chats", r#"{"assistant": "x"}"#.into(), 404, "not_found", "chat, clinic, contracts"),
         ("/api/messages/x/regenerate", String::new(), 404, "not_found", "lists them"),
         ("/api/assistants/chat/search", r#"{"query": "да"}"#.into(), 400, "invalid_request", "no files"),
         ("/api/assistants", String::new(), 405, "method_not_allowed", "POST"),

@@ -2,11 +2,12 @@
 
 use std::{fs, path::Path};
 
-const SKILLS: &[&str] = &["analyze", "chat", "consult"];
-const PURE: &[&str] = &["domain", "lang", "prompt", "ingest", "search", "analyze", "chat", "consult"];
+const SKILLS: &[&str] = &["analyze", "chat", "consult", "draft"];
+const PURE: &[&str] =
+    &["domain", "lang", "prompt", "ingest", "search", "export", "analyze", "chat", "consult", "draft"];
 /// Libraries that only compute.
-const PURE_LIBRARIES: &str = "async-trait chardetng encoding_rs hex jiff liquid parking_lot pulldown-cmark regex rumorph \
-    rust-stemmers schemars serde serde_json sha2 strsim thiserror tiktoken-rs toml unicode-normalization uuid";
+const PURE_LIBRARIES: &str = "async-trait chardetng docx-rs encoding_rs hex include_dir jiff liquid parking_lot pulldown-cmark regex rumorph \
+    rust-stemmers rust_xlsxwriter schemars serde serde_json sha2 strsim thiserror tiktoken-rs toml unicode-normalization uuid";
 const IMPURE_CALLS: &[&str] = &["fs::", "net::", "process::", "env::", "thread::", "println!", "::now()"];
 
 fn crates() -> &'static Path {
@@ -55,7 +56,7 @@ fn only_the_binary_knows_a_skill() {
         assert_eq!(
             known,
             if name == "evals" {
-                &["analyze", "consult"]
+                &["analyze", "consult", "draft"]
             } else if name == "sufler" {
                 SKILLS
             } else {

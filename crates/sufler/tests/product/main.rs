@@ -5,6 +5,7 @@ mod analyze;
 mod api;
 mod cli;
 mod consult;
+mod draft;
 mod layout;
 
 use std::{

@@ -1,0 +1,156 @@
+//! Sums, periods and dates as a Russian contract writes them.
+
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+use sufler_lang::{Amount, Case, Gender, Unit, counted, counted_genitive, in_words};
+
+/// Beyond this a sum is a slip of the finger.
+const LARGEST_SUM: f64 = 1e12 - 1.0;
+
+const MONTHS: [&str; 12] = [
+    "января",
+    "февраля",
+    "марта",
+    "апреля",
+    "мая",
+    "июня",
+    "июля",
+    "августа",
+    "сентября",
+    "октября",
+    "ноября",
+    "декабря",
+];
+
+pub(crate) fn date(date: Date) -> String {
+    format!("{} {} {} г.", date.day(), MONTHS[date.month() as usize - 1], date.year())
+}
+
+/// «18 500 (восемнадцать тысяч пятьсот) рублей 00 копеек». A figure with no currency is in roubles.
+pub(crate) fn sum(value: f64, unit: Unit) -> Option<String> {
+    const CENTS: [&str; 3] = ["цент", "цента", "центов"];
+    let (whole_name, part_name) = match unit {
+        Unit::Dollars => (["доллар США", "доллара США", "долларов США"], CENTS),
+        Unit::Euros => (["евро"; 3], CENTS),
+        _ => (["рубль", "рубля", "рублей"], ["копейка", "копейки", "копеек"]),
+    };
+    let hundredths = (0.01..=LARGEST_SUM).contains(&value).then(|| (value * 100.0).round() as u64)?;
+    let (whole, part) = (hundredths / 100, hundredths % 100);
+    let words = in_words(whole, Gender::Masculine, Case::Nominative);
+    Some(format!("{} ({words}) {} {part:02} {}", grouped(whole), counted(whole, whole_name), counted(part, part_name)))
+}
+
+fn grouped(number: u64) -> String {
+    if number < 1000 { number.to_string() } else { format!("{}\u{a0}{:03}", grouped(number / 1000), number % 1000) }
+}
+
+pub(crate) fn percent(value: f64) -> String {
+    format!("{value}\u{a0}%").replace('.', ",")
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Period {
+    Hours(u32),
+    Days(u32),
+    WorkingDays(u32),
+    Weeks(u32),
+    Months(u32),
+    Years(u32),
+}
+
+impl Period {
+    /// A fraction goes into a smaller unit: «полтора года» is 18 months.
+    pub(crate) fn of(amount: &Amount, working: bool) -> Option<Self> {
+        let whole = |count: f64| (count.fract() == 0.0 && (1.0..10_000.0).contains(&count)).then_some(count as u32);
+        let count = amount.value;
+        match amount.unit {
+            Unit::Hours => whole(count).map(Self::Hours),
+            Unit::Days => whole(count).map(if working { Self::WorkingDays } else { Self::Days }),
+            Unit::Weeks => whole(count).map(Self::Weeks),
+            Unit::Months => whole(count).map(Self::Months).or(whole(count * 30.0).map(Self::Days)),
+            Unit::Quarters => whole(count * 3.0).map(Self::Months),
+            Unit::Years => whole(count).map(Self::Years).or(whole(count * 12.0).map(Self::Months)),
+            _ => None,
+        }
+    }
+
+    /// In the accusative, «одну неделю», or the genitive, «одной недели».
+    pub(crate) fn written(self, case: Case) -> String {
+        let (count, forms) = match self {
+            Self::Hours(count) => (count, ["час", "часа", "часов"]),
+            Self::Days(count) => (count, ["день", "дня", "дней"]),
+            Self::WorkingDays(count) if case == Case::Genitive => (count, ["", "рабочего дня", "рабочих дней"]),
+            Self::WorkingDays(count) => (count, ["рабочий день", "рабочих дня", "рабочих дней"]),
+            Self::Weeks(count) => (count, ["неделю", "недели", "недель"]),
+            Self::Months(count) => (count, ["месяц", "месяца", "месяцев"]),
+            Self::Years(count) => (count, ["год", "года", "лет"]),
+        };
+        let (count, gender) =
+            (count.into(), if matches!(self, Self::Weeks(_)) { Gender::Feminine } else { Gender::Masculine });
+        let noun = if case == Case::Genitive { counted_genitive(count, forms) } else { counted(count, forms) };
+        format!("{count} ({}) {noun}", in_words(count, gender, case))
+    }
+}
+
+/// Whether a period such as «5 (пяти) дней» is written in the genitive.
+pub(crate) fn is_genitive(period: &str) -> bool {
+    let count = period.split(' ').next().and_then(|count| count.parse().ok());
+    count.is_some_and(|count| {
+        [Gender::Masculine, Gender::Feminine]
+            .iter()
+            .any(|gender| period.contains(&format!("({})", in_words(count, *gender, Case::Genitive))))
+    })
+}
+
+/// «2 (двух) недель» as a list would have it: «2 недели». Any other text stays.
+pub(crate) fn in_short(text: &str) -> String {
+    let Some((count, (_, unit))) =
+        text.split_once(" (").and_then(|(count, rest)| Some((count, rest.split_once(") ")?)))
+    else {
+        return text.into();
+    };
+    let bare = format!("{count} {unit}");
+    let words = sufler_lang::words(&bare);
+    let whole = sufler_lang::amounts(&bare, &words).into_iter().find(|amount| amount.words.len() == words.len());
+    let period = whole
+        .and_then(|amount| Period::of(&amount, unit.starts_with("рабоч")))
+        .map(|period| period.written(Case::Accusative));
+    period
+        .and_then(|written| Some(format!("{count} {}", written.split_once(") ")?.1.replace("неделю", "неделя"))))
+        .unwrap_or(bare)
+}
+
+pub(crate) fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn nouns_agree_with_their_numbers() {
+        assert_eq!(sum(21_002.5, Unit::Other).unwrap(), "21\u{a0}002 (двадцать одна тысяча два) рубля 50 копеек");
+        assert_eq!(Period::Weeks(1).written(Case::Accusative), "1 (одну) неделю");
+        assert_eq!(Period::WorkingDays(21).written(Case::Genitive), "21 (двадцати одного) рабочего дня");
+        assert_eq!(Period::Years(3).written(Case::Genitive), "3 (трёх) лет");
+        assert_eq!(sum(1e15, Unit::Roubles), None);
+    }
+
+    proptest! {
+        #[test]
+        fn a_sum_in_words_reads_back(digits in 1_u64..1_000_000_000_000, shift in 0_u32..12, round in 0_u32..7) {
+            let number = (digits / 10_u64.pow(shift) / 10_u64.pow(round) * 10_u64.pow(round)).max(1);
+            let written = sum(number as f64, Unit::Roubles).unwrap();
+            let (figures, words) = written.split_once('(').unwrap();
+            for text in [figures.to_owned(), words.replace(')', "")] {
+                let read = sufler_lang::amounts(&text, &sufler_lang::words(&text));
+                prop_assert_eq!(read[0].value, number as f64, "{}", text);
+            }
+        }
+    }
+}
