@@ -1,0 +1,74 @@
+import { h } from './dom.js';
+import { Lexer } from './vendor/marked.js';
+
+/** @import {Token, Cell} from './vendor/marked.js' */
+
+const SAFE_LINK = /^(https?:\/\/|mailto:|tel:)/i;
+const HEADINGS = /** @type {const} */ (['h3', 'h3', 'h3', 'h4', 'h5', 'h6']);
+/** @type {Record<string, string>} */
+const ENTITIES = { amp: '&', lt: '<', gt: '>', quot: '"', '#39': "'", nbsp: '\u00a0' };
+
+/**
+ * Builds elements from the lexer's tokens. No HTML is ever parsed, so there is nothing to sanitise.
+ * @param {string} text
+ */
+export const markdown = (text) => h('div', { class: 'prose' }, nodes(Lexer.lex(text, { gfm: true, breaks: true })));
+
+/** @param {Token[]} [tokens] @returns {(Node | string)[]} */
+const nodes = (tokens = []) => tokens.flatMap(node);
+
+/** @param {Token} token @returns {Node | string | (Node | string)[]} */
+function node(token) {
+  switch (token.type) {
+    case 'space':
+    case 'def':
+      return [];
+    case 'paragraph':
+      return h('p', null, nodes(token.tokens));
+    case 'heading':
+      return h(HEADINGS[token.depth - 1], null, nodes(token.tokens));
+    case 'blockquote':
+    case 'strong':
+    case 'em':
+    case 'del':
+      return h(token.type, null, nodes(token.tokens));
+    case 'br':
+    case 'hr':
+      return h(token.type);
+    case 'code':
+      return h('pre', { tabindex: 0 }, h('code', null, token.text));
+    case 'codespan':
+      return h('code', null, token.text);
+    case 'list':
+      return h(token.ordered ? 'ol' : 'ul', { start: token.ordered ? token.start : null }, nodes(token.items));
+    case 'list_item':
+      return h('li', null, token.task && (token.checked ? '☑ ' : '☐ '), nodes(token.tokens));
+    case 'table':
+      return table(token);
+    case 'link':
+      return link(token.href, nodes(token.tokens));
+    case 'image':
+      return link(token.href, [token.text || token.href]);
+    case 'text':
+      return token.tokens ? nodes(token.tokens) : token.text.replace(/&(#?\w+);/g, (all, name) => (Object.hasOwn(ENTITIES, name) ? ENTITIES[name] : all));
+    case 'escape':
+      return token.text;
+    case 'html':
+      return token.block ? h('p', { class: 'verbatim' }, token.raw.trimEnd()) : token.raw;
+    default:
+      return token.raw;
+  }
+}
+
+/** @param {string} href @param {(Node | string)[]} label */
+const link = (href, label) =>
+  SAFE_LINK.test(href) ? h('a', { href, target: '_blank', rel: 'noopener noreferrer' }, label) : label;
+
+/** @param {Token} token */
+function table({ header, rows }) {
+  /** @param {'th' | 'td'} tag @param {Cell[]} cells */
+  const row = (tag, cells) =>
+    h('tr', null, cells.map((cell) => h(tag, { class: cell.align === 'right' ? 'number' : null }, nodes(cell.tokens))));
+  return h('div', { class: 'table-scroll', tabindex: 0 },
+    h('table', { class: 'table' }, h('thead', null, row('th', header)), h('tbody', null, rows.map((cells) => row('td', cells)))));
+}
