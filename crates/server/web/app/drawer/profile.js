@@ -1,0 +1,93 @@
+// The profile that the run had, and a form that overrides it for this chat.
+
+import { api } from '../api.js';
+import { button, fill, h, load, messageOf } from '../dom.js';
+import { facts, named, section, tags } from './parts.js';
+import { t } from './strings.js';
+
+/**
+ * @import {ResolvedProfile} from './report.js'
+ *
+ * @typedef {object} Profile a chat's own level, in which null inherits
+ * @property {string | null} [template]
+ * @property {string[]} [policies]
+ * @property {string | null} [model]
+ * @property {{temperature?: number | null}} [parameters]
+ * @property {{context?: number | null, history?: number | null}} [limits]
+ * @property {{kind?: string | null}} [transform]
+ */
+
+const LEVELS = ['global', 'entity', 'chat'];
+
+/** @param {string} chatId @param {ResolvedProfile} resolved */
+export function profileSection(chatId, { id, source, revision, parameters }) {
+  const levels = LEVELS.map((level) => h('li', { 'aria-current': level === source }, named(t.sources, level)));
+  const editor = h('div');
+  const element = section('profile', named(t.sources, source),
+    h('ol', { class: 'trace-levels', 'aria-label': t.profile.source }, levels),
+    facts([
+      [t.profile.id, h('code', null, id)],
+      [t.profile.revision, h('code', null, revision)],
+      [t.profile.parameters, tags(Object.entries(parameters).map(([name, value]) => `${name} ${value}`))],
+    ]),
+    editor);
+  const show = () => load(editor, async () => form(`chats/${chatId}/profile`, (await api.get(`chats/${chatId}`)).profile));
+  element.addEventListener('toggle', show, { once: true });
+  return element;
+}
+
+/** @param {string} path @param {Profile | null} own */
+function form(path, own) {
+  const { controls, read } = fields(own ?? {});
+  const outcome = h('div', { role: 'status' });
+  const reset = button(t.profile.reset, () => send(api.delete(path), t.profile.cleared), { class: 'button small quiet', disabled: !own });
+
+  /** @param {Promise<{profile: Profile | null}>} request @param {string} confirmation */
+  async function send(request, confirmation) {
+    try {
+      const { profile } = await request;
+      reset.disabled = !profile;
+      if (!profile) controls.forEach(([, control]) => (control.value = ''));
+      fill(outcome, h('p', { class: 'notice ok' }, confirmation));
+    } catch (error) {
+      fill(outcome, h('p', { class: 'notice danger' }, messageOf(error)));
+    }
+  }
+
+  const onsubmit = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    send(api.put(path, read(reset.disabled ? {} : own ?? {})), t.profile.saved);
+  };
+  return h('form', { class: 'trace-form', onsubmit },
+    h('div', null, h('h4', null, t.profile.own), h('small', null, t.profile.hint)),
+    controls.map(([label, control]) => h('label', { class: 'field' }, label, control)),
+    h('div', { class: 'row' }, h('button', { class: 'button small primary' }, t.profile.apply), reset),
+    outcome);
+}
+
+/** The controls, and a way to lay them over a profile, whose other settings stay. @param {Profile} own */
+function fields(own) {
+  const model = h('input', { class: 'input', value: own.model });
+  const temperature = h('input', { class: 'input', type: 'number', min: 0, max: 2, step: 'any', value: own.parameters?.temperature });
+  const context = h('input', { class: 'input', type: 'number', min: 256, value: own.limits?.context });
+  const history = h('input', { class: 'input', type: 'number', min: 0, max: 1000, value: own.limits?.history });
+  const transform = h('select', { class: 'input' },
+    Object.entries(t.profile.transforms).map(([value, label]) => h('option', { value, selected: value === own.transform?.kind }, label)));
+  const policies = h('textarea', { class: 'input', rows: 2 }, own.policies?.join('\n'));
+  const template = h('textarea', { class: 'input', rows: 2, spellcheck: 'false' }, own.template);
+  const number = (/** @type {HTMLInputElement} */ input) => (input.value ? input.valueAsNumber : null);
+  return {
+    controls: Object.entries({ model, temperature, context, history, transform, policies, template })
+      .map(([name, control]) => /** @type {const} */ ([named(t.profile.labels, name), control])),
+    /** @param {Profile} base @returns {Profile} */
+    read: (base) => ({
+      ...base,
+      model: model.value.trim() || null,
+      template: template.value.trim() || null,
+      policies: policies.value.split('\n').map((policy) => policy.trim()).filter(Boolean),
+      parameters: { ...base.parameters, temperature: number(temperature) },
+      limits: { ...base.limits, context: number(context), history: number(history) },
+      transform: { ...base.transform, kind: transform.value || null },
+    }),
+  };
+}
