@@ -1,0 +1,42 @@
+// The owner's console: its tabs, and which page a route opens.
+
+import { fill, h } from '../dom.js';
+import { barsPage } from './bars.js';
+import { conversationsPage } from './conversations.js';
+import { documentsPage } from './documents.js';
+import { leadsPage } from './leads.js';
+import { modelPage } from './model.js';
+import { link } from './parts.js';
+import { t } from './strings.js';
+import { unansweredPage } from './unanswered.js';
+import { widgetPage } from './widget.js';
+
+/** @import {Assistant} from './parts.js' */
+
+const PAGES = {
+  documents: documentsPage,
+  unanswered: unansweredPage,
+  conversations: conversationsPage,
+  leads: leadsPage,
+  bars: barsPage,
+  model: modelPage,
+  widget: widgetPage,
+};
+const NAMES = /** @type {(keyof typeof PAGES)[]} */ (Object.keys(PAGES));
+
+/**
+ * @param {Element} container
+ * @param {{assistants: Assistant[], path: string[]}} route `path` is what follows `#/console/`: a page, then an assistant's or a chat's id
+ */
+export function renderConsole(container, { assistants, path: [wanted, id] }) {
+  const current = NAMES.find((name) => name === wanted) ?? NAMES[0];
+  const hadFocus = container.contains(document.activeElement);
+  const tabs = NAMES.map((name) => h('a', { href: link(name), 'aria-current': name === current ? 'page' : null }, t.tabs[name]));
+  fill(container, h('div', { class: 'console' },
+    h('nav', { class: 'console-tabs', 'aria-label': t.sections }, tabs),
+    h('div', { class: 'console-page stack' }, PAGES[current]({ assistants, id }))));
+
+  const tab = tabs[NAMES.indexOf(current)];
+  tab.parentElement?.scrollTo({ left: tab.offsetLeft - tab.offsetWidth });
+  if (hadFocus) tab.focus();
+}

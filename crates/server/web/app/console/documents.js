@@ -1,0 +1,106 @@
+// An assistant's documents: upload, status, findings, view, download and removal.
+
+import { api, download, upload } from '../api.js';
+import { button, confirm, dialog, emptyState, fill, h, icon, iconButton, load } from '../dom.js';
+import { formatBytes } from '../i18n.js';
+import { assistantPage, card, dropZone, item, list, panel, sendEach } from './parts.js';
+import { t } from './strings.js';
+
+/**
+ * @import {Assistant, Context} from './parts.js'
+ * @typedef {{id: string, name: string, title: string | null, status: string, error: string | null, origin: string, bytes: number}} Source
+ * @typedef {{heading: string | null, clause: string | null, page: number | null, sheet: string | null, text: string}} Passage
+ * @typedef {{file: string, line: number | null, severity: string, message: string}} Finding
+ */
+
+/** A shorter list needs no filter. */
+const FILTER_FROM = 12;
+
+/** @param {Context} context */
+export const documentsPage = (context) => assistantPage('documents', t.documents, context, library);
+
+/** @param {Assistant} assistant */
+function library(assistant) {
+  const base = `assistants/${encodeURIComponent(assistant.id)}`;
+  const shelf = panel(async () => {
+    const [{ documents }, { findings }] = await Promise.all([api.get(`${base}/documents`), api.get(`${base}/findings`)]);
+    return [findingsCard(findings), catalogue(documents, (source) => row(`${base}/documents/${source.id}`, source, removed))];
+  });
+  const log = h('div', { class: 'stack console-log', role: 'status' });
+  function removed() {
+    fill(log);
+    return shelf.reload();
+  }
+  const zone = dropZone(t.documents.drop, async (files) => {
+    await sendEach(log, files, async (file) => {
+      /** @type {Source} */
+      const { status, error } = await upload(`${base}/documents`, file);
+      if (status === 'failed') throw new Error(error ?? t.documents.failed);
+      return t.documents.added;
+    });
+    await shelf.reload();
+  });
+  return [!assistant.skills.includes('consult') && h('p', { class: 'notice' }, icon('info'), t.documents.unused), zone, log, shelf.element];
+}
+
+/** Failed files come first: they are the ones that need the owner. @param {Source[]} sources @param {(source: Source) => HTMLElement} render */
+function catalogue(sources, render) {
+  if (!sources.length) return card(emptyState({ icon: 'file', ...t.documents.empty }));
+  const rows = sources.toSorted((a, b) => Number(b.status === 'failed') - Number(a.status === 'failed')).map(render);
+  const count = h('h3', { role: 'status' }, t.documents.count(rows.length));
+  const oninput = () => {
+    const wanted = filter.value.trim().toLowerCase();
+    rows.forEach((element) => (element.hidden = !element.textContent?.toLowerCase().includes(wanted)));
+    fill(count, t.documents.count(rows.filter((element) => !element.hidden).length));
+  };
+  const filter = h('input', { class: 'input', type: 'search', placeholder: t.documents.filter, 'aria-label': t.documents.filter, oninput });
+  return [h('div', { class: 'console-toolbar' }, count, rows.length >= FILTER_FROM && filter), list(rows)];
+}
+
+/** @param {string} path @param {Source} source @param {() => unknown} onRemoved */
+function row(path, source, onRemoved) {
+  const { name, title, status, error, origin, bytes } = source;
+  const isReady = status === 'ready';
+  async function remove() {
+    const body = h('p', null, t.documents.removal(name), origin === 'folder' && ` ${t.documents.staysOnDisk}`);
+    if (!(await confirm({ title: t.documents.confirm, body, action: t.remove }))) return;
+    await api.delete(path);
+    await onRemoved();
+  }
+  return item(
+    isReady ? button(title || name, () => view(path, source), { class: 'console-link' }) : [name, h('p', { class: 'console-error' }, error)],
+    [isReady && name, formatBytes(bytes), origin === 'folder' ? t.documents.fromFolder : t.documents.uploaded],
+    h('span', { class: isReady ? 'badge ok' : 'badge danger' }, isReady ? t.documents.ready : t.documents.failed),
+    iconButton('download', `${t.download}: ${name}`, () => download(`${path}/file`, name)),
+    iconButton('trash', `${t.remove}: ${name}`, remove));
+}
+
+/** Shows a document as the assistant sees it: in passages. @param {string} path @param {Source} source */
+function view(path, { name, title }) {
+  const body = h('div', { class: 'console-passages' });
+  dialog({ title: title || name, body, wide: true });
+  return load(body, async () => {
+    /** @type {{passages: Passage[]}} */
+    const { passages } = await api.get(path);
+    return passages.map(({ heading, clause, page, sheet, text }) => {
+      const place = [heading, clause, sheet, page && t.documents.page(page)].filter(Boolean).join(' · ');
+      return h('section', null, place && h('h3', null, place), h('p', { class: 'verbatim' }, text));
+    });
+  });
+}
+
+/** @param {Finding[]} findings */
+function findingsCard(findings) {
+  if (!findings.length) return null;
+  const errors = findings.filter((finding) => finding.severity === 'error');
+  const advice = findings.filter((finding) => finding.severity !== 'error');
+  const describe = (/** @type {Finding} */ { file, line, message }, /** @type {string} */ tone, /** @type {string} */ label) =>
+    item(message, [h('code', null, line ? `${file}:${line}` : file)], h('span', { class: `badge ${tone}` }, label));
+  return h('details', { class: 'card console-findings' },
+    h('summary', null, icon('right'), h('strong', { class: 'spacer' }, t.findings.title),
+      errors.length > 0 && h('span', { class: 'badge danger' }, t.findings.errors(errors.length)),
+      advice.length > 0 && h('span', { class: 'badge warn' }, t.findings.tips(advice.length))),
+    h('ul', { class: 'console-list' },
+      errors.map((finding) => describe(finding, 'danger', t.findings.error)),
+      advice.map((finding) => describe(finding, 'warn', t.findings.tip))));
+}

@@ -1,0 +1,177 @@
+import { formatNumber, plural, strings } from '../i18n.js';
+
+/**
+ * @typedef {(text: string) => string} Text
+ * @typedef {(count: number) => string} Count
+ */
+
+const ru = {
+  sections: 'Разделы консоли', assistant: 'Ассистент', allAssistants: 'Все ассистенты', noAssistants: 'На сервере нет ни одного ассистента.',
+  more: 'Показать ещё', remove: 'Удалить', download: 'Скачать', cancel: 'Отмена', uploading: 'Загружается…',
+  /** @type {Text} */ settingsRefused: (error) => `Правки в assistant.toml не приняты, действуют прежние настройки: ${error}`,
+  tabs: { documents: 'Документы', unanswered: 'Без ответа', conversations: 'Диалоги', leads: 'Заявки', bars: 'Котировки', model: 'Модель', widget: 'Виджет' },
+  channels: { api: 'Приложение и API', widget: 'Виджет', telegram: 'Telegram', openai: 'OpenAI API' },
+  documents: {
+    title: 'Документы', text: 'Ассистент отвечает только по ним. Изменения действуют сразу.',
+    drop: { title: 'Перетащите файлы сюда или выберите их', text: 'Word, PDF, Excel, Markdown, HTML и другие. Файл с тем же именем заменит прежний.' },
+    empty: { title: 'Документов пока нет', text: 'Загрузите прайс-лист, описание услуг или ответы на частые вопросы.' },
+    unused: 'У этого ассистента нет навыка consult, поэтому по документам он не отвечает.',
+    filter: 'Найти по названию', added: 'Прочитан и добавлен.', ready: 'готов', failed: 'не прочитан', fromFolder: 'из папки', uploaded: 'загружен',
+    confirm: 'Удалить документ?', staysOnDisk: 'Сам файл останется в папке и вернётся в базу, если его изменить.',
+    /** @type {Text} */ removal: (name) => `Ассистент перестанет отвечать по файлу «${name}».`,
+    /** @type {Count} */ count: (count) => plural(count, 'документ', 'документа', 'документов'),
+    /** @type {Count} */ page: (page) => `с. ${page}`,
+  },
+  findings: {
+    title: 'Замечания', error: 'ошибка', tip: 'совет',
+    /** @type {Count} */ errors: (count) => plural(count, 'ошибка', 'ошибки', 'ошибок'),
+    /** @type {Count} */ tips: (count) => plural(count, 'совет', 'совета', 'советов'),
+  },
+  unanswered: {
+    title: 'Вопросы без ответа', text: 'Ответ не нашёлся или не понравился. Похожие вопросы собраны вместе.',
+    empty: { title: 'Вопросов без ответа нет', text: 'Они появятся здесь, если ассистент чего-то не найдёт или ответу поставят низкую оценку.' },
+    attach: 'Указать раздел', dismiss: 'Скрыть',
+    /** @type {Count} */ times: (count) => `спросили ${plural(count, 'раз', 'раза', 'раз')}`,
+    /** @type {Count} */ downVotes: (count) => plural(count, 'низкая оценка', 'низкие оценки', 'низких оценок'),
+  },
+  attach: {
+    title: 'Где ответ на этот вопрос?', question: 'Вопрос', document: 'Документ', section: 'Раздел', untitled: 'Без заголовка',
+    noSection: 'Выберите раздел.', submit: 'Привязать', done: 'Готово: теперь на этот вопрос есть ответ',
+  },
+  examples: {
+    title: 'Примеры вопросов', text: 'На эти и похожие вопросы ассистент отвечает указанным разделом.',
+    empty: 'Примеров пока нет. Нажмите «Указать раздел» рядом с вопросом, и он появится здесь.', orphan: 'документ удалён',
+  },
+  conversations: {
+    title: 'Диалоги', text: 'Переписка из всех каналов, свежая сверху.', search: 'Поиск по сообщениям', channel: 'Канал', allChannels: 'Все каналы',
+    untitled: 'Без названия', withOperator: 'отвечает оператор',
+    empty: { title: 'Диалогов пока нет', text: 'Здесь будет переписка из приложения, виджета и Telegram.' },
+    noMatch: { title: 'Ничего не найдено', text: 'Попробуйте другие слова или снимите фильтры.' },
+  },
+  transcript: {
+    back: 'Все диалоги', openChat: 'Открыть в чате', messages: 'Сообщения', earlier: 'Показать более ранние',
+    authors: { user: 'Собеседник', assistant: 'Ассистент', operator: 'Оператор' },
+    reply: 'Ответ оператора', send: 'Отправить', handBack: 'Вернуть ассистенту',
+    free: 'После вашего ответа ассистент замолчит, пока вы не вернёте ему диалог.', taken: 'Диалог ведёте вы, ассистент молчит.',
+  },
+  leads: {
+    title: 'Заявки', text: 'Кто оставил телефон и ждёт звонка.', export: 'Скачать заявки в CSV', nameless: 'Без имени', conversation: 'Диалог',
+    empty: { title: 'Заявок пока нет', text: 'Заявка появится, когда собеседник попросит записать его и оставит телефон.' },
+  },
+  handoffs: {
+    title: 'Обращения к оператору', text: 'Диалоги, в которых нужен человек.', export: 'Скачать обращения в CSV',
+    open: 'открыто', closed: 'закрыто', close: 'Закрыть', answer: 'Ответить', noRequest: 'Без описания',
+    empty: { title: 'Обращений нет', text: 'Сюда попадают жалобы, срочные случаи и просьбы позвать человека.' },
+  },
+  bars: {
+    title: 'Котировки', text: 'Данные, по которым считают ассистенты с навыком analyze.', columns: ['Инструмент', 'Период', 'Дней'], synthetic: 'демоданные',
+    upload: { title: 'Загрузка', text: 'Если по файлу чего-то не понять, сервер подскажет, какое поле заполнить.' },
+    symbol: 'Тикер', timezone: 'Часовой пояс', stamp: 'Время бара', automatic: 'Определить по файлу', stamps: { open: 'По открытию', close: 'По закрытию' },
+    drop: { title: 'Перетащите CSV сюда или выберите файл', text: 'Выгрузки Финама, MetaTrader, NinjaTrader, TradingView, Binance и другие.' },
+    empty: { title: 'Котировок пока нет', text: 'Загрузите выгрузку из терминала: подойдут бары от минуты до дня.' },
+  },
+  model: {
+    title: 'Модель', text: 'Модель предлагает, код проверяет. Если она недоступна, код отвечает сам.',
+    check: 'Проверить связь', hint: 'Проверка отправит модели один короткий запрос', unchecked: 'не проверялась', up: 'на связи', down: 'не отвечает',
+    none: { title: 'Модель не подключена', text: 'Ассистенты работают и без неё. Чтобы ответы звучали живее, укажите при запуске любой OpenAI-совместимый сервер:' },
+    /** @type {Count} */ latency: (milliseconds) => `ответ за ${formatNumber(milliseconds, 0)} мс`,
+  },
+  usage: {
+    title: 'Расход', text: 'За последний 31 день.', day: 'День',
+    figures: { calls: 'Вызовы', promptTokens: 'Токены на входе', completionTokens: 'Токены на выходе', cost: 'Стоимость' },
+    empty: { title: 'Вызовов модели не было', text: 'Здесь будут токены и стоимость по дням и ассистентам.' },
+  },
+  widget: {
+    title: 'Виджет для сайта', text: 'Один тег — и на странице появляется чат. Посетитель видит только свой диалог.',
+    open: 'Ассистент открыт для посетителей', origins: 'Виджет работает на этих сайтах:',
+    closed: 'Откройте ассистента для посетителей', allow: 'Укажите, на каких сайтах работает виджет',
+    paste: 'Вставьте тег на сайт', where: 'В любое место каждой страницы, где нужен чат.', copy: 'Скопировать',
+    loopback: 'Этот адрес доступен только с вашего компьютера. Для настоящего сайта замените его публичным адресом сервера.',
+    /** @type {Text} */ howToOpen: (file) => `Задайте два ключа в начале файла ${file}: public разрешает писать без токена, а origins перечисляет ваши сайты.`,
+  },
+};
+
+/** @type {typeof ru} */
+const en = {
+  sections: 'Console sections', assistant: 'Assistant', allAssistants: 'All assistants', noAssistants: 'This server has no assistants.',
+  more: 'Show more', remove: 'Remove', download: 'Download', cancel: 'Cancel', uploading: 'Uploading…',
+  settingsRefused: (error) => `The changes to assistant.toml were refused, and the earlier settings still apply: ${error}`,
+  tabs: { documents: 'Documents', unanswered: 'Unanswered', conversations: 'Conversations', leads: 'Leads', bars: 'Price bars', model: 'Model', widget: 'Widget' },
+  channels: { api: 'App and API', widget: 'Widget', telegram: 'Telegram', openai: 'OpenAI API' },
+  documents: {
+    title: 'Documents', text: 'The assistant answers from these alone. Changes apply at once.',
+    drop: { title: 'Drop files here, or choose them', text: 'Word, PDF, Excel, Markdown, HTML and more. A file of the same name replaces the old one.' },
+    empty: { title: 'No documents yet', text: 'Upload a price list, a description of your services, or an FAQ.' },
+    unused: 'This assistant lacks the consult skill, so it doesn’t answer from documents.',
+    filter: 'Find by name', added: 'Read and added.', ready: 'ready', failed: 'unreadable', fromFolder: 'from the folder', uploaded: 'uploaded',
+    confirm: 'Remove this document?', staysOnDisk: 'The file stays in the folder, and comes back if it changes.',
+    removal: (name) => `The assistant will stop answering from “${name}”.`,
+    count: (count) => plural(count, 'document', 'documents'),
+    page: (page) => `p. ${page}`,
+  },
+  findings: { title: 'Findings', error: 'error', tip: 'tip', errors: (count) => plural(count, 'error', 'errors'), tips: (count) => plural(count, 'tip', 'tips') },
+  unanswered: {
+    title: 'Unanswered questions', text: 'No answer was found, or it was voted down. Similar questions are grouped.',
+    empty: { title: 'Nothing is unanswered', text: 'A question appears here when the assistant finds nothing, or its reply is voted down.' },
+    attach: 'Choose a section', dismiss: 'Dismiss',
+    times: (count) => (count === 1 ? 'asked once' : `asked ${formatNumber(count)} times`),
+    downVotes: (count) => plural(count, 'down-vote', 'down-votes'),
+  },
+  attach: {
+    title: 'Where is the answer?', question: 'Question', document: 'Document', section: 'Section', untitled: 'No heading',
+    noSection: 'Choose a section.', submit: 'Attach', done: 'Done: this question now has an answer',
+  },
+  examples: {
+    title: 'Example questions', text: 'These and their paraphrases are answered from the section shown.',
+    empty: 'No examples yet. Press “Choose a section” beside a question, and it will appear here.', orphan: 'a removed document',
+  },
+  conversations: {
+    title: 'Conversations', text: 'From every channel, the latest first.', search: 'Search messages', channel: 'Channel', allChannels: 'All channels',
+    untitled: 'Untitled', withOperator: 'with an operator',
+    empty: { title: 'No conversations yet', text: 'Chats from the app, the widget and Telegram will appear here.' },
+    noMatch: { title: 'Nothing found', text: 'Try other words, or clear the filters.' },
+  },
+  transcript: {
+    back: 'All conversations', openChat: 'Open as a chat', messages: 'Messages', earlier: 'Show earlier',
+    authors: { user: 'User', assistant: 'Assistant', operator: 'Operator' },
+    reply: 'Reply as an operator', send: 'Send', handBack: 'Hand back',
+    free: 'Once you reply, the assistant stays silent until you hand the chat back.', taken: 'You have this chat; the assistant is silent.',
+  },
+  leads: {
+    title: 'Leads', text: 'People who left a phone number and expect a call.', export: 'Download leads as CSV', nameless: 'No name', conversation: 'Conversation',
+    empty: { title: 'No leads yet', text: 'A lead appears when someone asks to book and leaves a phone number.' },
+  },
+  handoffs: {
+    title: 'Handoffs', text: 'Conversations that need a person.', export: 'Download handoffs as CSV',
+    open: 'open', closed: 'closed', close: 'Close', answer: 'Reply', noRequest: 'No description',
+    empty: { title: 'No handoffs', text: 'Complaints, emergencies and requests for a person land here.' },
+  },
+  bars: {
+    title: 'Price bars', text: 'The data behind assistants with the analyze skill.', columns: ['Instrument', 'Period', 'Days'], synthetic: 'demo data',
+    upload: { title: 'Upload', text: 'If a file leaves something unclear, the server says which field to fill in.' },
+    symbol: 'Symbol', timezone: 'Time zone', stamp: 'Bar’s timestamp', automatic: 'Tell from the file', stamps: { open: 'At its open', close: 'At its close' },
+    drop: { title: 'Drop a CSV here, or choose one', text: 'Exports of Finam, MetaTrader, NinjaTrader, TradingView, Binance and more.' },
+    empty: { title: 'No bars yet', text: 'Upload an export from your terminal, with bars of a minute to a day.' },
+  },
+  model: {
+    title: 'Model', text: 'The model proposes and code checks. When it is down, code answers alone.',
+    check: 'Check the connection', hint: 'A check sends the model one short request', unchecked: 'not checked', up: 'connected', down: 'not responding',
+    none: { title: 'No model is connected', text: 'Assistants work without one. For more natural replies, name any OpenAI-compatible server at start:' },
+    latency: (milliseconds) => `replied in ${formatNumber(milliseconds, 0)} ms`,
+  },
+  usage: {
+    title: 'Usage', text: 'The last 31 days.', day: 'Day',
+    figures: { calls: 'Calls', promptTokens: 'Tokens in', completionTokens: 'Tokens out', cost: 'Cost' },
+    empty: { title: 'No model calls', text: 'Tokens and cost will appear here, by day and assistant.' },
+  },
+  widget: {
+    title: 'Site widget', text: 'One tag puts a chat on a page. Visitors see only their own conversation.',
+    open: 'The assistant is open to visitors', origins: 'The widget works on these sites:',
+    closed: 'Open the assistant to visitors', allow: 'Name the sites where the widget may run',
+    paste: 'Paste the tag into your site', where: 'Anywhere on each page that should have the chat.', copy: 'Copy',
+    loopback: 'Only your own computer can reach this address. For a real site, replace it with the server’s public one.',
+    howToOpen: (file) => `Set two keys at the top of ${file}: public lets people write with no token, and origins lists your sites.`,
+  },
+};
+
+export const t = strings({ ru, en });
