@@ -1,91 +1,20 @@
+// The app's toolkit. The widget has a size budget, so it imports elements.js alone.
+
+import { button, h, icon, iconButton, toast } from './elements.js';
 import { strings } from './i18n.js';
-import { paths } from './icons.js';
+
+/** @import {Child, IconName} from './elements.js' */
+
+export * from './elements.js';
 
 const t = strings({
-  ru: { close: 'Закрыть', cancel: 'Отмена', loading: 'Загрузка…', failed: 'Не получилось загрузить', retry: 'Повторить', copied: 'Скопировано' },
-  en: { close: 'Close', cancel: 'Cancel', loading: 'Loading…', failed: 'Couldn’t load this', retry: 'Try again', copied: 'Copied' },
+  ru: { close: 'Закрыть', cancel: 'Отмена', copied: 'Скопировано', noClipboard: 'Браузер разрешает копировать только по HTTPS. Выделите текст вручную.' },
+  en: { close: 'Close', cancel: 'Cancel', copied: 'Copied', noClipboard: 'The browser allows copying only over HTTPS. Select the text instead.' },
 });
-
-/** @typedef {Node | string | number | false | null | undefined} Leaf */
-/** @typedef {Leaf | ReadonlyArray<Leaf | ReadonlyArray<Leaf | ReadonlyArray<Leaf>>>} Child */
-/** @typedef {keyof typeof paths} IconName */
-/** @typedef {Record<string, string | number | boolean | null | undefined | ((event: any) => unknown)>} Attributes */
-
-/**
- * Builds an element: `h('a', {class: 'chip', href, onclick}, 'text', [more])`. A string child is always a text node.
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag @param {Attributes | null} [attributes] @param {...Child} children
- */
-export function h(tag, attributes, ...children) {
-  const element = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes ?? {})) {
-    if (typeof value === 'function') element.addEventListener(name.slice(2), value);
-    else if (value === null || value === undefined) continue;
-    else if (typeof value !== 'boolean' || name.startsWith('aria-')) element.setAttribute(name, String(value));
-    else element.toggleAttribute(name, value);
-  }
-  fill(element, ...children);
-  return element;
-}
-
-/** Replaces an element's children. @param {Element} element @param {...Child} children */
-export function fill(element, ...children) {
-  const fragment = document.createDocumentFragment();
-  for (const child of children.flat(3)) {
-    if (child || child === 0) fragment.append(child instanceof Node ? child : String(child));
-  }
-  element.replaceChildren(fragment);
-}
-
-/** @param {IconName} name */
-export function icon(name) {
-  const namespace = 'http://www.w3.org/2000/svg';
-  const svg = document.createElementNS(namespace, 'svg');
-  svg.setAttribute('viewBox', '0 0 24 24');
-  svg.setAttribute('class', 'icon');
-  svg.setAttribute('aria-hidden', 'true');
-  svg.appendChild(document.createElementNS(namespace, 'path')).setAttribute('d', paths[name]);
-  return svg;
-}
-
-/**
- * Wraps a handler so that its failure shows as a toast.
- * @template {unknown[]} Arguments
- * @param {(...args: Arguments) => unknown} action
- */
-export const attempt = (action) => async (/** @type {Arguments} */ ...args) => {
-  try {
-    await action(...args);
-  } catch (error) {
-    toast(messageOf(error), 'danger');
-  }
-};
-
-/** @param {unknown} error */
-export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
-
-/**
- * @param {Child} label @param {(event: MouseEvent) => unknown} onclick may be async; a failure shows as a toast
- * @param {Attributes} [attributes] `class` replaces the default: 'button primary', 'button quiet small', 'chip'…
- */
-export const button = (label, onclick, attributes) =>
-  h('button', { type: 'button', class: 'button', onclick: attempt(onclick), ...attributes }, label);
-
-/** @param {IconName} name @param {string} label @param {(event: MouseEvent) => unknown} onclick @param {Attributes} [attributes] */
-export const iconButton = (name, label, onclick, attributes) =>
-  button(icon(name), onclick, { class: 'icon-button', 'aria-label': label, title: label, ...attributes });
-
-/** @param {string} text @param {'neutral' | 'danger'} [tone] */
-export function toast(text, tone = 'neutral') {
-  document.querySelector('.toast')?.remove();
-  const element = h('div', { class: `toast ${tone}`, role: 'alert' }, text);
-  // Everything outside an open modal is inert, and lies beneath it.
-  (document.querySelector('dialog[open]') ?? document.body).append(element);
-  setTimeout(() => element.remove(), tone === 'danger' ? 8000 : 2500);
-}
 
 /** @param {string} text */
 export async function copy(text) {
+  if (!isSecureContext) throw new Error(t.noClipboard);
   await navigator.clipboard.writeText(text);
   toast(t.copied);
 }
@@ -95,6 +24,7 @@ export async function copy(text) {
  * @param {{title: string, body: Child, actions?: Child, wide?: boolean}} parts
  */
 export function dialog({ title, body, actions, wide }) {
+  /** @type {HTMLDialogElement} */
   const element = h('dialog', { class: wide ? 'dialog wide' : 'dialog', 'aria-label': title },
     h('header', null, h('h2', null, title), iconButton('close', t.close, () => element.close())),
     h('div', { class: 'dialog-body', tabindex: wide ? 0 : null }, body),
@@ -122,26 +52,3 @@ export function confirm({ title, body, action, danger = true }) {
 /** @param {{icon?: IconName, title: string, text?: Child, action?: Child}} parts */
 export const emptyState = ({ icon: name = 'inbox', title, text, action }) =>
   h('div', { class: 'state' }, icon(name), h('strong', null, title), text && h('p', null, text), action);
-
-export const loadingState = () =>
-  h('div', { class: 'state loading', role: 'status' }, h('span', { class: 'spinner' }), h('span', { class: 'visually-hidden' }, t.loading));
-
-/** @param {unknown} error @param {() => unknown} [retry] */
-export const errorState = (error, retry) =>
-  h('div', { class: 'state failed', role: 'alert' },
-    icon('alert'), h('strong', null, t.failed), h('p', null, messageOf(error)), retry && button(t.retry, retry));
-
-/** @type {WeakMap<Element, Node>} */
-const latest = new WeakMap();
-
-/**
- * Shows a spinner, then what `render` returns, or its error with a retry. A later call on the container wins.
- * @param {Element} container @param {() => Promise<Child>} render
- */
-export async function load(container, render) {
-  const spinner = loadingState();
-  latest.set(container, spinner);
-  fill(container, spinner);
-  const content = await render().catch((error) => errorState(error, () => load(container, render)));
-  if (latest.get(container) === spinner) fill(container, content);
-}

@@ -1,4 +1,4 @@
-import { h } from './dom.js';
+import { h } from './elements.js';
 import { Lexer } from './vendor/marked.js';
 
 /** @import {Token, Cell} from './vendor/marked.js' */

@@ -1,0 +1,51 @@
+import { button, fill, h } from '../elements.js';
+import { language, strings } from '../i18n.js';
+
+/** @import {Cell, Table} from '../types.js' */
+
+const t = strings({ ru: { more: 'Показать ещё' }, en: { more: 'Show more' } });
+const PAGE = 200;
+
+/** One number of decimals for a column, so that its points line up. @param {Cell[]} cells */
+function formatOf(cells) {
+  const numbers = cells.filter((cell) => typeof cell === 'number');
+  if (!numbers.length) return null;
+  const digits = numbers.every(Number.isInteger) ? 0 : numbers.every((number) => Math.abs(number) < 0.1) ? 4 : 2;
+  return new Intl.NumberFormat(language, { minimumFractionDigits: digits, maximumFractionDigits: digits });
+}
+
+/** Empty cells go last in either direction. @param {Cell} a @param {Cell} b @param {number} sign */
+function compare(a, b, sign) {
+  if (a === null || b === null) return Number(a === null) - Number(b === null);
+  return sign * (typeof a === 'number' && typeof b === 'number' ? a - b : String(a).localeCompare(String(b)));
+}
+
+/** @param {Table} table */
+export function sortableTable({ columns, rows }) {
+  const formats = columns.map((_, index) => formatOf(rows.map((row) => row[index])));
+  const body = h('tbody');
+  const more = button(t.more, () => draw(body.rows.length + PAGE), { class: 'button quiet small' });
+  const headers = columns.map(({ label }, index) =>
+    h('th', { class: formats[index] && 'number' }, button(label, () => sort(index), { class: 'sort' })));
+  let sorted = rows;
+
+  /** Descending, ascending, then as it came. @param {number} index */
+  function sort(index) {
+    const was = headers[index].ariaSort;
+    const order = was === 'descending' ? 'ascending' : was ? null : 'descending';
+    headers.forEach((header, other) => (header.ariaSort = other === index ? order : null));
+    sorted = order ? rows.toSorted((a, b) => compare(a[index], b[index], was ? 1 : -1)) : rows;
+    draw(PAGE);
+  }
+
+  /** @param {number} count */
+  function draw(count) {
+    fill(body, sorted.slice(0, count).map((row) => h('tr', null, row.map((cell, index) =>
+      h('td', { class: formats[index] && 'number' }, typeof cell === 'number' ? formats[index]?.format(cell) : cell ?? '—')))));
+    more.hidden = count >= rows.length;
+  }
+
+  draw(PAGE);
+  return h('div', { class: 'table-scroll data', tabindex: 0 },
+    h('table', { class: 'table' }, h('thead', null, h('tr', null, headers)), body), more);
+}

@@ -1,0 +1,213 @@
+import { api, events, query } from '../api.js';
+import { shownVariant } from '../blocks/blocks.js';
+import { Library } from './library.js';
+
+/** @import {Assistant, Chat, Message, Variant, Vote} from '../types.js' */
+
+/**
+ * A turn under way.
+ * @typedef {object} Pending
+ * @property {string} answer so far
+ * @property {string} [question] the user's new message, if there is one
+ * @property {Message} [regenerates]
+ * @property {Message} [replaces] this message and all after it are about to leave the branch
+ */
+
+/**
+ * One chat and all that can be done to it, with no DOM.
+ * It emits `change`; `delta`, when only the pending answer grew; and `saved`, when the list of chats is stale.
+ */
+export class Conversation extends EventTarget {
+  /** @type {Chat | null} null until the first message or attachment */
+  chat = null;
+  /** @type {Message[]} */
+  messages = [];
+  /** @type {Pending | null} */
+  pending = null;
+  /** @type {Map<string, string>} why a variant failed, by its id */
+  errors = new Map();
+  /** The connection broke during a turn, which goes on at the server. */
+  disconnected = false;
+  library = new Library(this);
+
+  /** @type {Promise<Chat> | null} */
+  #creating = null;
+  /** @type {Promise<unknown>} settles once the server knows of the pending turn */
+  #started = Promise.resolve();
+  /** Sending again what may have arrived must not say it twice. */
+  #unconfirmed = { text: '', requestId: '' };
+  #latestRefresh = 0;
+
+  /** @param {Pick<Assistant, 'id' | 'name' | 'skills' | 'starters'>} assistant */
+  constructor(assistant) {
+    super();
+    this.assistant = assistant;
+  }
+
+  /** @param {string} id @param {Assistant[]} assistants */
+  static async open(id, assistants) {
+    /** @type {Chat} */
+    const chat = await api.get(`chats/${id}`);
+    const removed = { id: chat.assistant, name: chat.assistant, skills: [], starters: [] };
+    const conversation = new Conversation(assistants.find((assistant) => assistant.id === chat.assistant) ?? removed);
+    conversation.chat = chat;
+    await Promise.all([conversation.refresh(), conversation.library.refresh()]);
+    return conversation;
+  }
+
+  /** The shown variant of each reply, oldest first. */
+  get replies() {
+    return this.messages.filter(({ role }) => role === 'assistant').map(shownVariant);
+  }
+
+  /** A run may also have been started before a reload, or in another tab. */
+  get busy() {
+    const isRunning = this.messages.some(({ variants }) => variants.some(({ status }) => status === 'running'));
+    return isRunning || this.disconnected || this.pending !== null;
+  }
+
+  get #path() {
+    return `chats/${this.chat?.id}`;
+  }
+
+  get #onBranch() {
+    return { branchId: this.chat?.activeBranchId };
+  }
+
+  /** @param {'change' | 'delta' | 'saved'} type */
+  emit(type) {
+    this.dispatchEvent(new Event(type));
+  }
+
+  /** Creates the chat when it is first needed, so that looking around leaves no empty ones. */
+  async ensureChat() {
+    if (this.chat) return this.chat;
+    this.#creating ??= api.post('chats', { assistant: this.assistant.id }).finally(() => (this.#creating = null));
+    this.chat = await this.#creating;
+    this.emit('change');
+    this.emit('saved');
+    return this.chat;
+  }
+
+  async refresh() {
+    await this.#fetch();
+    this.emit('change');
+  }
+
+  /** Fetches what no stream will bring: an operator's reply, or the end of a run that this page isn't reading. */
+  async poll() {
+    if (!this.pending && (this.busy || this.chat?.operator)) await this.refresh().catch(() => {});
+  }
+
+  async #fetch() {
+    const request = ++this.#latestRefresh;
+    const [chat, { branchId, messages }] = await Promise.all([api.get(this.#path), api.get(`${this.#path}/messages`)]);
+    if (request !== this.#latestRefresh) return;
+    const earlier = branchId === this.chat?.activeBranchId ? this.messages.filter(({ position }) => position < messages[0]?.position) : [];
+    this.disconnected = false;
+    this.chat = chat;
+    this.messages = [...earlier, ...messages];
+  }
+
+  async loadEarlier() {
+    const [first] = this.messages;
+    const { messages } = await api.get(`${this.#path}/messages${query({ ...this.#onBranch, before: first.position })}`);
+    if (this.messages[0] === first) this.messages.unshift(...messages);
+    this.emit('change');
+  }
+
+  /** @param {string} text */
+  async send(text) {
+    if (this.#unconfirmed.text !== text) this.#unconfirmed = { text, requestId: crypto.getRandomValues(new Uint32Array(4)).join('-') };
+    const body = { ...this.#unconfirmed, ...this.library.scope };
+    await this.#run({ question: text, answer: '' }, () => `${this.#path}/messages`, body);
+    this.#unconfirmed = { text: '', requestId: '' };
+  }
+
+  /** @param {Message} message @param {string} text */
+  edit(message, text) {
+    return this.#run({ question: text, answer: '', replaces: message }, () => `messages/${message.id}/edit`, { text, ...this.library.scope });
+  }
+
+  /** @param {Message} message */
+  regenerate(message) {
+    return this.#run({ answer: '', regenerates: message }, () => `messages/${message.id}/regenerate`, {});
+  }
+
+  /**
+   * Rejects only if the turn never started. After that the server has the message, and a failure shows on its reply.
+   * @param {Pending} pending @param {() => string} path known once the chat exists @param {object} body
+   */
+  async #run(pending, path, body) {
+    if (this.busy) return;
+    const { promise, resolve: markStarted } = Promise.withResolvers();
+    let variantId = '';
+    this.#started = promise;
+    this.#latestRefresh++;
+    this.pending = pending;
+    this.emit('change');
+    try {
+      await this.ensureChat();
+      for await (const { event, data } of events(path(), { ...body, ...this.#onBranch })) {
+        variantId ||= data.variantId;
+        markStarted(null);
+        if (event === 'delta') pending.answer += data.text;
+        else if (event === 'reset') pending.answer = '';
+        else if (data.error) this.errors.set(variantId, data.error.message);
+        this.emit('delta');
+      }
+      await this.#fetch();
+    } catch (error) {
+      if (!variantId) throw error;
+      this.disconnected = true;
+    } finally {
+      markStarted(null);
+      this.pending = null;
+      this.emit('change');
+      this.emit('saved');
+    }
+  }
+
+  async stop() {
+    await this.#started;
+    await api.post(`${this.#path}/abort`, {});
+    if (!this.pending) await this.refresh();
+  }
+
+  /** @param {Message} message @param {Variant} variant */
+  async select(message, variant) {
+    await api.post(`messages/${message.id}/select`, { variantId: variant.id, ...this.#onBranch });
+    this.#amend(message.id, (current) => ({ ...current, selectedVariantId: variant.id, text: variant.promptText }));
+  }
+
+  /** @param {Message} message @param {Vote} vote */
+  async vote(message, vote) {
+    const { id, runId } = shownVariant(message);
+    await api.put(`runs/${runId}/vote`, { vote });
+    this.#amend(message.id, (current) => ({ ...current, variants: current.variants.map((variant) => (variant.id === id ? { ...variant, vote } : variant)) }));
+  }
+
+  /** @param {string} id @param {(message: Message) => Message} change */
+  #amend(id, change) {
+    this.messages = this.messages.map((message) => (message.id === id ? change(message) : message));
+    this.emit('change');
+  }
+
+  /** @param {Message} message */
+  async fork(message) {
+    await api.post(`${this.#path}/branches`, { fromMessageId: message.id, ...this.#onBranch });
+    await this.refresh();
+  }
+
+  /** @param {{title?: string, activeBranchId?: string}} changes */
+  async update(changes) {
+    await api.patch(this.#path, changes);
+    await this.refresh();
+    this.emit('saved');
+  }
+
+  async delete() {
+    await api.delete(this.#path);
+    this.emit('saved');
+  }
+}

@@ -1,0 +1,33 @@
+import { api, ApiError } from './api.js';
+import { errorState, fill, h, loadingState } from './dom.js';
+import { resumeSession } from './shell/session.js';
+import { shell } from './shell/shell.js';
+import { signInForm } from './shell/sign-in.js';
+import { applyTheme } from './shell/theme.js';
+
+let screen = new AbortController();
+
+/** @param {(signal: AbortSignal) => Node} render the signal ends with the screen */
+function show(render) {
+  screen.abort();
+  screen = new AbortController();
+  fill(document.body, render(screen.signal));
+  document.getElementById('token')?.focus();
+}
+
+async function start() {
+  if (!resumeSession(() => show(() => signInForm(start, true)))) return show(() => signInForm(start, false));
+  show(() => h('main', { class: 'gate' }, loadingState()));
+  try {
+    const catalog = await api.get('assistants');
+    show((signal) => shell(catalog, signal));
+  } catch (error) {
+    const isRefused = error instanceof ApiError && error.status === 401;
+    if (!isRefused) show(() => h('main', { class: 'gate' }, errorState(error, start)));
+  }
+}
+
+// The link may be pasted into a tab that is already open.
+addEventListener('hashchange', () => location.hash.startsWith('#token=') && start());
+applyTheme();
+start();
