@@ -1,0 +1,131 @@
+import { api, download, events } from '../api.js';
+import { blockOf, chart, choices, shownVariant, sourceLabel } from '../blocks/blocks.js';
+import { sortableTable } from '../blocks/table.js';
+import { attempt, button, fill, h, icon, iconButton, load } from '../elements.js';
+import { strings } from '../i18n.js';
+import { markdown } from '../markdown.js';
+import { assistant, chatRoute, fetchMessages } from './visit.js';
+
+/** @import {Message} from '../types.js' */
+
+const t = strings({
+  ru: { hello: 'Здравствуйте! Чем помочь?', message: 'Сообщение', send: 'Отправить', stop: 'Остановить', close: 'Закрыть', operator: 'Оператор', chart: 'График', contract: 'Скачать договор', failed: 'Не получилось ответить. Напишите ещё раз.' },
+  en: { hello: 'Hello! How can I help?', message: 'Message', send: 'Send', stop: 'Stop', close: 'Close', operator: 'Operator', chart: 'Chart', contract: 'Download the contract', failed: 'That didn’t work. Please write again.' },
+});
+const POLL_MS = 4000;
+
+const close = () => parent.postMessage('sufler:close', '*');
+const title = h('h1', { class: 'truncate spacer' });
+const log = h('div', { role: 'log' });
+const tail = h('div');
+const main = h('main', { tabindex: 0 });
+const input = h('input', { class: 'input', placeholder: t.message, 'aria-label': t.message, autocomplete: 'off', maxlength: 32000 });
+const sendButton = h('button', { class: 'icon-button primary', 'aria-label': t.send }, icon('send'));
+const stopButton = iconButton('stop', t.stop, async () => api.post(`${await chatRoute()}/abort`, {}), { hidden: true });
+
+/** @type {string[]} */
+let starters = [];
+/** @type {Map<string, HTMLElement>} */
+let shown = new Map();
+let isBusy = false;
+
+/** @param {string} text */
+const bubble = (text) => h('p', { class: 'bubble verbatim' }, text);
+
+/** @param {Message} message */
+function reply(message) {
+  const variant = shownVariant(message);
+  const [svg, table, consent] = [blockOf(variant, 'chart')?.svg, blockOf(variant, 'table'), blockOf(variant, 'consent')];
+  const saveContract = async () => download(`${await chatRoute()}/document?format=docx`, 'contract.docx');
+  return h('article', { class: 'stack' },
+    variant.skill === 'operator' && h('p', null, h('span', { class: 'badge accent' }, t.operator)),
+    message.text ? markdown(message.text) : h('p', { class: 'notice danger' }, t.failed),
+    [svg && chart(svg, t.chart), table && sortableTable(table)].map((view) => view && h('div', { class: 'card' }, view)),
+    blockOf(variant, 'document') && button([icon('download'), t.contract], saveContract),
+    blockOf(variant, 'sources')?.sources.map((source) => h('p', { class: 'source' }, icon('book'), sourceLabel(source))),
+    consent && h('p', { class: 'notice' }, consent.text));
+}
+
+/** Adds only what is new, so that a poll disturbs neither the reader nor a screen reader. @param {Message[]} all */
+function draw(all) {
+  const messages = all.filter((message) => message.text || ['failed', 'interrupted'].includes(shownVariant(message).status));
+  const before = shown;
+  shown = new Map(messages.map((message) => {
+    const key = message.selectedVariantId;
+    return [key, before.get(key) ?? log.appendChild(message.role === 'user' ? bubble(message.text) : reply(message))];
+  }));
+  for (const [key, element] of before) if (!shown.has(key)) element.remove();
+  if ([...before.keys()].join() === [...shown.keys()].join() && tail.querySelector('.row')) return;
+  const last = all.at(-1);
+  const offers = last ? choices(shownVariant(last), send) : starters.map((text) => button(text, () => send(text), { class: 'chip choice' }));
+  fill(tail, h('div', { class: 'row' }, offers));
+  scroll();
+}
+
+/** As far as the last question, so that a long answer is read from its start. */
+function scroll() {
+  const question = [...main.querySelectorAll('p')].findLast((p) => p.matches('.bubble'));
+  main.scrollTop = (question?.offsetTop ?? 0) - 16;
+}
+
+/** @param {boolean} value */
+function setBusy(value) {
+  isBusy = sendButton.hidden = value;
+  stopButton.hidden = !value;
+}
+
+/** @param {string} text */
+async function send(text) {
+  if (!text || isBusy) return;
+  const streamed = h('div', null, h('div', { class: 'typing' }));
+  let answer = '';
+  let hasArrived = false;
+  setBusy(true);
+  fill(tail, bubble(text), streamed);
+  scroll();
+  input.focus();
+  try {
+    for await (const { event, data } of events(`${await chatRoute()}/messages`, { text })) {
+      hasArrived = true;
+      answer = event === 'reset' ? '' : answer + (data.text ?? '');
+      if (answer) fill(streamed, markdown(answer));
+      scroll();
+    }
+  } finally {
+    if (!hasArrived) input.value ||= text;
+    draw(await fetchMessages().finally(() => setBusy(false)));
+  }
+}
+
+/** @param {SubmitEvent} event */
+function submit(event) {
+  event.preventDefault();
+  if (isBusy) return;
+  const text = input.value.trim();
+  input.value = '';
+  return send(text);
+}
+
+async function poll() {
+  if (isBusy || document.hidden) return;
+  const messages = await fetchMessages().catch(() => null);
+  if (messages && !isBusy) draw(messages);
+}
+
+fill(document.body,
+  h('header', null, title, iconButton('close', t.close, close)),
+  main,
+  h('form', { onsubmit: attempt(submit) }, input, sendButton, stopButton));
+addEventListener('keydown', ({ key }) => key === 'Escape' && close());
+addEventListener('focus', () => setTimeout(() => document.activeElement === document.body && input.focus()));
+if (document.hasFocus()) input.focus();
+
+await load(main, async () => {
+  const [about, messages] = await Promise.all([api.get(`public/${assistant}`), fetchMessages()]);
+  document.title = title.textContent = about.name;
+  starters = about.starters;
+  draw(messages);
+  setInterval(poll, POLL_MS);
+  return [h('p', null, t.hello), log, tail];
+});
+scroll();
