@@ -50,7 +50,7 @@ function node(token) {
     case 'image':
       return link(token.href, [token.text || token.href]);
     case 'text':
-      return token.tokens ? nodes(token.tokens) : token.text.replace(/&(#?\w+);/g, (all, name) => (Object.hasOwn(ENTITIES, name) ? ENTITIES[name] : all));
+      return token.tokens ? nodes(token.tokens) : typeset(token.text);
     case 'escape':
       return token.text;
     case 'html':
@@ -59,6 +59,11 @@ function node(token) {
       return token.raw;
   }
 }
+
+/** Decodes the common entities, and keeps «5 900 ₽» on one line. @param {string} text */
+const typeset = (text) => text
+  .replace(/&(#?\w+);/g, (entity, name) => (Object.hasOwn(ENTITIES, name) ? ENTITIES[name] : entity))
+  .replace(/(?<=\d) (?=\d{3}\b|₽)/g, '\u00a0');
 
 /** @param {string} href @param {(Node | string)[]} label */
 const link = (href, label) =>

@@ -3,8 +3,17 @@ import { language, strings } from '../i18n.js';
 
 /** @import {Cell, Table} from '../types.js' */
 
-const t = strings({ ru: { more: 'Показать ещё' }, en: { more: 'Show more' } });
+const t = strings({ ru: { more: 'Показать ещё', all: 'весь период' }, en: { more: 'Show more', all: 'the whole period' } });
 const PAGE = 200;
+const WEEKDAYS = ['monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday', 'sunday'];
+
+/** A row's key comes as the API spells it: `friday`, `09`, `NQ · all`. @param {string} key */
+const readable = (key) => key.split(' · ').map((part) => {
+  const day = WEEKDAYS.indexOf(part);
+  // 2024 began on a Monday.
+  if (day >= 0) return new Date(2024, 0, 1 + day).toLocaleString(language, { weekday: 'long' });
+  return part === 'all' ? t.all : part.replace(/^\d\d$/, '$&:00');
+}).join(' · ');
 
 /** One number of decimals for a column, so that its points line up. @param {Cell[]} cells */
 function formatOf(cells) {
@@ -17,6 +26,7 @@ function formatOf(cells) {
 /** Empty cells go last in either direction. @param {Cell} a @param {Cell} b @param {number} sign */
 function compare(a, b, sign) {
   if (a === null || b === null) return Number(a === null) - Number(b === null);
+  if (WEEKDAYS.includes(String(a))) return sign * (WEEKDAYS.indexOf(String(a)) - WEEKDAYS.indexOf(String(b)));
   return sign * (typeof a === 'number' && typeof b === 'number' ? a - b : String(a).localeCompare(String(b)));
 }
 
@@ -41,7 +51,7 @@ export function sortableTable({ columns, rows }) {
   /** @param {number} count */
   function draw(count) {
     fill(body, sorted.slice(0, count).map((row) => h('tr', null, row.map((cell, index) =>
-      h('td', { class: formats[index] && 'number' }, typeof cell === 'number' ? formats[index]?.format(cell) : cell ?? '—')))));
+      h('td', { class: formats[index] && 'number' }, typeof cell === 'number' ? formats[index]?.format(cell) : readable(cell ?? '—'))))));
     more.hidden = count >= rows.length;
   }
 

@@ -76,7 +76,7 @@ function actions(message, conversation, panel) {
     isAssistants && runId && message.text && [thumb('up', 'thumbUp'), thumb('down', 'thumbDown')],
     isAssistants && iconButton('refresh', t.regenerate, () => conversation.regenerate(message)),
     iconButton('branch', t.fork, () => conversation.fork(message).then(() => toast(t.forked))),
-    isAssistants && runId && iconButton('pipeline', t.why, () => panel.showPipeline(message.id)));
+    isAssistants && runId && button([icon('pipeline'), h('span', null, t.why)], () => panel.showPipeline(message.id), { class: 'button quiet small why', 'aria-label': t.why }));
 }
 
 /**

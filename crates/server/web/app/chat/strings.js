@@ -39,7 +39,7 @@ export const t = strings({
     retry: 'Повторить',
     fork: 'Новая ветка отсюда',
     forked: 'Вы в новой ветке',
-    why: 'Почему такой ответ',
+    why: 'Почему такой ответ?',
     up: 'Хороший ответ',
     down: 'Плохой ответ',
     previous: 'Предыдущий вариант',
@@ -81,7 +81,7 @@ export const t = strings({
     fieldStatuses: { covered: 'есть', declined: 'пропущено', missing: 'не хватает' },
     noPaper: 'Текст договора появится здесь, когда будут известны главные условия.',
     blanks: (/** @type {number} */ count) => (count ? `Осталось заполнить: ${plural(count, 'пропуск', 'пропуска', 'пропусков')}` : 'Пропусков нет'),
-    marks: { blank: 'заполните', review: 'с ваших слов', model: 'написано моделью' },
+    marks: { blank: 'пропуск', review: 'с ваших слов', model: 'написано моделью' },
   },
   en: {
     skills: {
@@ -121,7 +121,7 @@ export const t = strings({
     retry: 'Try again',
     fork: 'Branch from here',
     forked: 'You are on a new branch',
-    why: 'Why this answer',
+    why: 'Why this answer?',
     up: 'Good answer',
     down: 'Bad answer',
     previous: 'Previous variant',
@@ -163,6 +163,6 @@ export const t = strings({
     fieldStatuses: { covered: 'covered', declined: 'skipped', missing: 'missing' },
     noPaper: 'The contract will appear here once its main terms are known.',
     blanks: (count) => (count ? `${plural(count, 'blank', 'blanks')} to fill in` : 'No blanks left'),
-    marks: { blank: 'fill in', review: 'in your words', model: 'written by the model' },
+    marks: { blank: 'blank', review: 'in your words', model: 'written by the model' },
   },
 });

@@ -1,3 +1,4 @@
+import { ApiError } from '../api.js';
 import { Conversation } from '../chat/conversation.js';
 import { chatScreen } from '../chat/screen.js';
 import { renderConsole } from '../console/console.js';
@@ -20,6 +21,9 @@ function pickAssistant({ assistants, model }, wanted) {
     ?? assistants.find(({ skills }) => model || !skills.includes('chat'))
     ?? assistants.at(0);
 }
+
+const missingChat = () =>
+  emptyState({ icon: 'chat', title: t.noChat, text: t.noChatHint, action: h('a', { class: 'button', href: '#/' }, t.untitled) });
 
 /**
  * The sidebar, and beside it the screen that the URL names.
@@ -66,7 +70,8 @@ export function shell(catalog, signal) {
       const conversation = await Conversation.open(id, catalog.assistants);
       if (!left.aborted) showChat(conversation);
     } catch (error) {
-      if (!left.aborted) showPage(t.product, errorState(error, route));
+      const isGone = error instanceof ApiError && error.status === 404;
+      if (!left.aborted) showPage(t.product, isGone ? missingChat() : errorState(error, route));
     }
   }
 
