@@ -114,7 +114,14 @@ export async function openPage(t, url, { expectedErrors, ...options } = {}) {
 export async function openApp(t, server, route = '', options = {}) {
   const page = await openPage(t, `${server.url}/#token=${TOKEN}`, options);
   await page.locator('.shell').waitFor();
-  if (route) await page.evaluate((hash) => (location.hash = hash), route);
+  if (route) {
+    const visit = (hash) => new Promise((resolve) => {
+      addEventListener('hashchange', () => resolve(), { once: true });
+      if (location.hash === hash) resolve();
+      location.hash = hash;
+    });
+    await page.evaluate(visit, route);
+  }
   return page;
 }
 

@@ -1,0 +1,107 @@
+import assert from 'node:assert/strict';
+import { readFile } from 'node:fs/promises';
+import { test } from 'node:test';
+import { gzipSync } from 'node:zlib';
+import { assertAccessible, listen, openPage, startServer } from './harness.js';
+import { downloadBy, press } from './steps.js';
+
+// A shop whose styles would wreck any button that they could reach.
+const site = await listen((request, response) => {
+  response.setHeader('content-type', 'text/html; charset=utf-8');
+  response.end(`<!doctype html><html lang="ru"><title>Лавка</title><link rel="icon" href="data:,">
+    <style>button, iframe, sufler-widget { display: none !important }</style>
+    <script src="${server.url}/widget.js" data-assistant="${request.url.split('/')[1]}" async></script>`);
+});
+
+const settings = (skill, more = '') => `name = "Лавка"\nskills = ["${skill}"]\npublic = true\norigins = ["${site}"]\n${more}`;
+const server = await startServer({
+  assistants: {
+    'shop/assistant.toml': settings('consult', 'booking = true'),
+    'shop/knowledge/delivery.md': '## Доставка\n\n### Коротко\nПривозим заказы по городу каждый день.\n\n### Стоимость доставки\nДоставка стоит 300 ₽.\n\n### Самовывоз\nЗаказ можно забрать со склада.\n',
+    'figures/assistant.toml': settings('analyze', 'symbol = "NQ"'),
+    'papers/assistant.toml': settings('draft'),
+  },
+});
+
+async function openWidget(page) {
+  await press(page, 'Чат с ассистентом');
+  const frame = await (await page.locator('iframe').elementHandle()).contentFrame();
+  await frame.getByText('Чем помочь?').waitFor();
+  return frame;
+}
+
+async function say(frame, text) {
+  await frame.getByRole('textbox').fill(text);
+  await press(frame, 'Отправить');
+  await frame.getByRole('log').getByText(text, { exact: true }).waitFor();
+  return frame.locator('article').last();
+}
+
+test('it answers on another origin, keeps the chat across pages, and closes on Escape', async (t) => {
+  const page = await openPage(t, `${site}/shop`);
+  const frame = await openWidget(page);
+  const reply = await say(frame, 'Сколько стоит доставка?');
+  assert.match(await reply.textContent(), /300.*Стоимость доставки/s);
+  await assertAccessible(frame);
+  await assertAccessible(page);
+
+  await page.goto(`${site}/shop/another-page`);
+  await page.frameLocator('iframe').getByText('Доставка стоит 300').click();
+  await page.keyboard.press('Escape');
+  await page.locator('iframe').waitFor({ state: 'hidden' });
+  await page.locator('button:focus').waitFor();
+});
+
+test('a consent line stands before a phone is taken', async (t) => {
+  const frame = await openWidget(await openPage(t, `${site}/shop`));
+  assert.match(await (await say(frame, 'Хочу записаться')).locator('.notice').textContent(), /соглас|соглаш/i);
+});
+
+test('an operator’s reply arrives by itself, and silent turns leave no gap', async (t) => {
+  const frame = await openWidget(await openPage(t, `${site}/shop`));
+  await say(frame, 'Позовите человека');
+  const { chats: [chat] } = await server.api('GET', 'chats?channel=widget');
+  await server.api('POST', `chats/${chat.id}/operator`, { text: 'Это Анна, <b>слушаю</b>' });
+  await frame.getByText('Это Анна, <b>слушаю</b>').waitFor();
+  await say(frame, 'Спасибо, Анна');
+  assert.equal(await frame.locator('article').count(), 2);
+});
+
+test('a visitor whose chat was deleted starts afresh', async (t) => {
+  const frame = await openWidget(await openPage(t, `${site}/shop`, { expectedErrors: /40[14]/ }));
+  await say(frame, 'Сколько стоит доставка?');
+  const { chats: [chat] } = await server.api('GET', 'chats?channel=widget');
+  await server.api('DELETE', `chats/${chat.id}`);
+  await frame.locator('article').waitFor({ state: 'detached' });
+  assert.match(await (await say(frame, 'Есть самовывоз?')).textContent(), /склад/);
+});
+
+test('it draws a chart and a table', async (t) => {
+  const frame = await openWidget(await openPage(t, `${site}/figures`));
+  const reply = await say(frame, 'вола по часам за 2024');
+  await reply.locator('img').evaluate((image) => image.decode());
+  assert.equal(await reply.locator('tbody tr').count(), 23);
+  await assertAccessible(frame);
+});
+
+test('it hands over a contract', async (t) => {
+  const page = await openPage(t, `${site}/papers`);
+  const frame = await openWidget(page);
+  await say(frame, 'Нужен договор аренды квартиры');
+  await say(frame, 'Хватит, делай');
+  assert.equal((await readFile(await downloadBy(page, 'Скачать договор', frame))).toString('latin1', 0, 2), 'PK');
+});
+
+test('all that it loads is within 30 KB gzipped', async (t) => {
+  const page = await openPage(t, 'about:blank');
+  const files = new Set();
+  page.on('request', (request) => request.url().startsWith(server.url) && !request.url().includes('/api/') && files.add(request.url()));
+  await page.goto(`${site}/shop`);
+  await say(await openWidget(page), 'Сколько стоит доставка?');
+  assert.ok(files.has(`${server.url}/widget.js`) && files.has(`${server.url}/app/vendor/marked.js`));
+
+  let bytes = 0;
+  for (const file of files) bytes += gzipSync(await (await fetch(file)).arrayBuffer()).length;
+  t.diagnostic(`${files.size} files, ${bytes} bytes gzipped`);
+  assert.ok(bytes <= 30_000, `${bytes} bytes`);
+});
