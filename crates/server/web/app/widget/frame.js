@@ -54,7 +54,7 @@ function draw(all) {
     const key = message.selectedVariantId;
     return [key, before.get(key) ?? log.appendChild(message.role === 'user' ? bubble(message.text) : reply(message))];
   }));
-  for (const [key, element] of before) if (!shown.has(key)) element.remove();
+  if (log.children.length > shown.size) fill(log, [...shown.values()]);
   if ([...before.keys()].join() === [...shown.keys()].join() && tail.querySelector('.row')) return;
   const last = all.at(-1);
   const offers = last ? choices(shownVariant(last), send) : starters.map((text) => button(text, () => send(text), { class: 'chip choice' }));
@@ -92,7 +92,10 @@ async function send(text) {
       scroll();
     }
   } finally {
-    if (!hasArrived) input.value ||= text;
+    if (!hasArrived) {
+      input.value ||= text;
+      fill(tail);
+    }
     draw(await fetchMessages().finally(() => setBusy(false)));
   }
 }
@@ -100,7 +103,7 @@ async function send(text) {
 /** @param {SubmitEvent} event */
 function submit(event) {
   event.preventDefault();
-  if (isBusy) return;
+  if (isBusy || !log.isConnected) return;
   const text = input.value.trim();
   input.value = '';
   return send(text);
@@ -108,8 +111,10 @@ function submit(event) {
 
 async function poll() {
   if (isBusy || document.hidden) return;
+  const before = shown;
   const messages = await fetchMessages().catch(() => null);
-  if (messages && !isBusy) draw(messages);
+  // A turn that began or ended meanwhile knows better.
+  if (messages && !isBusy && shown === before) draw(messages);
 }
 
 fill(document.body,
