@@ -26,17 +26,20 @@ const NAMES = /** @type {(keyof typeof PAGES)[]} */ (Object.keys(PAGES));
 
 /**
  * @param {Element} container
- * @param {{assistants: Assistant[], path: string[]}} route `path` is what follows `#/console/`: a page, then an assistant's or a chat's id
+ * @param {{assistants: Assistant[], path: string}} route `path` is what follows `#/console/`: a page, then an assistant's or a chat's id
  */
-export function renderConsole(container, { assistants, path: [wanted, id] }) {
+export function renderConsole(container, { assistants, path }) {
+  const [wanted, id] = path.split('/').map(decodeURIComponent);
   const current = NAMES.find((name) => name === wanted) ?? NAMES[0];
-  const hadFocus = container.contains(document.activeElement);
-  const tabs = NAMES.map((name) => h('a', { href: link(name), 'aria-current': name === current ? 'page' : null }, t.tabs[name]));
+  const tabs = NAMES.map((name) =>
+    h('a', { href: link(name), 'aria-current': name === current ? 'page' : null }, t.tabs[name]));
   fill(container, h('div', { class: 'console' },
+    h('h1', { class: 'visually-hidden' }, t.title),
     h('nav', { class: 'console-tabs', 'aria-label': t.sections }, tabs),
     h('div', { class: 'console-page stack' }, PAGES[current]({ assistants, id }))));
 
   const tab = tabs[NAMES.indexOf(current)];
   tab.parentElement?.scrollTo({ left: tab.offsetLeft - tab.offsetWidth });
-  if (hadFocus) tab.focus();
+  // The link that led here has just left the page, and the keyboard's place with it.
+  if (wanted && document.activeElement === document.body) tab.focus({ preventScroll: true });
 }

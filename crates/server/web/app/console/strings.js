@@ -6,7 +6,7 @@ import { formatNumber, plural, strings } from '../i18n.js';
  */
 
 const ru = {
-  sections: 'Разделы консоли', assistant: 'Ассистент', allAssistants: 'Все ассистенты', noAssistants: 'На сервере нет ни одного ассистента.',
+  title: 'Консоль', sections: 'Разделы консоли', assistant: 'Ассистент', allAssistants: 'Все ассистенты', noAssistants: 'На сервере нет ни одного ассистента.',
   more: 'Показать ещё', remove: 'Удалить', download: 'Скачать', cancel: 'Отмена', uploading: 'Загружается…',
   /** @type {Text} */ settingsRefused: (error) => `Правки в assistant.toml не приняты, действуют прежние настройки: ${error}`,
   tabs: { documents: 'Документы', unanswered: 'Без ответа', conversations: 'Диалоги', leads: 'Заявки', bars: 'Котировки', model: 'Модель', widget: 'Виджет' },
@@ -93,7 +93,7 @@ const ru = {
 
 /** @type {typeof ru} */
 const en = {
-  sections: 'Console sections', assistant: 'Assistant', allAssistants: 'All assistants', noAssistants: 'This server has no assistants.',
+  title: 'Console', sections: 'Console sections', assistant: 'Assistant', allAssistants: 'All assistants', noAssistants: 'This server has no assistants.',
   more: 'Show more', remove: 'Remove', download: 'Download', cancel: 'Cancel', uploading: 'Uploading…',
   settingsRefused: (error) => `The changes to assistant.toml were refused, and the earlier settings still apply: ${error}`,
   tabs: { documents: 'Documents', unanswered: 'Unanswered', conversations: 'Conversations', leads: 'Leads', bars: 'Price bars', model: 'Model', widget: 'Widget' },

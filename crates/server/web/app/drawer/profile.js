@@ -24,8 +24,8 @@ export function profileSection(chatId, { id, source, revision, parameters }) {
   const levels = LEVELS.map((level) => h('li', { 'aria-current': level === source }, named(t.sources, level)));
   const editor = h('div');
   const element = section('profile', named(t.sources, source),
-    h('ol', { class: 'trace-levels', 'aria-label': t.profile.source }, levels),
     facts([
+      [t.profile.source, h('ol', { class: 'trace-levels' }, levels)],
       [t.profile.id, h('code', null, id)],
       [t.profile.revision, h('code', null, revision)],
       [t.profile.parameters, tags(Object.entries(parameters).map(([name, value]) => `${name} ${value}`))],

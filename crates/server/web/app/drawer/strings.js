@@ -22,7 +22,7 @@ const ru = {
     answered: 'Ответ найден в документах', not_found: 'В документах ответа нет', exhausted: 'По этой теме всё уже рассказано',
     small_talk: 'Реплика, на которую не нужен поиск', lead: 'Идёт оформление заявки', handoff: 'Разговор передан человеку',
     clarify: 'Понадобилось уточнение', data: 'Ответ рассчитан по котировкам', concept: 'Объяснён термин', explain: 'Объяснён прошлый результат',
-    unsupported: 'Такого ассистент не умеет', question: 'Для договора не хватает данных', skeleton: 'Договор составлен',
+    unsupported: 'Такого ассистент не умеет', question: 'Задан вопрос об условиях договора', skeleton: 'Договор составлен',
     edited: 'Договор исправлен', chat: 'Свободный разговор, без документов', operator: 'Ответил оператор', '': 'Ассистент промолчал',
   },
   endings: { running: 'Ответ ещё пишется', incomplete: 'Ответ оборвался', aborted: 'Ответ остановлен', failed: 'Ответить не удалось', interrupted: 'Работа была прервана' },
@@ -50,7 +50,7 @@ const ru = {
   },
   unsent: { 'no model is connected': 'модель не подключена', 'code answered alone': 'модель не понадобилась' },
   skills: { consult: 'Консультация', analyze: 'Анализ данных', draft: 'Договоры', chat: 'Свободный разговор' },
-  sources: { 'built-in': 'встроенный', global: 'общий', entity: 'ассистента', chat: 'этого чата' },
+  sources: { 'built-in': 'встроенный', global: 'общий', entity: 'от ассистента', chat: 'от чата' },
   statuses: { accepted: 'принято', rejected: 'отклонено', incomplete: 'оборвано', interrupted: 'прервано', failed: 'ошибка', not_sent: 'без модели' },
   steps: {
     profile: 'Профиль', message_transform: 'Очистка ввода', route: 'Выбор навыка', reading: 'Разбор сообщения', expansion: 'Расширение запроса',
@@ -76,7 +76,7 @@ const ru = {
     /** @type {Count} */ gist: (count) => plural(count, 'изменение', 'изменения', 'изменений'),
   },
   fields: {
-    type: 'Вид', missing: 'Не хватает', covered: 'Известно', declined: 'Пропущено', questions: 'Задано вопросов', heard: 'Услышано', aside: 'не условие',
+    type: 'Вид', missing: 'Не хватает', covered: 'Известно', declined: 'Пропущено', questions: 'Вопросов', heard: 'Услышано', aside: 'не условие',
     reasons: {
       covered: 'поэтому вопросы закончились', only_declined_left: 'остальное пользователь решил не указывать',
       hard_limit: 'лимит вопросов исчерпан', user_stopped: 'пользователь попросил закончить',
@@ -109,7 +109,7 @@ const ru = {
     /** @type {Count} */ folded: (count) => `${plural(count, 'строка', 'строки', 'строк')} без изменений`,
   },
   profile: {
-    source: 'Чей профиль действовал', id: 'Профиль', revision: 'Ревизия', parameters: 'Параметры',
+    source: 'Источник', id: 'Профиль', revision: 'Ревизия', parameters: 'Параметры',
     own: 'Свой профиль для этого чата', hint: 'Пустые поля наследуются от ассистента.', apply: 'Применить', reset: 'Сбросить',
     saved: 'Сохранено. Подействует со следующего ответа.', cleared: 'Чат вернулся к профилю ассистента.',
     labels: {
@@ -137,7 +137,7 @@ const en = {
     answered: 'Found in the documents', not_found: 'The documents have no answer', exhausted: 'This topic has been covered in full',
     small_talk: 'Small talk, with nothing to look up', lead: 'Taking a booking request', handoff: 'Handed over to a person',
     clarify: 'Something needed clarifying', data: 'Calculated from price bars', concept: 'A term was explained', explain: 'The last result was explained',
-    unsupported: 'The assistant can’t do that', question: 'The contract needs more facts', skeleton: 'The contract was drafted',
+    unsupported: 'The assistant can’t do that', question: 'Asked about the contract’s terms', skeleton: 'The contract was drafted',
     edited: 'The contract was revised', chat: 'Free conversation, with no documents', operator: 'An operator replied', '': 'The assistant stayed silent',
   },
   endings: { running: 'Still being written', incomplete: 'The reply broke off', aborted: 'The reply was stopped', failed: 'The reply failed', interrupted: 'The run was interrupted' },
@@ -218,7 +218,7 @@ const en = {
     folded: (count) => plural(count, 'unchanged line', 'unchanged lines'),
   },
   profile: {
-    source: 'The level in force', id: 'Profile', revision: 'Revision', parameters: 'Parameters',
+    source: 'Source', id: 'Profile', revision: 'Revision', parameters: 'Parameters',
     own: 'This chat’s own profile', hint: 'Empty fields are inherited from the assistant.', apply: 'Apply', reset: 'Reset',
     saved: 'Saved. It applies from the next reply.', cleared: 'The chat is back on the assistant’s profile.',
     labels: {
