@@ -18,7 +18,7 @@ use crate::{
     lexeme::{Lex, Lexeme, Tag, lexemes},
     model::{Parse, Summary},
     responder::{PREVIEW_ROWS, Responder, text, value},
-    restate::restate,
+    restate::{chips, restate},
 };
 
 const OUTPUT_ROWS: usize = 1000;
@@ -68,6 +68,38 @@ impl<'a> Conversation<'a> {
         let default_symbol =
             analyze.symbol.clone().filter(loaded).or(series.first().map(|series| series.instrument.symbol.clone()));
         Ok(Self { turn, host, state, series, instruments, default_symbol })
+    }
+
+    /// By how much of the message its grammar reads, and whether that is a whole query.
+    pub(crate) fn fit(mut self) -> f32 {
+        let (lexemes, previous) = (self.lexemes(), self.state.pending.take().or(self.state.parsed_query.take()));
+        let phrases = phrases(&lexemes, TimeZone::UTC.to_datetime(self.turn.now).date(), previous.as_ref());
+        let reading = |previous| edit::read(&phrases, previous, self.default_symbol.as_deref(), &self.instruments);
+        let (alone, as_edit) = (reading(None), reading(previous.as_ref()));
+        let has = |tag| lexemes.iter().any(|lexeme| lexeme.lex == Lex::Tag(tag));
+        let read = 1.0 - as_edit.leftover.len() as f32 / lexemes.len().max(1) as f32;
+        let names_a_market = lexemes.iter().any(|lexeme| matches!(lexeme.lex, Lex::Session(_) | Lex::Symbol(_)));
+        match () {
+            () if has(Tag::Define) && !terms(&self.turn.text).is_empty() && as_edit.leftover.len() < 2 => 0.85,
+            () if self.turn.is_current && as_edit.leftover.is_empty() => {
+                if as_edit.said_something || has(Tag::Why) {
+                    0.95
+                } else {
+                    0.7
+                }
+            }
+            () if alone.has_subject && alone.leftover.is_empty() => {
+                if lexemes.len() > 1 {
+                    0.95
+                } else {
+                    0.6
+                }
+            }
+            () if names_a_market => 0.5 + 0.4 * read,
+            () if previous.is_some() && as_edit.said_something && as_edit.leftover.is_empty() => 0.55,
+            () if alone.has_subject || self.turn.is_current && as_edit.said_something => 0.65 * read,
+            () => 0.0,
+        }
     }
 
     pub(crate) async fn reply(mut self) -> Result<Reply> {
@@ -304,6 +336,7 @@ impl<'a> Conversation<'a> {
             );
         }
         let mut reply = plain("data", json!(query), paragraphs.join("\n\n"));
+        reply.blocks.push(Block::Chips { chips: chips(&query, language) });
         reply.blocks.extend((!rows.is_empty()).then(|| Block::Table(responder.table())));
         if rows.len() > PREVIEW_ROWS {
             reply

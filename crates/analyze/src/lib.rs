@@ -49,6 +49,14 @@ impl Skill for Analyze {
         json!({"language": "Russian", "query": "…", "row_count": 1, "rows": "…"})
     }
 
+    fn purpose(&self) -> &'static str {
+        "computes statistics of market prices: volatility, volume, change, days and sessions"
+    }
+
+    async fn fit(&self, turn: &Turn, host: &dyn Host) -> Result<f32> {
+        Ok(Conversation::new(self, turn, host).await?.fit())
+    }
+
     async fn reply(&self, turn: &Turn, host: &dyn Host) -> Result<Reply> {
         Conversation::new(self, turn, host).await?.reply().await
     }

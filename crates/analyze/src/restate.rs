@@ -1,13 +1,47 @@
 //! A query in words. The grammar reads them back to the same query, so a restatement can be offered as a choice.
 
 use jiff::civil::Date;
-use sufler_domain::market::{Direction, Metric};
+use sufler_domain::{
+    Chip,
+    market::{Direction, Metric},
+};
 use sufler_lang::Language;
 
 use crate::query::{Event, ParsedQuery, Period, Weekday, What, day_field};
 
 pub(crate) fn restate(query: &ParsedQuery, language: Language) -> String {
     parts(query, language).join(", ")
+}
+
+/// Each part, with the restatement of the query that lacks it.
+pub(crate) fn chips(query: &ParsedQuery, language: Language) -> Vec<Chip> {
+    let removals: [fn(&mut ParsedQuery); 9] = [
+        |query| (query.group_by, query.order_by, query.top_n) = (None, None, None),
+        |query| query.period = None,
+        |query| query.filters.session = None,
+        |query| query.filters.time = None,
+        |query| query.filters.weekdays.clear(),
+        |query| query.filters.months.clear(),
+        |query| query.filters.event = None,
+        |query| (query.order_by, query.top_n) = (None, None),
+        |query| query.top_n = None,
+    ];
+    let without = |remove: &dyn Fn(&mut ParsedQuery)| {
+        let mut lesser = query.clone();
+        remove(&mut lesser);
+        parts(&lesser, language)
+    };
+    let conditions =
+        (0..query.filters.conditions.len()).map(|index| without(&|query| _ = query.filters.conditions.remove(index)));
+    let lessers: Vec<_> = removals.iter().map(|remove| without(remove)).chain(conditions).collect();
+    let chip = |label: String| {
+        let lesser = lessers.iter().filter(|lesser| !lesser.contains(&label)).max_by_key(|lesser| lesser.len());
+        Chip {
+            remove: lesser.map(|parts| format!("{}: {}", language.say("Заново", "From scratch"), parts.join(", "))),
+            label,
+        }
+    };
+    parts(query, language).into_iter().map(chip).collect()
 }
 
 /// The parts that the new query has and the old one lacked, and the other way round.

@@ -24,6 +24,15 @@ impl Skill for Chat {
         "chat"
     }
 
+    fn purpose(&self) -> &'static str {
+        "talks freely about anything else"
+    }
+
+    /// Above what another skill gives a message that it knows nothing of.
+    async fn fit(&self, turn: &Turn, _: &dyn Host) -> Result<f32> {
+        Ok(if turn.is_current { 0.5 } else { 0.42 })
+    }
+
     async fn reply(&self, turn: &Turn, host: &dyn Host) -> Result<Reply> {
         let mut relay = Relay { host, text: String::new() };
         match host.call(Call::new(&PROMPT, json!({})), &mut relay).await {

@@ -92,6 +92,24 @@ impl<'a> Dialogue<'a> {
         Ok(dialogue)
     }
 
+    /// It takes whatever no other skill wants, since it knows how to say that it doesn't know.
+    pub(crate) async fn fit(self) -> f32 {
+        const ANYTHING: f32 = 0.3;
+        let is_waiting = self.turn.is_current && self.awaited.is_some();
+        let awaits_a_phone = is_waiting && !matches!(self.awaited, Some(Awaiting::Topic { .. }));
+        let wants_staff = self.message.has_any(&[Cue::Person, Cue::Emergency])
+            || self.consult.booking && self.message.has(Cue::Booking);
+        if awaits_a_phone && !self.message.is_question()
+            || is_waiting && !self.message.asks()
+            || !self.turn.selected.is_empty()
+        {
+            return 0.8;
+        }
+        let confidence = if self.message.asks() { self.search(false).await.confidence } else { 0.0 };
+        let weight = if self.message.is_question() { 0.6 } else { 0.35 };
+        (ANYTHING + weight * confidence + 0.05 * f32::from(self.turn.is_current)).max(0.65 * f32::from(wants_staff))
+    }
+
     pub(crate) async fn reply(mut self) -> Result<Reply> {
         let (intent, probability) = self.read_intent().await;
         let mut cues: Vec<_> = self.message.cues.iter().map(|found| found.cue).collect();
@@ -264,9 +282,14 @@ impl<'a> Dialogue<'a> {
         made.paragraphs.retain(|paragraph| !paragraph.is_empty());
         let sources = (!made.citations.is_empty()).then_some(Block::Sources { sources: made.citations });
         let choices = (!made.choices.is_empty()).then_some(Block::Choices { choices: made.choices });
+        let asks_for_a_phone =
+            matches!(self.state.awaiting, Some(Awaiting::Contact | Awaiting::Callback | Awaiting::UrgentCallback));
+        let consent = asks_for_a_phone.then(|| Block::Consent { text: self.voice.say(Phrase::Consent) });
         Reply {
+            handoff: made.hands_off,
+            unanswered: made.outcome == Outcome::NotFound,
             answer: made.paragraphs.join("\n\n"),
-            blocks: sources.into_iter().chain(choices).collect(),
+            blocks: sources.into_iter().chain(choices).chain(consent).collect(),
             output,
             state: Some(json!(self.state)),
             lead: made.lead,

@@ -161,7 +161,8 @@ impl Witness<'_> {
             return Verdict::Answer(excerpt::opening(document, self.consult));
         }
 
-        let margin = if self.context.scope.len() > 1 { COMPARABLE } else { TIE };
+        let compares = self.library.files(&self.context.scope) > 1;
+        let margin = if compares { COMPARABLE } else { TIE };
         let fits_equally = |rival: &&Candidate| {
             let as_named = rival
                 .terms
@@ -175,7 +176,7 @@ impl Witness<'_> {
         let figures = |excerpt: &Excerpt| {
             words(&excerpt.text()).into_iter().filter(Word::is_number).map(|word| word.form).collect::<Vec<_>>()
         };
-        if tied.len() > 1 && self.context.scope.len() > 1 {
+        if tied.len() > 1 && compares {
             return Verdict::Answer(tied);
         }
         let continues = best.measure("same_document") > 0.0;

@@ -20,6 +20,7 @@ mod research;
 #[cfg(test)]
 mod samples;
 mod state;
+mod taught;
 mod terms;
 mod topics;
 mod triggers;
@@ -32,7 +33,7 @@ use sufler_lang::{Language, Thesaurus, fold};
 
 use crate::{dialogue::Dialogue, intent::Intents, phrases::Phrases, triggers::Triggers};
 
-const SUMMARY_HEADINGS: [&str; 4] = ["Коротко", "Кратко", "In brief", "Summary"];
+pub const SUMMARY_HEADINGS: [&str; 4] = ["Коротко", "Кратко", "In brief", "Summary"];
 
 #[derive(Debug, Clone, Default)]
 pub struct Settings {
@@ -86,6 +87,18 @@ impl Skill for Consult {
 
     fn examples(&self) -> &[String] {
         self.intents.examples()
+    }
+
+    fn reads_files(&self) -> bool {
+        true
+    }
+
+    fn purpose(&self) -> &'static str {
+        "answers questions from the owner's documents, takes bookings, and calls a member of staff"
+    }
+
+    async fn fit(&self, turn: &Turn, host: &dyn Host) -> Result<f32> {
+        Ok(Dialogue::new(self, turn, host)?.fit().await)
     }
 
     async fn reply(&self, turn: &Turn, host: &dyn Host) -> Result<Reply> {

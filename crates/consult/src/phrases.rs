@@ -36,6 +36,7 @@ pub(crate) enum Phrase {
     Repeated,
     Callback,
     NoBooking,
+    Consent,
     AskContact,
     AskPhone,
     AskName,

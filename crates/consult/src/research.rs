@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::json;
-use sufler_domain::{DocumentId, Hit, Host, Lookup, Passage, Phase, Query};
+use sufler_domain::{DocumentId, Hit, Host, Lookup, Passage, Phase, Query, Taught};
 
 use crate::{
     Consult,
@@ -13,6 +13,7 @@ use crate::{
     finding::{Finding, Verdict},
     message::Message,
     question::Question,
+    taught,
     triggers::Cue,
 };
 
@@ -32,7 +33,7 @@ pub(crate) struct Research {
     pub(crate) reading: Vec<Arc<Passage>>,
     pub(crate) remainder: String,
     pub(crate) aspects: Vec<Cue>,
-    confidence: f32,
+    pub(crate) confidence: f32,
 }
 
 impl Research {
@@ -41,7 +42,13 @@ impl Research {
     }
 }
 
-pub(crate) async fn research(consult: &Consult, host: &dyn Host, message: &Message, context: &Context) -> Research {
+pub(crate) async fn research(
+    consult: &Consult,
+    host: &dyn Host,
+    message: &Message,
+    context: &Context,
+    may_ask_a_model: bool,
+) -> Research {
     let library = host.library();
     let (whole, parts) = (Question::whole(message, consult, library), Question::parts(message, consult, library));
     let subject = context.document.as_ref().filter(|_| whole.elliptical).and_then(|id| library.document(id));
@@ -55,8 +62,18 @@ pub(crate) async fn research(consult: &Consult, host: &dyn Host, message: &Messa
     };
     let by_code = expand.by_code();
     let first = search_parts(consult, host, message, &parts, context, &by_code).await;
+    if let Some(Taught { passage, .. }) = taught::example(host, message, &context.scope, !first.is_certain()).await
+        && first.excerpts.first().is_none_or(|found| !found.passage.citation.reads_as(&passage.citation))
+    {
+        return Research {
+            excerpts: vec![Excerpt::whole(&passage)],
+            reading: vec![passage],
+            confidence: 1.0,
+            ..Research::default()
+        };
+    }
     let accounted_for = whole.terms.iter().all(|term| term.light || !term.term.spellings.is_empty());
-    if (first.is_certain() && accounted_for) || expand.needless().is_some() {
+    if (first.is_certain() && accounted_for) || expand.needless().is_some() || !may_ask_a_model {
         return first;
     }
     let proposed = host.ask(expand).await;

@@ -16,8 +16,7 @@ pub(crate) struct State {
     /// Those of them that have been told.
     pub(crate) covered_topics: Vec<String>,
     pub(crate) document: Option<DocumentId>,
-    /// By file name.
-    pub(crate) progress: BTreeMap<String, Progress>,
+    pub(crate) progress: BTreeMap<DocumentId, Progress>,
     pub(crate) awaiting: Option<Awaiting>,
     pub(crate) last: LastAnswer,
     pub(crate) contact: Contact,

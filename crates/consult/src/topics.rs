@@ -1,6 +1,6 @@
 //! `current_topics`: what a file can still tell, and how that is offered.
 
-use sufler_domain::{Document, Passage};
+use sufler_domain::{Document, DocumentId, Passage};
 use sufler_lang::{Language, accusative, words};
 
 use crate::{
@@ -17,25 +17,25 @@ impl State {
         self.document = Some(document.id.clone());
         self.current_topics =
             document.subsections.iter().filter(|heading| !consult.is_summary(heading)).cloned().collect();
-        let covered = self.progress.get(&document.name).map(|progress| progress.covered.as_slice()).unwrap_or_default();
+        let covered = self.progress.get(&document.id).map(|progress| progress.covered.as_slice()).unwrap_or_default();
         self.covered_topics = self.current_topics.iter().filter(|topic| covered.contains(topic)).cloned().collect();
     }
 
     /// Telling a subsection covers it; offering it doesn't.
     pub(crate) fn cover(&mut self, passage: &Passage, consult: &Consult) {
         if let Some(heading) = passage.subsection.as_ref().filter(|heading| !consult.is_summary(heading)) {
-            add(&mut self.progress_of(&passage.citation.document).covered, heading);
+            add(&mut self.progress_of(&passage.document).covered, heading);
             self.stage = self.stage.max(Stage::Interest);
         }
     }
 
     pub(crate) fn decline(&mut self, document: &Document, heading: &str) {
-        add(&mut self.progress_of(&document.name).declined, heading);
+        add(&mut self.progress_of(&document.id).declined, heading);
     }
 
     /// The first topic neither told nor declined. One that was offered and passed over waits until the others have been.
     pub(crate) fn next_topic(&self, document: &Document) -> Option<String> {
-        let progress = self.progress.get(&document.name).cloned().unwrap_or_default();
+        let progress = self.progress.get(&document.id).cloned().unwrap_or_default();
         let open = self
             .current_topics
             .iter()
@@ -44,13 +44,13 @@ impl State {
     }
 
     pub(crate) fn note_offer(&mut self, document: &Document, heading: &str) {
-        let offered = &mut self.progress_of(&document.name).offered;
+        let offered = &mut self.progress_of(&document.id).offered;
         offered.retain(|earlier| earlier != heading);
         offered.push(heading.to_owned());
     }
 
-    fn progress_of(&mut self, file: &str) -> &mut Progress {
-        self.progress.entry(file.to_owned()).or_default()
+    fn progress_of(&mut self, topic: &DocumentId) -> &mut Progress {
+        self.progress.entry(topic.clone()).or_default()
     }
 }
 

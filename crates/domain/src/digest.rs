@@ -9,7 +9,7 @@ use sha2::{Digest as _, Sha256};
 pub struct Digest(String);
 
 impl Digest {
-    pub fn of(text: &str) -> Self {
+    pub fn of(text: &(impl AsRef<[u8]> + ?Sized)) -> Self {
         Self(hex::encode(Sha256::digest(text)))
     }
 

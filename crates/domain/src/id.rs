@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
@@ -11,7 +12,7 @@ macro_rules! ids {
     ($($name:ident $prefix:literal),* $(,)?) => {
         const PREFIXES: &[&str] = &[$($prefix),*];
         $(
-            #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+            #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
             #[serde(transparent)]
             pub struct $name(String);
 
@@ -41,7 +42,7 @@ macro_rules! ids {
     };
 }
 
-ids!(ChatId "chat", BranchId "br", MessageId "msg", VariantId "var", RunId "run", DocumentId "doc", WorkerId "wrk");
+ids!(ChatId "chat", BranchId "br", MessageId "msg", VariantId "var", RunId "run", DocumentId "doc", WorkerId "wrk", ExampleId "ex", KeyId "key", LetterId "out");
 
 impl DocumentId {
     /// The id of an assistant's file. It survives edits and restarts, because dialogue state refers to it.

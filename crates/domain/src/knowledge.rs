@@ -1,18 +1,52 @@
 //! An owner's files as a skill sees them, and the search over them.
 
-use std::{ops::Range, sync::Arc};
+use std::{collections::HashSet, ops::Range, sync::Arc};
+
+use serde::{Serialize, Serializer};
+use serde_json::json;
 
 use crate::{Citation, DocumentId};
 
-#[derive(Debug)]
+/// One topic: a whole file, or a part of one that holds several.
+#[derive(Debug, Clone)]
 pub struct Document {
     pub id: DocumentId,
+    /// The id by which users know its file. For a file of one topic it is the same.
+    pub file: DocumentId,
     /// The path under `knowledge/`.
     pub name: String,
     pub title: String,
     /// The headings of its subsections: unique, in order.
     pub subsections: Vec<String>,
     pub passages: Vec<Arc<Passage>>,
+    /// The owner's example questions, each with the ordinal of the passage that answers it.
+    pub questions: Vec<(usize, String)>,
+}
+
+impl Document {
+    pub fn new(id: DocumentId, file: DocumentId, name: &str, title: &str) -> Self {
+        Self {
+            id,
+            file,
+            name: name.into(),
+            title: title.into(),
+            subsections: Vec::new(),
+            passages: Vec::new(),
+            questions: Vec::new(),
+        }
+    }
+
+    /// Gives a question to the first of a file's passages that has this heading or clause number, or to its very first.
+    /// Tells whether there was one.
+    pub fn attach(topics: &mut [Self], heading: Option<&str>, question: &str) -> bool {
+        let is_meant = |Citation { heading: own, path, clause, .. }: &Citation| {
+            heading.is_none_or(|heading| path.iter().chain([own]).chain(clause).any(|own| own == heading))
+        };
+        let found = topics
+            .iter_mut()
+            .find_map(|topic| Some((topic.passages.iter().position(|passage| is_meant(&passage.citation))?, topic)));
+        found.map(|(ordinal, topic)| topic.questions.push((ordinal, question.into()))).is_some()
+    }
 }
 
 /// A section, a numbered clause, or a part of a long one.
@@ -50,6 +84,12 @@ pub trait Library: Send + Sync {
 
     /// How many passages there are, or how many hold the lemma in their text or headings.
     fn passages(&self, lemma: Option<&str>) -> usize;
+
+    /// How many files these topics come from.
+    fn files(&self, topics: &[DocumentId]) -> usize {
+        let files: HashSet<_> = topics.iter().filter_map(|id| self.document(id)).map(|topic| &topic.file).collect();
+        files.len()
+    }
 
     /// Whether the lemma occurs anywhere in the document.
     fn mentions(&self, document: &DocumentId, lemma: &str) -> bool;
@@ -94,6 +134,14 @@ pub struct Hit {
     pub score: f32,
     /// Absent until the vectors are ready.
     pub similarity: Option<Similarity>,
+}
+
+impl Serialize for Hit {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut shown = json!(self.passage.citation);
+        (shown["text"], shown["score"]) = (json!(self.passage.text), json!(self.score));
+        shown.serialize(serializer)
+    }
 }
 
 /// Closeness in meaning to the query: 0 for unrelated texts and 1 for equal ones, whatever the embedding model.

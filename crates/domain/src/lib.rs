@@ -15,15 +15,17 @@ mod task;
 pub use call::{Call, CallOutcome, Judge, Prompt, Purpose, Rejection};
 pub use digest::Digest;
 pub use error::{Error, ErrorCode, Result};
-pub use id::{BranchId, ChatId, DocumentId, MessageId, RunId, VariantId, WorkerId, is_id};
+pub use id::{BranchId, ChatId, DocumentId, ExampleId, KeyId, LetterId, MessageId, RunId, VariantId, WorkerId, is_id};
 pub use knowledge::{Document, Hit, Library, Passage, Query, Similarity, Spelling, Term};
-pub use skill::{Block, Citation, Column, Host, Lead, Lookup, LookupResult, Phase, Reply, Skill, Table, Turn};
+pub use skill::{
+    Block, Chip, Citation, Column, Host, Lead, Lookup, LookupResult, Phase, Reply, Skill, Table, Taught, Turn,
+};
 pub use task::Task;
 
 use serde::{Deserialize, Serialize};
 
 /// Who speaks in a prompt. Providers never see `Developer`: it leaves as `System`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
     System,

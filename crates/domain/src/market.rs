@@ -119,6 +119,14 @@ pub struct Series {
     pub resolutions: Vec<Resolution>,
 }
 
+impl Series {
+    pub fn summary(&self) -> serde_json::Value {
+        let parts = || self.resolutions.iter();
+        let (first, last) = (parts().map(|part| part.first).min(), parts().map(|part| part.last).max());
+        serde_json::json!({"symbol": self.instrument.symbol, "synthetic": self.synthetic, "first": first, "last": last, "days": parts().map(|part| part.days).sum::<usize>()})
+    }
+}
+
 /// The days whose longest bars have this span, and start this many minutes past a multiple of it.
 #[derive(Debug, Clone, Copy)]
 pub struct Resolution {

@@ -25,9 +25,28 @@ pub trait Skill: Send + Sync {
         &[]
     }
 
+    fn reads_files(&self) -> bool {
+        false
+    }
+
+    /// What it is for, in a sentence, for a model that chooses among skills.
+    fn purpose(&self) -> &'static str {
+        self.name()
+    }
+
+    /// How well a message suits it, from 0 to 1. Asked only of an assistant with several skills; it calls no model.
+    async fn fit(&self, _turn: &Turn, _host: &dyn Host) -> Result<f32> {
+        Ok(0.25)
+    }
+
+    /// What it is still waiting to hear, to be added to another skill's reply.
+    fn reminder(&self, _state: &Value) -> Option<String> {
+        None
+    }
+
     async fn reply(&self, turn: &Turn, host: &dyn Host) -> Result<Reply>;
 
-    /// Searches the assistant's files outside any chat.
+    /// Searches the assistant's files outside any chat, if it [reads](Self::reads_files) them.
     async fn look_up(&self, _lookup: &Lookup, _host: &dyn Host) -> Result<LookupResult> {
         let name = self.name();
         Err(ErrorCode::InvalidRequest.with(format!("The `{name}` skill has no files. Search an assistant that has.")))
@@ -50,6 +69,10 @@ pub trait Host: Send + Sync {
 
     /// How close in meaning a text is to each of the skill's examples. `None` until the vectors are ready.
     async fn resemblance(&self, text: &str) -> Option<Vec<f32>>;
+
+    /// The owner's example questions that are nearest to a text, each with its passage, and its closeness in meaning
+    /// once the vectors are ready.
+    async fn taught(&self, text: &str) -> Vec<Taught>;
 
     /// The real series if any have been imported, and otherwise the demo's made-up ones: never both.
     async fn series(&self) -> Result<Vec<Series>>;
@@ -76,8 +99,18 @@ pub struct Turn {
     pub text: String,
     /// What this skill returned with the previous selected reply.
     pub state: Option<Value>,
+    /// Whether that reply was this skill's own.
+    pub is_current: bool,
+    /// The topics of the selected files.
     pub selected: Vec<DocumentId>,
     pub now: Timestamp,
+}
+
+#[derive(Debug, Clone)]
+pub struct Taught {
+    pub question: String,
+    pub passage: std::sync::Arc<crate::Passage>,
+    pub closeness: Option<f32>,
 }
 
 impl Turn {
@@ -102,6 +135,10 @@ pub struct Reply {
     pub state: Option<Value>,
     /// Stored in the same transaction as the reply.
     pub lead: Option<Lead>,
+    /// Whether a person is needed.
+    pub handoff: bool,
+    /// Whether the message was a question that the owner might teach it to answer.
+    pub unanswered: bool,
     /// Why the answer breaks off, if it does.
     pub incomplete: Option<crate::Error>,
 }
@@ -122,6 +159,14 @@ pub enum Block {
     /// Each choice is a message that the user can send with one press.
     Choices {
         choices: Vec<String>,
+    },
+    /// The parts of the current query.
+    Chips {
+        chips: Vec<Chip>,
+    },
+    /// What the user agrees to by sending a phone number.
+    Consent {
+        text: String,
     },
     Table(Table),
     /// A self-contained picture, with no scripts or links.
@@ -145,6 +190,14 @@ pub struct Column {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Chip {
+    pub label: String,
+    /// The message that takes this part away.
+    pub remove: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Citation {
     pub document: String,
     /// The section's own heading, verbatim.
@@ -152,6 +205,26 @@ pub struct Citation {
     /// The headings above it.
     pub path: Vec<String>,
     pub clause: Option<String>,
+    pub page: Option<usize>,
+    pub sheet: Option<String>,
+    /// Its place among the file's passages.
+    pub passage: usize,
+}
+
+impl Citation {
+    /// Whether a reader would take both for one: they may be parts of one long section.
+    pub fn reads_as(&self, other: &Self) -> bool {
+        *self == Self { passage: self.passage, ..other.clone() }
+    }
+
+    /// «Договор.pdf › 4. Оплата, 4.1, p. 3».
+    pub fn label(&self) -> String {
+        let places = [self.clause.clone(), self.page.map(|page| format!("p. {page}")), self.sheet.clone()];
+        places
+            .into_iter()
+            .flatten()
+            .fold(format!("{} › {}", self.document, self.heading), |label, place| format!("{label}, {place}"))
+    }
 }
 
 /// Someone who asked to be called back.
@@ -173,7 +246,7 @@ pub struct Lookup {
     pub expand: bool,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize)]
 pub struct LookupResult {
     pub expansion: Value,
     pub hits: Vec<Hit>,

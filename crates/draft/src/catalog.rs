@@ -137,6 +137,17 @@ impl Catalog {
         best.map(|(profile, _)| profile)
     }
 
+    /// Of the nearest of a type's examples.
+    pub(crate) fn closeness_to_a_deal(&self, profile: &Profile, resemblance: &[f32]) -> f32 {
+        let deals = self
+            .profiles
+            .iter()
+            .zip(&self.deals)
+            .filter(|(known, _)| known.id == profile.id)
+            .flat_map(|(_, classes)| classes);
+        deals.flat_map(|class| self.classifier.indexes(*class)).map(|index| resemblance[*index]).fold(0.0, f32::max)
+    }
+
     /// Every type with the probability that `text` describes it, the likeliest first.
     pub(crate) fn described(&self, text: &str, words: &[Word], resemblance: Option<&[f32]>) -> Vec<(&Profile, f32)> {
         let odds = self.classifier.weigh(text, resemblance, &self.deals).into_iter().zip(&self.profiles);

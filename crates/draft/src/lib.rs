@@ -10,6 +10,7 @@ mod catalog;
 mod conversation;
 mod details;
 mod facts;
+mod fit;
 mod interview;
 mod legal;
 mod listen;
@@ -73,6 +74,18 @@ impl Skill for Draft {
 
     fn examples(&self) -> &[String] {
         self.catalog.examples()
+    }
+
+    fn purpose(&self) -> &'static str {
+        "drafts a new contract from a description of a deal, and edits that draft"
+    }
+
+    async fn fit(&self, turn: &Turn, host: &dyn Host) -> Result<f32> {
+        Ok(Conversation::new(self, turn, host)?.fit(turn.is_current).await)
+    }
+
+    fn reminder(&self, state: &Value) -> Option<String> {
+        fit::reminder(state)
     }
 
     async fn reply(&self, turn: &Turn, host: &dyn Host) -> Result<Reply> {

@@ -13,7 +13,7 @@ use crate::profile::Kind;
 #[rustfmt::skip]
 pub(crate) enum Cue {
     Undecided, Remainder, AsksBack, Enough, Contract, Need, Anew, ForeignLaw, Formal, Plain, Short,
-    Remove, Add, Change, Swap, Section, Clause, Done, Show, Undo, Where, Proviso,
+    Remove, Add, Change, Swap, Section, Clause, Done, Show, Undo, Where, Interrogative, WantsContract, Proviso,
     Us, Them, Trader, SelfEmployed, Individual, Both, Company, Organisation, Person, Mutual,
     Deposit, Prepay, Upfront, Halves, Within, Whole, Unit, Measure,
     Starts, Ends, Signing, Probation, Order, OnRequest, Place, Street, Flat,

@@ -6,13 +6,13 @@ use sufler_store::{Db, Generation, Store};
 
 const PAGE: usize = 256;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, serde::Serialize)]
 pub struct Audit {
     pub prompts: usize,
     pub mismatches: Vec<Mismatch>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, serde::Serialize)]
 pub struct Mismatch {
     pub run: RunId,
     pub task: String,

@@ -37,7 +37,7 @@ struct Heard {
 
 impl RunHost {
     pub(crate) async fn propose(&self, call: &Call, judge: &mut dyn Judge) -> Result<CallOutcome> {
-        let Some(client) = &self.engine.model else {
+        let Some(client) = &self.settings.model else {
             // With no model, a prompt that fits no window is no reason to refuse the user.
             self.log_unsent(call, "no model is connected").await.ok();
             return Ok(CallOutcome::NoModel);
@@ -88,7 +88,7 @@ impl RunHost {
             CallOutcome::Failed(error) => ("failed", Some(&error.message)),
             CallOutcome::Accepted | CallOutcome::NoModel => ("accepted", None),
         };
-        let proposal = Some(clip(&self.engine.redactor.text(&heard.text), PROPOSAL_CHARS));
+        let proposal = Some(clip(&self.settings.redactor.text(&heard.text), PROPOSAL_CHARS));
         self.settle(call, logged.ordinal, CallResult { status, reason: reason.cloned(), proposal, usage: heard.usage });
         Ok((outcome, heard.text))
     }

@@ -8,7 +8,7 @@ use serde_json::json;
 use sufler_domain::{
     Block, BranchId, ChatId, Error, ErrorCode, MessageId, Result, Role, RunId, VariantId, paper::Paper,
 };
-use sufler_store::{Branch, Chat, Durability::PowerLoss, Status, StoredLead, Variant, VariantKind};
+use sufler_store::{Branch, Channel, Chat, Durability::PowerLoss, Status, Variant, VariantKind, Vote};
 
 use crate::{
     Engine, Profile,
@@ -18,7 +18,7 @@ use crate::{
 
 const MOST_TITLE_CHARS: usize = 200;
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct ChatChanges {
     pub title: Option<String>,
@@ -45,27 +45,28 @@ pub struct VariantView {
     pub status: Status,
     pub prompt_text: String,
     pub run_id: Option<RunId>,
+    pub vote: Option<Vote>,
     pub created_at: Timestamp,
     #[serde(flatten)]
     pub content: Option<Content>,
 }
 
 impl VariantView {
-    fn of(variant: Variant) -> Result<Self> {
+    pub(crate) fn of(variant: Variant) -> Result<Self> {
         let content = variant.content.is_some().then(|| Content::of(&variant)).transpose()?;
-        let Variant { id, kind, status, prompt_text, run_id, created_at, .. } = variant;
-        Ok(Self { id, kind, status, prompt_text, run_id, created_at, content })
+        let Variant { id, kind, status, prompt_text, run_id, vote, created_at, .. } = variant;
+        Ok(Self { id, kind, status, prompt_text, run_id, vote, created_at, content })
     }
 }
 
 impl Engine {
     pub async fn create_chat(self: &Arc<Self>, assistant: &str) -> Result<Chat> {
-        let assistant = self.assistant(assistant)?.id.clone();
-        self.write(PowerLoss, move |_, db| db.create_chat(&assistant, "")).await
+        self.open_chat(assistant, Channel::Api, None).await
     }
 
-    pub async fn chats(self: &Arc<Self>, assistant: Option<String>, limit: usize, offset: usize) -> Result<Vec<Chat>> {
-        self.read(move |_, db| db.chats(assistant.as_deref(), limit, offset)).await
+    pub async fn open_chat(self: &Arc<Self>, assistant: &str, channel: Channel, owner: Option<String>) -> Result<Chat> {
+        let assistant = self.assistant(assistant)?.id.clone();
+        self.write(PowerLoss, move |_, db| db.create_chat(&assistant, channel, owner.as_deref())).await
     }
 
     pub async fn chat(self: &Arc<Self>, id: ChatId) -> Result<(Chat, Vec<Branch>)> {
@@ -94,7 +95,7 @@ impl Engine {
             let mut chat = db.chat(&id)?;
             chat.profile = profile.as_ref().map(|profile| json!(profile));
             let assistant = engine.assistant(&chat.assistant)?;
-            engine.resolve(assistant, Some(&chat))?.profile.check()?;
+            engine.resolve(&assistant, Some(&chat))?.profile.check()?;
             if let Some(template) = profile.and_then(|profile| profile.template) {
                 assistant.check_template("template", &template)?;
             }
@@ -221,14 +222,5 @@ impl Engine {
             db.save_chat(&mut chat).map(|()| chat.active_branch_id)
         })
         .await
-    }
-
-    pub async fn leads(
-        self: &Arc<Self>,
-        assistant: Option<String>,
-        limit: usize,
-        offset: usize,
-    ) -> Result<Vec<StoredLead>> {
-        self.read(move |_, db| db.leads(assistant.as_deref(), limit, offset)).await
     }
 }

@@ -1,45 +1,77 @@
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::HashMap,
     sync::{
-        Arc, OnceLock,
+        Arc,
         atomic::{AtomicBool, Ordering},
     },
 };
 
-use jiff::Timestamp;
+use jiff::{Timestamp, civil::Date, tz::TimeZone};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use sufler_domain::{Error, ErrorCode, Result, RunId};
-use sufler_embed::Embedder;
+
 use sufler_llm::Client;
 use sufler_prompt::Redactor;
 use sufler_store::{Chat, Db, Durability, Run, Status, Store, Variant, Worker};
-use tokio::sync::{RwLock, watch};
+use tokio::sync::{RwLock, Semaphore, watch};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use crate::{Assistant, Profile, VectorStatus, profile::Resolved};
+use crate::{
+    Assistant, Definition, Profile, Reader, VectorStatus, knowledge::Embedding, profile::Resolved, roster::Roster,
+};
+
+/// How many files may be parsed at once.
+const READERS: usize = 2;
 
 pub struct Setup {
     pub store: Store,
-    pub assistants: Vec<Assistant>,
+    pub assistants: Vec<Definition>,
+    pub settings: Settings,
+    pub reader: Reader,
+}
+
+/// What holds for all assistants. It can be replaced while the engine runs.
+#[derive(Default)]
+pub struct Settings {
     pub profile: Profile,
     pub model: Option<Client>,
     pub redactor: Redactor,
 }
 
+impl Setup {
+    /// With no model, and files read in this process.
+    pub fn new(store: Store, assistants: Vec<Definition>) -> Self {
+        Self { store, assistants, settings: Settings::default(), reader: Arc::new(sufler_ingest::read) }
+    }
+}
+
+/// The day by which usage is counted.
+pub fn today() -> Date {
+    TimeZone::UTC.to_datetime(Timestamp::now()).date()
+}
+
+pub fn new_token() -> Result<String> {
+    let mut random = [0; 24];
+    getrandom::fill(&mut random)
+        .map_err(|error| Error::internal(format!("the system gives no random numbers ({error})")))?;
+    Ok(format!("sufler_{}", hex::encode(random)))
+}
+
 pub struct Engine {
     pub(crate) store: Store,
-    pub(crate) model: Option<Client>,
-    pub(crate) redactor: Redactor,
-    pub(crate) embedder: OnceLock<Embedder>,
+    settings: parking_lot::RwLock<Arc<Settings>>,
+    pub(crate) roster: Roster,
+    pub(crate) reader: Reader,
+    pub(crate) reading: Semaphore,
+    pub(crate) embedding: Embedding,
     pub(crate) vectors: watch::Sender<VectorStatus>,
     pub(crate) tasks: TaskTracker,
     /// Whether made-up bars may be answered from.
     pub(crate) demo: AtomicBool,
     /// Held for writing while they are being made.
     pub(crate) bars_settled: Arc<RwLock<()>>,
-    assistants: BTreeMap<String, Arc<Assistant>>,
-    profile: Profile,
+
     worker: Worker,
     live_runs: Mutex<HashMap<RunId, CancellationToken>>,
 }
@@ -60,19 +92,19 @@ impl Drop for Claim {
 impl Engine {
     /// Also marks the runs that a crash has left open.
     pub async fn start(setup: Setup) -> Result<Arc<Self>> {
-        let Setup { store, assistants, profile, model, redactor } = setup;
+        let Setup { store, assistants, settings, reader } = setup;
         let engine = Arc::new(Self {
             worker: store.enlist().await?,
             store,
-            model,
-            redactor,
-            embedder: OnceLock::new(),
+            settings: Arc::new(settings).into(),
+            roster: Roster::default(),
+            reader,
+            reading: Semaphore::new(READERS),
+            embedding: Embedding::default(),
             vectors: watch::Sender::new(VectorStatus::Off),
             tasks: TaskTracker::new(),
             demo: AtomicBool::new(false),
             bars_settled: Arc::default(),
-            assistants: assistants.into_iter().map(|assistant| (assistant.id.clone(), Arc::new(assistant))).collect(),
-            profile,
             live_runs: Mutex::default(),
         });
         engine
@@ -81,28 +113,34 @@ impl Engine {
             })
             .await?;
         // The tokenizer and the redactor's patterns are built on first use: don't make the first turn wait.
-        let redactor = engine.redactor.clone();
-        tokio::task::spawn_blocking(move || sufler_prompt::count_tokens(&redactor.text("…")));
+        let settings = engine.settings();
+        tokio::task::spawn_blocking(move || sufler_prompt::count_tokens(&settings.redactor.text("…")));
+        for assistant in assistants {
+            engine.install(assistant).await?;
+        }
         Ok(engine)
     }
 
-    pub fn assistants(&self) -> impl Iterator<Item = &Assistant> {
-        self.assistants.values().map(Arc::as_ref)
+    pub fn store(&self) -> &Store {
+        &self.store
     }
 
-    pub fn assistant(&self, id: &str) -> Result<&Arc<Assistant>> {
-        self.assistants.get(id).ok_or_else(|| {
-            let known: Vec<_> = self.assistants.keys().map(String::as_str).collect();
-            Error::not_found("assistant", id, &format!("Use one of: {}.", known.join(", ")))
-        })
+    pub fn settings(&self) -> Arc<Settings> {
+        self.settings.read().clone()
     }
 
-    pub fn model_name(&self) -> Option<&str> {
-        self.model.as_ref().map(|client| self.profile.model.as_deref().unwrap_or(client.default_model()))
+    /// Turns under way finish with the settings that they started with.
+    pub fn reconfigure(&self, settings: Settings) {
+        *self.settings.write() = settings.into();
     }
 
-    pub fn redactor(&self) -> &Redactor {
-        &self.redactor
+    pub fn model_name(&self) -> Option<String> {
+        let settings = self.settings();
+        settings.model.as_ref().map(|client| settings.profile.model.as_deref().unwrap_or(client.default_model()).into())
+    }
+
+    pub async fn check_providers(self: &Arc<Self>) -> Result<Vec<serde_json::Value>> {
+        Ok(Vec::new())
     }
 
     /// Allows made-up bars, and has `make` store them in the background. Questions about bars wait for it.
@@ -142,7 +180,7 @@ impl Engine {
         let stored = chat.and_then(|chat| chat.profile.as_ref());
         let own = stored.map(Profile::deserialize).transpose().map_err(Error::internal)?;
         let chat = chat.zip(own.as_ref()).map(|(chat, profile)| (chat.id.as_str(), profile));
-        Ok(Resolved::new(&self.profile, (&assistant.id, &assistant.profile), chat))
+        Ok(Resolved::new(&self.settings().profile, (&assistant.id, &assistant.profile), chat))
     }
 
     pub(crate) fn claim(self: &Arc<Self>) -> Claim {

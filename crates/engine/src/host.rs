@@ -1,7 +1,7 @@
 //! The world as a skill sees it during one run.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, HashMap},
     sync::{Arc, atomic::Ordering},
     time::Instant,
 };
@@ -11,18 +11,25 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use sufler_domain::{
-    Call, CallOutcome, Hit, Host, Judge, Library, Phase, Query, Result, RunId,
+    Call, CallOutcome, Hit, Host, Judge, Library, Phase, Query, Result, RunId, Taught,
     market::{Plan, Rows, Series},
 };
 use sufler_prompt::{Exchange, Utterance};
-use sufler_store::{Db, Run};
+use sufler_store::{Db, Run, Spent};
 use tokio::sync::mpsc::UnboundedSender;
 
-use crate::{Assistant, Engine, Event, calls::CallResult, profile::Resolved};
+use crate::{Assistant, Engine, Event, Settings, calls::CallResult, profile::Resolved};
 
 pub(crate) struct RunHost {
     pub(crate) engine: Arc<Engine>,
     pub(crate) assistant: Arc<Assistant>,
+    pub(crate) settings: Arc<Settings>,
+    /// The index of the skill at work.
+    pub(crate) skill: usize,
+    /// While skills are only asked how well they fit, their notes are not steps.
+    pub(crate) is_quiet: bool,
+    /// A text is embedded once in a run, however many ask for it.
+    meanings: Mutex<HashMap<String, Arc<[f32]>>>,
     pub(crate) profile: Resolved,
     pub(crate) run: RunId,
     pub(crate) now: Timestamp,
@@ -43,12 +50,16 @@ pub(crate) struct Journal {
     last_step: Option<Instant>,
     pub(crate) generations: usize,
     pub(crate) results: BTreeMap<usize, CallResult>,
+    pub(crate) spent: Spent,
 }
 
 impl Journal {
     pub(crate) fn close(self, db: &Db<'_>, run: &mut Run) -> Result<()> {
         run.steps = self.steps;
         db.close_run(run)?;
+        if self.spent.calls > 0 {
+            db.add_usage(&run.assistant, crate::today(), &self.spent)?;
+        }
         self.results.iter().try_for_each(|(ordinal, result)| db.settle_generation(&run.id, *ordinal, result))
     }
 }
@@ -56,6 +67,10 @@ impl Journal {
 impl RunHost {
     pub(crate) fn new(engine: Arc<Engine>, assistant: Arc<Assistant>, profile: Resolved, run: &Run) -> Self {
         Self {
+            settings: engine.settings(),
+            skill: 0,
+            is_quiet: false,
+            meanings: Mutex::default(),
             engine,
             assistant,
             profile,
@@ -100,6 +115,17 @@ impl RunHost {
         }
     }
 
+    /// A text's vector, if the index has vectors to compare it with.
+    async fn meaning(&self, text: &str) -> Option<Arc<[f32]>> {
+        let known = self.meanings.lock().get(text).cloned();
+        if known.is_some() || !self.assistant.knowledge.has_vectors() {
+            return known;
+        }
+        let meaning: Arc<[f32]> = self.engine.meanings(&[text.into()]).await?.pop()?.into();
+        self.meanings.lock().insert(text.into(), meaning.clone());
+        Some(meaning)
+    }
+
     fn emit(&self, event: Event) {
         // The listener may have gone; the run goes on.
         self.events.as_ref().map(|events| events.send(event).ok());
@@ -122,12 +148,17 @@ impl Host for RunHost {
     }
 
     async fn search(&self, query: &Query) -> Vec<Hit> {
-        let meaning = self.engine.meaning(&self.assistant, &query.text).await;
+        let meaning = self.meaning(&query.text).await;
         self.assistant.knowledge.search(query, meaning.as_deref())
     }
 
     async fn resemblance(&self, text: &str) -> Option<Vec<f32>> {
-        self.assistant.knowledge.resemblance(&self.engine.meaning(&self.assistant, text).await?)
+        self.assistant.knowledge.resemblance(&self.meaning(text).await?, self.assistant.examples_of(self.skill))
+    }
+
+    async fn taught(&self, text: &str) -> Vec<Taught> {
+        let knowledge = &self.assistant.knowledge;
+        if knowledge.has_questions() { knowledge.taught(self.meaning(text).await.as_deref()) } else { Vec::new() }
     }
 
     async fn series(&self) -> Result<Vec<Series>> {
@@ -150,6 +181,8 @@ impl Host for RunHost {
     }
 
     fn note(&self, phase: Phase, name: &'static str, decision: Value) {
-        self.step(phase, name, "done", decision);
+        if !self.is_quiet {
+            self.step(phase, name, "done", decision);
+        }
     }
 }

@@ -1,11 +1,18 @@
 //! Giving the assistants' indexes their vectors, in the background. Until then they search by words alone.
 
-use std::sync::Arc;
+use std::sync::{
+    Arc, OnceLock,
+    atomic::{AtomicUsize, Ordering},
+};
 
 use serde::Serialize;
 use sufler_domain::{Digest, Result};
-use sufler_embed::Embedder;
+use sufler_embed::{Embedder, Source};
 use sufler_store::Durability;
+use tokio::{
+    sync::{OnceCell, watch},
+    task::JoinHandle,
+};
 
 use crate::{Assistant, Engine};
 
@@ -37,44 +44,76 @@ impl VectorStatus {
     }
 }
 
+#[derive(Default)]
+pub(crate) struct Embedding {
+    source: OnceLock<Source>,
+    embedder: OnceCell<Result<Embedder>>,
+    /// How many indexes wait for their vectors.
+    pending: AtomicUsize,
+}
+
 impl Engine {
-    /// Returns at once. `embedder` is not even awaited unless some assistant has texts to embed.
-    pub fn index_with(self: &Arc<Self>, embedder: impl Future<Output = Result<Embedder>> + Send + 'static) {
-        if self.assistants().all(|assistant| assistant.knowledge.texts_to_embed().is_empty()) {
-            return;
-        }
-        self.vectors.send_replace(VectorStatus::Loading);
-        let engine = self.clone();
-        tokio::spawn(async move {
-            let status = match engine.embed_all(embedder).await {
-                Ok(()) => VectorStatus::Ready,
-                Err(error) => {
-                    tracing::warn!("Searching by words alone, without meaning. {error}");
-                    VectorStatus::Unavailable { reason: engine.redactor.text(&error.message) }
-                }
-            };
-            engine.vectors.send_replace(status);
-        });
+    /// Returns at once. The model is not even opened until some assistant has texts to embed.
+    pub fn index_with(self: &Arc<Self>, source: Source) {
+        self.embedding.source.get_or_init(|| source);
+        self.assistants().iter().for_each(|assistant| _ = self.give_vectors(assistant));
     }
 
-    pub fn vector_status(&self) -> tokio::sync::watch::Receiver<VectorStatus> {
+    pub fn vector_status(&self) -> watch::Receiver<VectorStatus> {
         self.vectors.subscribe()
     }
 
-    async fn embed_all(&self, embedder: impl Future<Output = Result<Embedder>>) -> Result<()> {
-        let embedder = embedder.await?;
-        let embedder = self.embedder.get_or_init(|| embedder);
-        for assistant in self.assistants().filter(|assistant| !assistant.knowledge.texts_to_embed().is_empty()) {
-            let texts = assistant.knowledge.texts_to_embed();
-            let mut vectors = Vec::with_capacity(texts.len());
-            for batch in texts.chunks(BATCH) {
-                let (done, total) = (vectors.len(), texts.len());
-                self.vectors.send_replace(VectorStatus::Embedding { assistant: assistant.id.clone(), done, total });
-                vectors.extend(self.stored_or_embedded(embedder, batch).await?);
+    pub(crate) fn give_vectors(self: &Arc<Self>, assistant: &Arc<Assistant>) -> Option<JoinHandle<()>> {
+        let source = self.embedding.source.get().filter(|_| assistant.knowledge.wants_vectors())?.clone();
+        self.vectors.send_modify(|status| {
+            if self.embedding.pending.fetch_add(1, Ordering::Relaxed) == 0 {
+                *status = VectorStatus::Loading;
             }
-            assistant.knowledge.attach(vectors)?;
+        });
+        let (engine, assistant) = (self.clone(), assistant.clone());
+        Some(tokio::spawn(async move {
+            let done = engine.embed_all(source, &assistant).await;
+            engine.vectors.send_modify(|status| {
+                let is_last = engine.embedding.pending.fetch_sub(1, Ordering::Relaxed) == 1;
+                match done {
+                    Ok(()) if is_last && !status.is_settled() => *status = VectorStatus::Ready,
+                    Err(error) if !status.is_settled() => {
+                        tracing::warn!("Searching by words alone, without meaning. {error}");
+                        *status = VectorStatus::Unavailable { reason: engine.settings().redactor.text(&error.message) };
+                    }
+                    _ => {}
+                }
+            });
+        }))
+    }
+
+    async fn embed_all(&self, source: Source, assistant: &Arc<Assistant>) -> Result<()> {
+        let embedder =
+            self.embedding.embedder.get_or_init(|| Embedder::open(source)).await.as_ref().map_err(Clone::clone)?;
+        let texts = assistant.knowledge.texts_to_embed();
+        let mut vectors = Vec::with_capacity(texts.len());
+        for batch in texts.chunks(BATCH) {
+            // A later update has replaced it, and goes on from the vectors stored so far.
+            if Arc::strong_count(assistant) == 1 {
+                return Ok(());
+            }
+            let progress =
+                VectorStatus::Embedding { assistant: assistant.id.clone(), done: vectors.len(), total: texts.len() };
+            self.vectors
+                .send_if_modified(|status| !status.is_settled() && std::mem::replace(status, progress) != *status);
+            vectors.extend(self.stored_or_embedded(embedder, batch).await?);
         }
-        Ok(())
+        assistant.knowledge.attach(vectors)
+    }
+
+    fn embedder(&self) -> Option<&Embedder> {
+        self.embedding.embedder.get()?.as_ref().ok()
+    }
+
+    /// The vectors of users' texts, which are not stored.
+    pub(crate) async fn meanings(&self, texts: &[String]) -> Option<Vec<Vec<f32>>> {
+        let vectors = self.embedder()?.embed(texts.to_vec()).await;
+        vectors.inspect_err(|error| tracing::warn!("Going by words alone this time. {error}")).ok()
     }
 
     async fn stored_or_embedded(&self, embedder: &Embedder, texts: &[String]) -> Result<Vec<Vec<f32>>> {
@@ -99,12 +138,5 @@ impl Engine {
             digests.iter().zip(stored).map(complete).collect()
         });
         save.await
-    }
-
-    /// A text's vector, if the assistant's index has vectors to compare it with.
-    pub(crate) async fn meaning(&self, assistant: &Assistant, text: &str) -> Option<Vec<f32>> {
-        let embedder = self.embedder.get().filter(|_| assistant.knowledge.has_vectors())?;
-        let vectors = embedder.embed(vec![text.to_owned()]).await;
-        vectors.inspect_err(|error| tracing::warn!("Searching by words alone this time. {error}")).ok()?.pop()
     }
 }

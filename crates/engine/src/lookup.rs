@@ -5,24 +5,26 @@ use std::sync::Arc;
 use sufler_domain::{Lookup, LookupResult, Result};
 use sufler_store::{Durability, Status};
 
-use crate::{Engine, host::RunHost, open::check_text};
+use crate::{Engine, Shelf, host::RunHost, open::check_text};
 
 impl Engine {
-    pub async fn look_up(self: &Arc<Self>, assistant: &str, lookup: Lookup) -> Result<LookupResult> {
-        let assistant = self.assistant(assistant)?.clone();
+    pub async fn look_up(self: &Arc<Self>, assistant: &str, mut lookup: Lookup) -> Result<LookupResult> {
+        let assistant = self.current(&Shelf::Assistant(assistant.into())).await?;
         check_text(&lookup.query)?;
-        assistant.check_selection(&lookup.selected)?;
+        lookup.selected = assistant.scope(&lookup.selected)?;
         let (claim, profile) = (self.claim(), self.resolve(&assistant, None)?);
         let mut run = self.new_run(claim.id.clone(), &assistant, &profile);
         let mut host = RunHost::new(self.clone(), assistant.clone(), profile, &run);
-        host.logged = self.model.is_some();
+        host.logged = host.settings.model.is_some();
+        host.skill = assistant.skills.iter().position(|skill| skill.reads_files()).unwrap_or(0);
+        let skill = &assistant.skills[host.skill];
         if !host.logged {
-            return assistant.skill.look_up(&lookup, &host).await;
+            return skill.look_up(&lookup, &host).await;
         }
 
         let opened = run.clone();
         self.store.write(Durability::Crash, move |db| db.open_run(&opened)).await?;
-        let result = assistant.skill.look_up(&lookup, &host).await;
+        let result = skill.look_up(&lookup, &host).await;
         run.error = result.as_ref().err().cloned();
         run.status = if result.is_ok() { Status::Complete } else { Status::Failed };
         let journal = host.take_journal();

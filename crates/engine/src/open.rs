@@ -14,7 +14,7 @@ pub const MOST_MESSAGE_CHARS: usize = 32_000;
 const MOST_REQUEST_ID_BYTES: usize = 200;
 const TITLE_CHARS: usize = 60;
 
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct NewMessage {
     pub text: String,
@@ -44,7 +44,10 @@ pub(crate) struct Job {
     pub(crate) run: Run,
     pub(crate) assistant: Arc<Assistant>,
     pub(crate) profile: Resolved,
+    pub(crate) chat: Chat,
     pub(crate) branch: BranchId,
+    /// The topics of the selected files.
+    pub(crate) scope: Vec<DocumentId>,
     pub(crate) question: Entry,
     /// A regenerated reply answers the question as it stands, with no new transform.
     pub(crate) is_new_question: bool,
@@ -54,13 +57,19 @@ pub(crate) struct Job {
     pub(crate) reply: Variant,
 }
 
-impl Engine {
-    pub(crate) fn open(&self, db: &Db<'_>, id: RunId, request: Request) -> Result<Opening> {
+pub(crate) struct Opener<'a> {
+    pub(crate) engine: &'a Engine,
+    pub(crate) db: &'a Db<'a>,
+    pub(crate) id: RunId,
+    pub(crate) assistant: Arc<Assistant>,
+}
+
+impl Opener<'_> {
+    pub(crate) fn open(self, request: Request) -> Result<Opening> {
+        let db = self.db;
         let (chat, message, replaced) = match request {
             Request::Regenerate(message, branch) => {
-                return self
-                    .regenerate(db, id, db.place(&message, branch.as_ref())?)
-                    .map(|job| Opening::New(job.into()));
+                return self.regenerate(db.place(&message, branch.as_ref())?).map(|job| Opening::New(job.into()));
             }
             Request::Send(chat, message) => (db.chat(&chat)?, message, None),
             Request::Edit(replaced, message) => {
@@ -74,14 +83,15 @@ impl Engine {
             return Ok(Opening::Repeat(run.into()));
         }
         let branch = match replaced {
-            Some((branch, position)) => self.fork_at(db, &chat, &branch, position)?,
+            Some((branch, position)) => self.engine.fork_at(db, &chat, &branch, position)?,
             None => db.branch_of(&chat, message.branch_id.as_ref())?,
         };
-        self.send(db, id, chat, branch, message).map(|job| Opening::New(job.into()))
+        self.send(chat, branch, message).map(|job| Opening::New(job.into()))
     }
 
-    fn send(&self, db: &Db<'_>, id: RunId, mut chat: Chat, branch: BranchId, message: NewMessage) -> Result<Job> {
-        self.expect_idle(db, &branch)?;
+    fn send(self, mut chat: Chat, branch: BranchId, message: NewMessage) -> Result<Job> {
+        let db = self.db;
+        self.engine.expect_idle(db, &branch)?;
         if chat.title.is_empty() {
             chat.title = clip(&message.text.split_whitespace().collect::<Vec<_>>().join(" "), TITLE_CHARS);
         }
@@ -94,49 +104,42 @@ impl Engine {
             variant_id: original.id,
             prompt_text: original.prompt_text,
         };
-        let mut job = self.pin(db, id, chat, branch, question, MessageId::generate())?;
+        let mut job = self.pin(chat, branch, question, MessageId::generate())?;
         job.is_new_question = true;
         job.run.request_digest = message.request_id.is_some().then_some(digest);
         job.run.request_id = message.request_id;
         job.run.selected = message.selected_document_ids.unwrap_or_default();
-        job.assistant.check_selection(&job.run.selected)?;
+        job.scope = job.assistant.scope(&job.run.selected)?;
         db.append_message(&job.branch, Role::Assistant, &job.reply)?;
         db.open_run(&job.run)?;
         Ok(job)
     }
 
-    fn regenerate(&self, db: &Db<'_>, id: RunId, place: Place) -> Result<Job> {
+    fn regenerate(self, place: Place) -> Result<Job> {
+        let db = self.db;
         expect_role(&place, Role::Assistant, "Regenerate its reply, or POST a new text to /api/messages/:id/edit.")?;
         let Place { chat, branch, entry } = place;
-        self.expect_idle(db, &branch)?;
-        let question = db.timeline(&branch, entry.position, 1)?.pop();
-        let question =
-            question.ok_or_else(|| ErrorCode::Storage.with("The reply has lost its question. Ask again."))?;
+        self.engine.expect_idle(db, &branch)?;
+        let question = db.timeline(&branch, entry.position, 1)?.pop().filter(|before| before.role == Role::User);
+        let question = question
+            .ok_or_else(|| ErrorCode::InvalidRequest.with("That is an operator's reply. Ask again instead."))?;
         let first_run = db.variants(&entry.message_id)?.into_iter().find_map(|variant| variant.run_id);
-        let mut job = self.pin(db, id, chat, branch, question, entry.message_id)?;
+        let mut job = self.pin(chat, branch, question, entry.message_id)?;
         if let Some(first_run) = first_run {
             job.run.selected = db.run(&first_run)?.selected;
         }
-        job.assistant.check_selection(&job.run.selected)?;
+        job.scope = job.assistant.scope(&job.run.selected)?;
         db.add_variant(&job.reply)?;
         db.open_run(&job.run)?;
         Ok(job)
     }
 
     /// Reads history, state and profile as they stand before `question`, and makes `branch` the active one.
-    fn pin(
-        &self,
-        db: &Db<'_>,
-        id: RunId,
-        mut chat: Chat,
-        branch: BranchId,
-        question: Entry,
-        reply: MessageId,
-    ) -> Result<Job> {
+    fn pin(self, mut chat: Chat, branch: BranchId, question: Entry, reply: MessageId) -> Result<Job> {
+        let Self { engine, db, id, assistant } = self;
         chat.active_branch_id = branch.clone();
         db.save_chat(&mut chat)?;
-        let assistant = self.assistant(&chat.assistant)?.clone();
-        let profile = self.resolve(&assistant, Some(&chat))?;
+        let profile = engine.resolve(&assistant, Some(&chat))?;
         let entries = db.timeline(&branch, question.position, profile.profile.budget().history_messages)?;
         let first_question = entries.iter().find(|entry| entry.role == Role::User).unwrap_or(&question);
         let reply = Variant {
@@ -145,16 +148,18 @@ impl Engine {
             ..Variant::new(reply, VariantKind::Generated, "")
         };
         let run = Run {
-            chat_id: Some(chat.id),
+            chat_id: Some(chat.id.clone()),
             branch_id: Some(branch.clone()),
             variant_id: Some(reply.id.clone()),
-            ..self.new_run(id, &assistant, &profile)
+            ..engine.new_run(id, &assistant, &profile)
         };
         Ok(Job {
             earlier_messages: first_question.position,
             history: exchanges(entries),
             states: db.state_before(&branch, question.position)?,
             is_new_question: false,
+            scope: Vec::new(),
+            chat,
             run,
             assistant,
             profile,
@@ -163,7 +168,9 @@ impl Engine {
             reply,
         })
     }
+}
 
+impl Engine {
     /// Forks the first `length` messages. A reply still being written can't be shared: it would change under the fork.
     pub(crate) fn fork_at(&self, db: &Db<'_>, chat: &Chat, branch: &BranchId, length: usize) -> Result<BranchId> {
         if let Some(last) = db.timeline(branch, length, 1)?.pop()

@@ -14,7 +14,7 @@ const LEAST_CONTEXT: usize = 256;
 pub(crate) const MOST_HISTORY: usize = 1000;
 
 /// One level: global, an assistant's, or a chat's.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Profile {
     /// Liquid, in place of the skill's own instructions for the reply.
@@ -26,7 +26,7 @@ pub struct Profile {
     pub transform: Transform,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
     /// The model's window, in tokens.
@@ -38,7 +38,7 @@ pub struct Limits {
     pub margin: Option<f64>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Transform {
     pub kind: Option<TransformKind>,
@@ -46,7 +46,7 @@ pub struct Transform {
     pub select: Option<bool>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum TransformKind {
     None,

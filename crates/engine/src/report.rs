@@ -66,19 +66,19 @@ impl Engine {
                 Some(run) => Some(run),
                 None => inherited_run(db, &branch)?,
             };
-            let mut report = run.map(|run| build(db, &engine.redactor, run)).transpose()?.unwrap_or_default();
+            let redactor = &engine.settings().redactor;
+            let mut report = run.map(|run| build(db, redactor, run)).transpose()?.unwrap_or_default();
             if let Ok(assistant) = engine.assistant(&chat.assistant) {
-                report.resolved_active_profile = engine.resolve(assistant, Some(&chat))?.summary();
+                report.resolved_active_profile = engine.resolve(&assistant, Some(&chat))?.summary();
             }
-            report.state =
-                merged(db.state_before(&branch, usize::MAX)?, &wary(db, &engine.redactor, &branch, usize::MAX)?);
+            report.state = merged(db.state_before(&branch, usize::MAX)?, &wary(db, redactor, &branch, usize::MAX)?);
             Ok(Report { chat_id: Some(chat.id), branch_id: Some(branch), ..report })
         })
         .await
     }
 
     pub async fn report_of_run(&self, run: RunId) -> Result<Report> {
-        report_of_run(&self.store, self.redactor.clone(), run).await
+        report_of_run(&self.store, self.settings().redactor.clone(), run).await
     }
 }
 

@@ -4,13 +4,15 @@ use std::{panic::AssertUnwindSafe, sync::Arc};
 
 use futures_util::FutureExt;
 use serde_json::json;
-use sufler_domain::{Error, Host, Phase, Reply, Result, Turn};
+use sufler_domain::{Error, Host, Phase, Reply, Result, Skill, Turn};
 use sufler_prompt::Utterance;
-use sufler_store::{Durability, Status};
+use sufler_store::{Durability, Lack, Status};
 use tokio::sync::mpsc::UnboundedSender;
 use tokio_util::sync::CancellationToken;
 
-use crate::{Engine, Event, TurnView, host::RunHost, open::Job, turn::Content};
+use crate::{
+    Engine, Event, TurnView, host::RunHost, open::Job, operator::OPERATOR, routing::LAST_SKILL, turn::Content,
+};
 
 impl Engine {
     pub(crate) async fn execute(
@@ -37,19 +39,20 @@ impl Engine {
                 Err(error) => (Status::Failed, Reply::default(), Some(error)),
             },
         };
-        let Reply { answer, blocks, output, state, lead, .. } = reply;
-        let skill = job.assistant.skill.name();
+        let Reply { answer, blocks, output, state, lead, handoff, unanswered, .. } = reply;
+        let skill = if job.chat.operator { OPERATOR } else { job.assistant.skills[host.skill].name() };
         let summary =
             json!({"skill": skill, "status": status, "characters": answer.chars().count(), "blocks": blocks.len()});
         host.note(Phase::Post, "reply", summary);
 
-        let Job { mut run, reply: mut variant, mut states, branch, .. } = job;
+        let Job { mut run, reply: mut variant, mut states, branch, chat, question, assistant, .. } = job;
         (run.status, variant.status) = (status, status);
-        run.error = error.map(|error| error.code.with(self.redactor.text(&error.message)));
+        run.error = error.map(|error| error.code.with(host.settings.redactor.text(&error.message)));
         variant.prompt_text = answer.trim_end().to_owned();
         variant.content = Some(json!(Content { skill: Some(skill.to_owned()), output, blocks }));
         variant.state = state.map(|state| {
             states.insert(skill.to_owned(), state);
+            states.extend((assistant.skills.len() > 1).then(|| (LAST_SKILL.into(), skill.into())));
             states
         });
         match &run.error {
@@ -65,8 +68,14 @@ impl Engine {
             if !variant.prompt_text.is_empty() {
                 db.select(&branch, &variant)?;
             }
-            if let Some((chat, lead)) = run.chat_id.as_ref().zip(lead) {
-                db.save_lead(chat, &lead)?;
+            if let Some(lead) = lead {
+                db.save_lead(&chat.id, &lead)?;
+            }
+            if handoff {
+                db.open_handoff(&chat.id, &question.prompt_text)?;
+            }
+            if unanswered {
+                db.note_unanswered(&run.id, &question.prompt_text, Lack::NotFound)?;
             }
             TurnView::load(db, run)
         });
@@ -76,15 +85,27 @@ impl Engine {
 
 async fn answer(host: &mut RunHost, job: &Job) -> Result<Reply> {
     host.note(Phase::Pre, "profile", job.run.profile.clone());
+    if job.chat.operator {
+        return Ok(Reply::default());
+    }
     if job.is_new_question {
         host.transform(job).await?;
     }
-    let skill = &job.assistant.skill;
-    let turn = Turn {
-        text: host.message.as_ref().map(|message| message.text.clone()).unwrap_or_default(),
+    let (skills, text) =
+        (&job.assistant.skills, host.message.as_ref().map(|message| message.text.clone()).unwrap_or_default());
+    let turn_of = |skill: &dyn Skill| Turn {
+        text: text.clone(),
         state: job.states.get(skill.name()).cloned(),
-        selected: job.run.selected.clone(),
+        is_current: job.states.get(LAST_SKILL).is_some_and(|last| last == skill.name()),
+        selected: job.scope.clone(),
         now: job.run.started_at,
     };
-    skill.reply(&turn, host).await
+    host.route(turn_of).await?;
+    let chosen = &*skills[host.skill];
+    let mut reply = chosen.reply(&turn_of(chosen), host).await?;
+    let interrupted = skills.iter().filter(|skill| skill.name() != chosen.name() && turn_of(&***skill).is_current);
+    if let Some(reminder) = interrupted.filter_map(|skill| skill.reminder(job.states.get(skill.name())?)).next() {
+        reply.answer += &format!("\n\n{reminder}");
+    }
+    Ok(reply)
 }

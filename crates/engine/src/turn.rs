@@ -8,7 +8,10 @@ use sufler_domain::{Block, BranchId, ChatId, Error, ErrorCode, MessageId, Result
 use sufler_store::{Db, Durability, Run, Status, Variant};
 use tokio::sync::{mpsc, oneshot};
 
-use crate::{Engine, Request, open::Opening};
+use crate::{
+    Engine, Request, Shelf,
+    open::{Opener, Opening},
+};
 
 /// How often to look whether a run of another request or process has ended.
 const POLL: Duration = Duration::from_millis(25);
@@ -102,6 +105,14 @@ impl RunHandle {
 impl Engine {
     /// Opens a run, which then goes on in a task of its own, whether or not anyone listens.
     pub async fn begin(self: &Arc<Self>, request: Request) -> Result<RunHandle> {
+        let chat = match &request {
+            Request::Send(chat, _) => chat.clone(),
+            Request::Regenerate(message, _) | Request::Edit(message, _) => {
+                let message = message.clone();
+                self.read(move |_, db| db.place(&message, None)).await?.chat.id
+            }
+        };
+        let assistant = self.current(&Shelf::Chat(chat)).await?;
         let (opened, opening) = oneshot::channel();
         let (sender, events) = mpsc::unbounded_channel();
         let engine = self.clone();
@@ -109,7 +120,7 @@ impl Engine {
             let claim = engine.claim();
             let id = claim.id.clone();
             let open = engine.write(Durability::Crash, move |engine, db| {
-                let opening = engine.open(db, id, request)?;
+                let opening = Opener { engine, db, id, assistant }.open(request)?;
                 let run = match &opening {
                     Opening::New(job) => &job.run,
                     Opening::Repeat(run) => run,

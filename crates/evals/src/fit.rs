@@ -5,7 +5,9 @@ use std::{fs, path::Path};
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
-use crate::dialogues::{Expect, Set, holds, play};
+use sufler_cases::{Expect, holds};
+
+use crate::dialogues::{Set, play};
 
 const HEADER: &str = "# What each measure of src/evidence.rs is worth, with vectors (hybrid) and without (lexical).\n\
     # Written by `cargo run -p sufler-evals -- fit`; docs/quality.md has the method.\n\n";

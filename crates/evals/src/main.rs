@@ -12,6 +12,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+use sufler_cases::{Played, Score};
 
 use crate::dialogues::Set;
 
@@ -50,6 +51,11 @@ enum Command {
     Retrieval { folders: Vec<PathBuf> },
 }
 
+fn report(name: &str, played: &[Played], misses: bool) {
+    played.iter().filter(|turn| misses && turn.miss.is_some()).for_each(|turn| println!("{turn}"));
+    println!("{name}: {}", Score::of(played));
+}
+
 #[tokio::main]
 async fn main() -> Result<()> {
     let Cli { command, lexical } = Cli::parse();
@@ -57,28 +63,26 @@ async fn main() -> Result<()> {
         Command::Dialogues { misses } => {
             for set in [Set::Demo, Set::Fitted, Set::HeldOut] {
                 let played = dialogues::play(set, lexical, false).await?;
-                for turn in played.iter().filter(|_| misses) {
-                    turn.miss.iter().for_each(|miss| println!("{} «{}»: {}", turn.case, turn.said, miss.what));
-                }
-                println!("{set:?}: {}", dialogues::Score::of(&played));
+                report(&format!("{set:?}"), &played, misses);
             }
         }
         Command::Queries => {
             for set in ["demo", "fitted", "held-out"] {
-                let (right, wrong) = queries::score(set).await?;
-                println!("{set}: {right:.3} of turns right, {wrong:.3} silently wrong");
+                println!("{set}: {}", queries::score(set).await?);
             }
         }
         Command::Interviews { misses, files } => {
-            let files =
-                if files.is_empty() { ["demo", "fitted", "held-out"].map(interviews::set).into() } else { files };
+            let files = if files.is_empty() {
+                ["demo", "fitted", "held-out"].map(|name| bench::data(&format!("interviews/{name}.jsonl"))).into()
+            } else {
+                files
+            };
             for file in files {
-                let played = interviews::play(&file, lexical).await?;
-                played
-                    .iter()
-                    .filter(|interview| misses && !interview.misses.is_empty())
-                    .for_each(|interview| println!("{interview}"));
-                println!("{}: {}", file.file_stem().unwrap_or_default().display(), interviews::Score::of(&played));
+                report(
+                    &file.file_stem().unwrap_or_default().to_string_lossy(),
+                    &interviews::play(&file, lexical).await?,
+                    misses,
+                );
             }
         }
         Command::Phrases { folder } => phrases::report(&folder)?,

@@ -26,8 +26,7 @@ pub(crate) async fn ndcg(folder: &Path, lexical: bool) -> Result<[f64; 2]> {
     let file =
         |entry: Entry| (format!("{}.md", entry.id), format!("## {}\n\n{}", entry.title.replace('\n', " "), entry.text));
     let files = read_lines(&folder.join("corpus.jsonl"))?.into_iter().map(file).collect();
-    let (engine, _) =
-        bench::start(vec![Base { id: "corpus".into(), files, settings: Default::default() }], lexical).await?;
+    let engine = bench::start(vec![Base { id: "corpus".into(), files, settings: Default::default() }], lexical).await?;
     let queries: Vec<Labelled> = read_lines(&folder.join("queries.jsonl"))?;
 
     let mut means = [0.0; 2];

@@ -1,13 +1,10 @@
-//! Blocks to passages: one for each section or numbered clause, and several for a long one.
+//! Lines to passages: one for each section or numbered clause, and several for a long one.
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use sufler_domain::{Citation, Document, DocumentId, Passage};
 use sufler_lang::{clause_number, sentences};
 
-use crate::Block;
-
-const SUBSECTION_LEVEL: u8 = 3;
 /// A passage is closed at the first line break after this many characters...
 const TARGET_CHARS: usize = 600;
 /// ...and at the first end of a sentence after this many.
@@ -15,49 +12,77 @@ const LONG_CHARS: usize = 1000;
 /// Text with no punctuation at all is cut at a space.
 const LONGEST_SENTENCE_BYTES: usize = 2400;
 
-pub(crate) fn document(id: DocumentId, name: &str, stem: &str, blocks: &[Block]) -> Document {
-    let title = title(blocks).unwrap_or(stem).to_owned();
-    let document = Document { id, name: name.to_owned(), title, subsections: Vec::new(), passages: Vec::new() };
-    let mut builder = Builder { document, headings: Vec::new(), clause: None, text: String::new() };
-    for block in blocks {
-        match block {
-            Block::Heading { level, text } => builder.heading(*level, text),
-            Block::Text(text) => text.lines().for_each(|line| builder.line(line)),
-        }
-    }
-    builder.close();
-    builder.document
-}
-
-/// The first heading, if it stands above all the others.
-fn title(blocks: &[Block]) -> Option<&str> {
-    let mut headings = blocks.iter().filter_map(|block| match block {
-        Block::Heading { level, text } => Some((*level, text.as_str())),
-        Block::Text(_) => None,
-    });
-    let (top, title) = headings.next()?;
-    (top < SUBSECTION_LEVEL && headings.all(|(level, _)| level > top)).then_some(title)
-}
-
-struct Builder<'a> {
-    document: Document,
+pub(crate) struct Builder<'a> {
+    finished: Vec<Document>,
+    topic: Document,
+    ids: HashSet<DocumentId>,
+    subsection_level: Option<u8>,
     headings: Vec<(u8, &'a str)>,
-    clause: Option<&'a str>,
+    /// Where the passage in hand starts. Its heading and path are filled in when it closes.
+    place: Citation,
+    page: Option<usize>,
     text: String,
 }
 
 impl<'a> Builder<'a> {
-    fn heading(&mut self, level: u8, text: &'a str) {
+    pub(crate) fn new(file: &DocumentId, name: &str, title: &str, subsection_level: Option<u8>) -> Self {
+        Self {
+            finished: Vec::new(),
+            topic: Document::new(file.clone(), file.clone(), name, title),
+            ids: HashSet::new(),
+            subsection_level,
+            headings: Vec::new(),
+            place: Citation { document: name.into(), ..Citation::default() },
+            page: None,
+            text: String::new(),
+        }
+    }
+
+    /// A topic's id comes from its title, so that a dialogue keeps its place when the file is edited.
+    pub(crate) fn start_topic(&mut self, title: &str) {
         self.close();
-        self.clause = None;
+        self.headings.clear();
+        self.place.clause = None;
+        let Document { file, name, .. } = &self.topic;
+        let mut id = DocumentId::of(file.as_str(), title);
+        if !self.ids.insert(id.clone()) {
+            id = DocumentId::of(id.as_str(), &self.finished.len().to_string());
+        }
+        let next = Document::new(id, file.clone(), name, title);
+        let done = std::mem::replace(&mut self.topic, next);
+        self.finished.extend((!done.passages.is_empty()).then_some(done));
+    }
+
+    pub(crate) fn finish(mut self) -> Vec<Document> {
+        self.start_topic("");
+        self.finished
+    }
+
+    pub(crate) fn heading(&mut self, level: u8, text: &'a str) {
+        self.close();
+        self.place.clause = None;
         self.headings.retain(|(above, _)| *above < level);
         self.headings.push((level, text));
     }
 
-    fn line(&mut self, mut line: &'a str) {
+    pub(crate) fn page(&mut self, number: usize) {
+        // A clause is cited by the page on which it starts.
+        if self.place.clause.is_none() {
+            self.close();
+        }
+        self.page = Some(number);
+    }
+
+    pub(crate) fn sheet(&mut self, name: &str) {
+        self.close();
+        self.headings.clear();
+        self.place.sheet = Some(name.into());
+    }
+
+    pub(crate) fn line(&mut self, mut line: &str) {
         if let Some((number, rest)) = clause_number(line) {
             self.close();
-            (self.clause, line) = (Some(number), rest);
+            (self.place.clause, line) = (Some(number.into()), rest);
         } else if self.text.chars().count() >= TARGET_CHARS && !self.text.ends_with(':') {
             self.close();
         }
@@ -66,7 +91,10 @@ impl<'a> Builder<'a> {
             if self.text.chars().count() >= LONG_CHARS {
                 self.close();
             }
-            self.text.extend([if self.text.is_empty() { "" } else { joint }, piece]);
+            if self.text.is_empty() {
+                (self.place.page, joint) = (self.page, "");
+            }
+            self.text.extend([joint, piece]);
             joint = " ";
         }
     }
@@ -76,29 +104,25 @@ impl<'a> Builder<'a> {
         if text.is_empty() {
             return;
         }
-        let document = &mut self.document;
+        let topic = &mut self.topic;
         let mut path: Vec<String> = self.headings.iter().map(|(_, heading)| (*heading).to_owned()).collect();
-        let heading = path.pop().unwrap_or_else(|| document.title.clone());
+        let heading = path.pop().unwrap_or_else(|| topic.title.clone());
         let subsection = self
             .headings
             .iter()
-            .find(|(level, _)| *level == SUBSECTION_LEVEL)
+            .find(|(level, _)| Some(*level) == self.subsection_level)
             .map(|(_, heading)| (*heading).to_owned());
-        document.subsections.extend(subsection.clone().filter(|heading| !document.subsections.contains(heading)));
-        document.passages.push(Arc::new(Passage {
-            document: document.id.clone(),
-            ordinal: document.passages.len(),
-            title: document.title.clone(),
-            citation: Citation {
-                document: document.name.clone(),
-                heading,
-                path,
-                clause: self.clause.map(str::to_owned),
-            },
+        topic.subsections.extend(subsection.clone().filter(|heading| !topic.subsections.contains(heading)));
+        topic.passages.push(Arc::new(Passage {
+            document: topic.id.clone(),
+            ordinal: topic.passages.len(),
+            title: topic.title.clone(),
+            citation: Citation { heading, path, ..self.place.clone() },
             subsection,
             sentences: sentences(&text),
             text,
         }));
+        self.place.passage += 1;
     }
 }
 

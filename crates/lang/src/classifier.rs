@@ -46,6 +46,11 @@ impl Classifier {
         &self.examples
     }
 
+    /// Where a class's examples stand among all.
+    pub fn indexes(&self, class: usize) -> &[usize] {
+        &self.classes[class].indexes
+    }
+
     /// The logarithm of each label's probability. A label is one class, or several taken as one.
     /// `resemblance` is the text's closeness to each example.
     pub fn weigh(&self, text: &str, resemblance: Option<&[f32]>, labels: &[Vec<usize>]) -> Vec<f32> {

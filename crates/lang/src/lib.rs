@@ -19,14 +19,14 @@ mod word;
 pub use amount::{Amount, Unit, amounts, month};
 pub use classifier::{Classifier, normalized};
 pub use inflect::{Case, accusative, in_nominative, infinitive, name_in_case};
-pub use normalize::{is_blank, normalize, respell};
+pub use normalize::{composed, is_blank, normalize, respell};
 pub use number::leading_number;
 pub use pattern::Pattern;
 pub use sentence::{clause_number, sentences};
 pub use spell::{Gender, counted, counted_genitive, in_words};
 pub use spelling::{corrections, is_typo_of, same_root};
 pub use spoken::spoken_amounts;
-pub use thesaurus::{Synonym, Thesaurus};
+pub use thesaurus::{Synonym, Thesaurus, shared_subjects};
 pub use word::{Class, Word, fold, words};
 
 use serde::{Deserialize, Serialize};

@@ -14,6 +14,11 @@ fn is_invisible(c: char) -> bool {
         || (c.is_control() && !c.is_whitespace())
 }
 
+/// With «й» as one character, which some systems write as two.
+pub fn composed(text: &str) -> String {
+    text.nfc().collect()
+}
+
 pub fn is_blank(text: &str) -> bool {
     text.chars().all(|c| c.is_whitespace() || is_invisible(c) || c == '\u{200d}')
 }

@@ -37,6 +37,24 @@ fn dictionary_form(word: &Word) -> &str {
     if word.lemmas.contains(&word.form) { &word.form } else { word.lemma() }
 }
 
+/// The share of two texts' subjects that both have, in any form or as synonyms.
+pub fn shared_subjects(a: &[Word], b: &[Word]) -> f32 {
+    let counted = |own: &[Word], other: &[Word]| {
+        let is_shared = |word: &&Word| {
+            let synonyms =
+                Thesaurus::general().at(std::slice::from_ref(*word)).filter(|(_, synonym)| synonym.words.len() == 1);
+            synonyms
+                .map(|(_, synonym)| &synonym.words[0])
+                .chain([*word])
+                .any(|meant| other.iter().any(|word| word.is_kin_of(meant)))
+        };
+        let subjects = own.iter().filter(|word| word.is_subject() || word.is_number());
+        (subjects.clone().filter(is_shared).count(), subjects.count())
+    };
+    let ((shared_a, all_a), (shared_b, all_b)) = (counted(a, b), counted(b, a));
+    (shared_a + shared_b) as f32 / (all_a + all_b).max(1) as f32
+}
+
 impl Thesaurus {
     /// Business, legal and everyday Russian and English.
     pub fn general() -> &'static Self {

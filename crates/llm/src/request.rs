@@ -6,7 +6,7 @@ use sufler_domain::Role;
 use sufler_prompt::PromptDraft;
 
 /// Sampling parameters, under the names that providers give them.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Parameters {
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -188,7 +188,7 @@ mod tests {
             document: DocumentId::of("test", "a.md"),
             ordinal: 0,
             title: "А".into(),
-            citation: Citation { document: "a.md".into(), heading: "А".into(), path: vec![], clause: None },
+            citation: Citation { document: "a.md".into(), heading: "А".into(), ..Citation::default() },
             subsection: None,
             text: text.into(),
             sentences: vec![],

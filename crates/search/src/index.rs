@@ -1,9 +1,10 @@
 use std::{
-    collections::HashMap,
+    collections::{BTreeSet, HashMap},
+    ops::Range,
     sync::{Arc, OnceLock},
 };
 
-use sufler_domain::{Document, DocumentId, Hit, Library, Passage, Query, Result, Similarity};
+use sufler_domain::{Document, DocumentId, Hit, Library, Passage, Query, Result, Similarity, Taught};
 
 use crate::{
     lexical::{Field, Grams},
@@ -24,6 +25,7 @@ pub struct Index {
     grams: Grams,
     /// Sorted.
     vocabulary: Vec<String>,
+    questions: Vec<Taught>,
     layout: Layout,
     vectors: OnceLock<Vectors>,
 }
@@ -50,12 +52,23 @@ impl Index {
         let mut wholes = vec![String::new(); documents.len()];
         passages.iter().zip(&texts).for_each(|((number, _), text)| wholes[*number].push_str(text));
 
+        let taught = |document: &Document| -> Vec<Taught> {
+            let each = |(ordinal, question): &(usize, String)| Taught {
+                question: question.clone(),
+                passage: document.passages[*ordinal].clone(),
+                closeness: None,
+            };
+            document.questions.iter().map(each).collect()
+        };
+        let questions: Vec<_> = documents.iter().flat_map(taught).collect();
+        let asked: Vec<_> = questions.iter().map(|taught| taught.question.clone()).collect();
         let text = Field::new(&texts);
         let mut vocabulary: Vec<_> = text.lemmas.keys().cloned().collect();
         vocabulary.sort_unstable();
         Self {
             numbers: numbered.map(|(number, document)| (document.id.clone(), number)).collect(),
-            layout: Layout::new(passages.iter().map(|(_, passage)| &**passage).zip(&headings), examples),
+            layout: Layout::new(passages.iter().map(|(_, passage)| &**passage).zip(&headings), examples, &asked),
+            questions,
             headings: Field::new(&headings),
             whole_documents: Field::new(&wholes),
             grams: Grams::new(&texts),
@@ -86,9 +99,33 @@ impl Index {
         self.vectors.get().is_some()
     }
 
-    /// The closeness of a unit vector to each example.
-    pub fn resemblance(&self, meaning: &[f32]) -> Option<Vec<f32>> {
-        self.vectors.get()?.compare_examples(&self.layout, meaning)
+    /// Whether vectors would add anything.
+    pub fn wants_vectors(&self) -> bool {
+        !self.is_empty() || self.layout.has_examples()
+    }
+
+    /// The closeness of a unit vector to each of some examples.
+    pub fn resemblance(&self, meaning: &[f32], among: Range<usize>) -> Option<Vec<f32>> {
+        self.vectors.get()?.compare_examples(&self.layout, meaning, among)
+    }
+
+    pub fn has_questions(&self) -> bool {
+        !self.questions.is_empty()
+    }
+
+    /// The owner's example questions, the nearest first if there are vectors.
+    pub fn taught(&self, meaning: Option<&[f32]>) -> Vec<Taught> {
+        let mut questions = self.questions.clone();
+        if let Some(closeness) = self
+            .vectors
+            .get()
+            .zip(meaning)
+            .and_then(|(vectors, meaning)| vectors.closeness(meaning, self.layout.questions.clone()))
+        {
+            questions.iter_mut().zip(closeness).for_each(|(taught, closeness)| taught.closeness = Some(closeness));
+            questions.sort_by(|a, b| b.closeness.unwrap_or(0.0).total_cmp(&a.closeness.unwrap_or(0.0)));
+        }
+        questions
     }
 
     /// Best first. `meaning` is the unit vector of the query's text.
@@ -99,8 +136,9 @@ impl Index {
         let matched = |number: usize| channels.iter().any(|(_, scores)| scores[number] > 0.0);
         let scores = fuse(&channels);
 
-        let numbers =
-            |ids: &[DocumentId]| -> Vec<usize> { ids.iter().filter_map(|id| self.numbers.get(id).copied()).collect() };
+        let numbers = |ids: &[DocumentId]| -> BTreeSet<usize> {
+            ids.iter().filter_map(|id| self.numbers.get(id).copied()).collect()
+        };
         let (scope, favoured) = (numbers(&query.scope), numbers(&query.favoured));
         let mut ranked: Vec<usize> = (0..self.passages.len()).collect();
         ranked.retain(|&number| {

@@ -18,8 +18,9 @@ const UNRELATED: [&str; 6] = [
 pub(crate) struct Layout {
     pub(crate) texts: Vec<String>,
     rows: Vec<Rows>,
-    /// The examples follow the unrelated texts, and the passages' texts follow them.
+    /// The examples follow the unrelated texts, and are followed by the owner's questions and the passages' texts.
     examples: Range<usize>,
+    pub(crate) questions: Range<usize>,
 }
 
 struct Rows {
@@ -29,9 +30,17 @@ struct Rows {
 }
 
 impl Layout {
-    pub(crate) fn new<'a>(passages: impl Iterator<Item = (&'a Passage, &'a String)>, examples: &[String]) -> Self {
-        let (mut texts, mut seen) = ([&UNRELATED.map(String::from), examples].concat(), HashMap::new());
-        let examples = UNRELATED.len()..texts.len();
+    pub(crate) fn has_examples(&self) -> bool {
+        !self.examples.is_empty()
+    }
+    pub(crate) fn new<'a>(
+        passages: impl Iterator<Item = (&'a Passage, &'a String)>,
+        examples: &[String],
+        questions: &[String],
+    ) -> Self {
+        let (mut texts, mut seen) = ([&UNRELATED.map(String::from), examples, questions].concat(), HashMap::new());
+        let examples = UNRELATED.len()..UNRELATED.len() + examples.len();
+        let questions = examples.end..texts.len();
         let mut row = |text: &str| {
             *seen.entry(text.to_owned()).or_insert_with(|| {
                 texts.push(text.to_owned());
@@ -43,7 +52,7 @@ impl Layout {
             heading: row(heading),
             sentences: (0..passage.sentences.len()).map(|index| row(passage.sentence(index))).collect(),
         });
-        Self { rows: rows.collect(), texts, examples }
+        Self { rows: rows.collect(), texts, examples, questions }
     }
 }
 
@@ -71,14 +80,14 @@ impl Vectors {
         Ok(Self { values: vectors.concat(), dimensions, zero })
     }
 
-    fn closeness(&self, query: &[f32], rows: Range<usize>) -> Option<Vec<f32>> {
+    pub(crate) fn closeness(&self, query: &[f32], rows: Range<usize>) -> Option<Vec<f32>> {
         let values = &self.values[rows.start * self.dimensions..rows.end * self.dimensions];
         let scale = |row| (dot(row, query) - self.zero) / (1.0 - self.zero);
         (query.len() == self.dimensions).then(|| values.chunks_exact(self.dimensions).map(scale).collect())
     }
 
-    pub(crate) fn compare_examples(&self, layout: &Layout, query: &[f32]) -> Option<Vec<f32>> {
-        self.closeness(query, layout.examples.clone())
+    pub(crate) fn compare_examples(&self, layout: &Layout, query: &[f32], among: Range<usize>) -> Option<Vec<f32>> {
+        self.closeness(query, layout.examples.start + among.start..layout.examples.start + among.end)
     }
 
     /// One for each passage.

@@ -3,10 +3,12 @@
 use axum::{Json, extract::State};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use sufler_domain::{DocumentId, ErrorCode, Hit, Library, Lookup, Role};
+use sufler_domain::{DocumentId, ErrorCode, Lookup, Role};
+use sufler_engine::Shelf;
 
 use crate::{
     App,
+    access::Caller,
     extract::{Body, Id},
     failure::Answer,
 };
@@ -15,23 +17,22 @@ const DEFAULT_HITS: usize = 10;
 const MOST_HITS: usize = 200;
 const HISTORY_MESSAGES: usize = 6;
 
-pub(crate) async fn list(State(engine): App) -> Json<Value> {
-    let assistants = engine.assistants().map(|assistant| {
-        json!({"id": assistant.id, "name": assistant.name, "skills": [assistant.skill.name()], "documents": assistant.knowledge.documents().len()})
-    });
+pub(crate) async fn list(State(engine): App, caller: Caller) -> Json<Value> {
+    let assistants = engine
+        .assistants()
+        .into_iter()
+        .filter(|assistant| caller.reaches(&assistant.id))
+        .map(|assistant| assistant.summary());
     Json(
         json!({"assistants": assistants.collect::<Value>(), "model": engine.model_name(), "vectors": *engine.vector_status().borrow()}),
     )
 }
 
-pub(crate) async fn documents(State(engine): App, Id(id): Id<String>) -> Answer {
-    let documents = engine.assistant(&id)?.knowledge.documents().iter();
-    let documents =
-        documents.map(|document| json!({"id": document.id, "name": document.name, "title": document.title}));
-    Ok(Json(json!({"documents": documents.collect::<Value>()})))
+pub(crate) async fn findings(State(engine): App, Id(id): Id<String>) -> Answer {
+    Ok(Json(json!({"findings": engine.current(&Shelf::Assistant(id)).await?.findings()})))
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(crate) struct Search {
     query: String,
@@ -41,7 +42,7 @@ pub(crate) struct Search {
     expand: Option<bool>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(untagged, expecting = "each item of `history` must be a string or {role, content}")]
 enum Earlier {
     Text(String),
@@ -67,10 +68,5 @@ pub(crate) async fn search(State(engine): App, Id(id): Id<String>, Body(search):
     let found = engine
         .look_up(&id, Lookup { query: search.query, history, selected, limit, expand: search.expand.unwrap_or(true) })
         .await?;
-    let describe = |hit: &Hit| {
-        let mut described = json!(hit.passage.citation);
-        (described["text"], described["score"]) = (json!(hit.passage.text), json!(hit.score));
-        described
-    };
-    Ok(Json(json!({"expansion": found.expansion, "hits": found.hits.iter().map(describe).collect::<Value>()})))
+    Ok(Json(json!(found)))
 }

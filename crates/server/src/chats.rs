@@ -1,4 +1,4 @@
-//! Routes over chats, messages and leads that start no run.
+//! Routes over chats and messages that start no run.
 
 use axum::{Json, extract::State};
 use serde::Deserialize;
@@ -6,8 +6,11 @@ use serde_json::json;
 use sufler_domain::{BranchId, ChatId, MessageId, VariantId};
 use sufler_engine::{ChatChanges, Profile, VariantView};
 
+use sufler_store::{Channel, Filter};
+
 use crate::{
     App,
+    access::Caller,
     extract::{Body, Id, Params},
     failure::Answer,
 };
@@ -19,31 +22,44 @@ fn page(limit: Option<usize>) -> usize {
     limit.unwrap_or(DEFAULT_PAGE).min(LARGEST_PAGE)
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+/// A page of what the caller may see.
+pub(crate) fn filter(caller: &Caller, assistant: Option<String>, limit: Option<usize>, offset: usize) -> Filter {
+    let named = assistant.map(|id| Vec::from_iter(caller.reaches(&id).then_some(id)));
+    Filter {
+        assistants: named.or(caller.assistants().map(Vec::from)),
+        owner: caller.confined_to(),
+        limit: page(limit),
+        offset,
+        ..Filter::default()
+    }
+}
+
+#[derive(Default, Deserialize, schemars::JsonSchema)]
+#[serde(default, deny_unknown_fields)]
 pub(crate) struct Listing {
     assistant: Option<String>,
+    channel: Option<String>,
+    q: Option<String>,
     limit: Option<usize>,
-    #[serde(default)]
     offset: usize,
 }
 
-pub(crate) async fn list(State(engine): App, Params(listing): Params<Listing>) -> Answer {
-    Ok(Json(json!({"chats": engine.chats(listing.assistant, page(listing.limit), listing.offset).await?})))
+pub(crate) async fn list(State(engine): App, caller: Caller, Params(listing): Params<Listing>) -> Answer {
+    let Listing { assistant, channel, q, limit, offset } = listing;
+    let filter =
+        Filter { channel, text: q.filter(|text| !text.is_empty()), ..filter(&caller, assistant, limit, offset) };
+    Ok(Json(json!({"chats": engine.store().read(move |db| db.chats(&filter)).await?})))
 }
 
-pub(crate) async fn leads(State(engine): App, Params(listing): Params<Listing>) -> Answer {
-    Ok(Json(json!({"leads": engine.leads(listing.assistant, page(listing.limit), listing.offset).await?})))
-}
-
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct NewChat {
     assistant: String,
 }
 
-pub(crate) async fn create(State(engine): App, Body(chat): Body<NewChat>) -> Answer {
-    Ok(Json(json!(engine.create_chat(&chat.assistant).await?)))
+pub(crate) async fn create(State(engine): App, caller: Caller, Body(chat): Body<NewChat>) -> Answer {
+    caller.expect_reach(&chat.assistant)?;
+    Ok(Json(json!(engine.open_chat(&chat.assistant, Channel::Api, caller.owner()).await?)))
 }
 
 pub(crate) async fn show(State(engine): App, Id(id): Id<ChatId>) -> Answer {
@@ -70,7 +86,7 @@ pub(crate) async fn clear_profile(State(engine): App, Id(id): Id<ChatId>) -> Ans
     Ok(Json(json!(engine.set_profile(id, None).await?)))
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(crate) struct Window {
     branch_id: Option<BranchId>,
@@ -84,7 +100,7 @@ pub(crate) async fn messages(State(engine): App, Id(id): Id<ChatId>, Params(wind
     Ok(Json(json!({"branchId": branch, "messages": messages})))
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(crate) struct Fork {
     from_message_id: MessageId,
@@ -95,7 +111,7 @@ pub(crate) async fn fork(State(engine): App, Id(chat): Id<ChatId>, Body(fork): B
     Ok(Json(json!({"id": engine.fork(chat, fork.from_message_id, fork.branch_id).await?})))
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(crate) struct Selection {
     variant_id: VariantId,
@@ -110,7 +126,7 @@ pub(crate) async fn select(
     Ok(Json(engine.select(message, selection.variant_id, selection.branch_id).await?))
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(crate) struct Rewording {
     text: String,

@@ -16,7 +16,7 @@ use crate::{
     failure::Failure,
 };
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum TableFormat {
     #[default]
@@ -24,7 +24,7 @@ enum TableFormat {
     Xlsx,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct WantedTable {
     format: TableFormat,
@@ -45,7 +45,7 @@ pub(crate) async fn table(
     }))
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum PaperFormat {
     #[default]
@@ -53,7 +53,7 @@ enum PaperFormat {
     Md,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub(crate) struct WantedPaper {
     format: PaperFormat,

@@ -1,19 +1,25 @@
 //! Extractors whose refusals are our errors, with a cause and a cure.
 
+use std::io::Write;
+
 use axum::{
     body::Bytes,
-    extract::{FromRequest, FromRequestParts, Path, Query, Request},
+    extract::{FromRequest, FromRequestParts, Multipart, Path, Query, Request, multipart::MultipartError},
     http::{StatusCode, request::Parts},
 };
 use serde::de::DeserializeOwned;
 use sufler_domain::ErrorCode;
 
-use crate::{MOST_BODY_BYTES, failure::Failure};
+use crate::{failure::Failure, routes::MOST_BODY_BYTES};
 
 /// JSON, whatever the content type says. No body is an empty object.
 pub(crate) struct Body<T>(pub(crate) T);
 /// The path's `{id}`.
 pub(crate) struct Id<T>(pub(crate) T);
+/// The path's last parameter.
+pub(crate) struct Item<T>(pub(crate) T);
+/// A multipart body with a `file`.
+pub(crate) struct Upload(Multipart);
 /// The query string.
 pub(crate) struct Params<T>(pub(crate) T);
 
@@ -44,10 +50,58 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
 impl<S: Send + Sync, T: From<String>> FromRequestParts<S> for Id<T> {
     type Rejection = Failure;
 
-    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Failure> {
-        let path = Path::<String>::from_request_parts(parts, state).await;
-        path.map(|Path(id)| Self(id.into()))
-            .map_err(|_| invalid("The id in the path is not UTF-8. Copy it again.".into()))
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Failure> {
+        Ok(Self(path_parameters(parts).await?.into_iter().next().unwrap_or_default().into()))
+    }
+}
+
+impl<S: Send + Sync, T: From<String>> FromRequestParts<S> for Item<T> {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Failure> {
+        Ok(Self(path_parameters(parts).await?.pop().unwrap_or_default().into()))
+    }
+}
+
+async fn path_parameters(parts: &mut Parts) -> Result<Vec<String>, Failure> {
+    let path = Path::from_request_parts(parts, &()).await;
+    path.map(|Path(all)| all).map_err(|_| invalid("The id in the path is not UTF-8. Copy it again.".into()))
+}
+
+const HOW_TO_UPLOAD: &str = "Send multipart/form-data with a field `file`, as `curl -F file=@name` does.";
+
+impl<S: Send + Sync> FromRequest<S> for Upload {
+    type Rejection = Failure;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self, Failure> {
+        Multipart::from_request(request, state)
+            .await
+            .map(Self)
+            .map_err(|_| invalid(format!("The body is no upload. {HOW_TO_UPLOAD}")))
+    }
+}
+
+impl Upload {
+    /// Writes the file out as it comes, and returns its name.
+    pub(crate) async fn receive(mut self, into: &mut (impl Write + Send)) -> Result<String, Failure> {
+        let refusal = |error: MultipartError| match error.status() {
+            StatusCode::PAYLOAD_TOO_LARGE => ErrorCode::BodyTooLarge
+                .with("The file is too large: the limit is 100 MiB for a document, and 1 GiB for bars. Split it.")
+                .into(),
+            _ => invalid(format!("The upload is malformed or broke off. {HOW_TO_UPLOAD}")),
+        };
+        while let Some(mut field) = self.0.next_field().await.map_err(refusal)? {
+            let Some(name) = field.file_name().filter(|_| field.name() == Some("file")) else { continue };
+            // Browsers escape a quotation mark so.
+            let name = name.replace("%22", "\"");
+            while let Some(chunk) = field.chunk().await.map_err(refusal)? {
+                into.write_all(&chunk).map_err(|error| {
+                    ErrorCode::Storage.with(format!("Can't keep the upload: {error}. Free some disk space."))
+                })?;
+            }
+            return Ok(name);
+        }
+        Err(invalid(format!("There is no file in the body. {HOW_TO_UPLOAD}")))
     }
 }
 

@@ -3,7 +3,10 @@
 use axum::{
     Extension, Json,
     extract::{OriginalUri, State},
-    http::{HeaderValue, Method, StatusCode, header::WWW_AUTHENTICATE},
+    http::{
+        HeaderValue, Method, StatusCode,
+        header::{RETRY_AFTER, WWW_AUTHENTICATE, X_CONTENT_TYPE_OPTIONS},
+    },
     response::{IntoResponse, Response},
 };
 use serde_json::{Value, json};
@@ -17,21 +20,22 @@ pub(crate) struct Failure {
     pub(crate) error: Error,
     /// The turn that failed, so that the client can regenerate it.
     pub(crate) turn: Option<Box<Started>>,
+    /// Seconds.
+    pub(crate) retry_after: Option<u64>,
 }
 
 pub(crate) type Answer<T = Value> = Result<Json<T>, Failure>;
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self { error, turn: None }
+        Self { error, turn: None, retry_after: None }
     }
 }
 
 impl Failure {
     pub(crate) fn body(&self, engine: &Engine) -> Value {
         let mut body = self.turn.as_ref().map_or(json!({}), |turn| json!(turn));
-        body["error"] =
-            json!({"code": self.error.code, "message": engine.redactor().json(&self.error.message.as_str().into())});
+        body["error"] = json!({"code": self.error.code, "message": engine.settings().redactor.json(&self.error.message.as_str().into())});
         body
     }
 }
@@ -42,10 +46,12 @@ impl IntoResponse for Failure {
     }
 }
 
-pub(crate) async fn render(State(engine): App, response: Response) -> Response {
+pub(crate) async fn render(State(engine): App, mut response: Response) -> Response {
+    response.headers_mut().insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     let Some(failure) = response.extensions().get::<Failure>() else { return response };
     let status = StatusCode::from_u16(failure.error.code.http_status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
     let mut response = (status, Json(failure.body(&engine))).into_response();
+    response.headers_mut().extend(failure.retry_after.map(|seconds| (RETRY_AFTER, seconds.into())));
     if status == StatusCode::UNAUTHORIZED {
         response.headers_mut().insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
     }

@@ -23,7 +23,7 @@ use crate::{
     failure::{Answer, Failure},
 };
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(crate) struct OnBranch {
     branch_id: Option<BranchId>,
@@ -93,7 +93,7 @@ async fn run(engine: Arc<Engine>, headers: &HeaderMap, request: Request) -> Resu
 fn delivered(turn: Result<TurnView>) -> Result<TurnView, Failure> {
     let turn = turn?;
     match &turn.error {
-        Some(error) if turn.failed() => Err(Failure { error: error.clone(), turn: Some(turn.ids.into()) }),
+        Some(error) if turn.failed() => Err(Failure { turn: Some(turn.ids.into()), ..error.clone().into() }),
         _ => Ok(turn),
     }
 }

@@ -8,6 +8,9 @@ use rusqlite::{
 pub(crate) fn register(connection: &Connection) -> Result<()> {
     let root = |context: &mut Context<'_>| Ok(context.get::<Option<f64>>(0)?.map(f64::sqrt));
     connection.create_scalar_function("sqrt", 1, FunctionFlags::SQLITE_DETERMINISTIC, root)?;
+    // SQLite's own folds only ASCII.
+    let lower = |context: &mut Context<'_>| Ok(context.get::<String>(0)?.to_lowercase());
+    connection.create_scalar_function("lower", 1, FunctionFlags::SQLITE_DETERMINISTIC, lower)?;
     connection.create_aggregate_function("median", 1, FunctionFlags::SQLITE_DETERMINISTIC, Median)?;
     connection.create_aggregate_function("first_by", 3, FunctionFlags::SQLITE_DETERMINISTIC, FirstBy)
 }

@@ -4,7 +4,7 @@ use serde_json::Value;
 use sufler_domain::{BranchId, ChatId, Error, Result};
 
 use crate::{
-    Db,
+    Db, Filter,
     db::{Row, json},
 };
 
@@ -16,6 +16,11 @@ pub struct Chat {
     pub title: String,
     pub active_branch_id: BranchId,
     pub profile: Option<Value>,
+    pub channel: Channel,
+    #[serde(skip)]
+    pub owner: Option<String>,
+    /// Whether a person has taken it over.
+    pub operator: bool,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
 }
@@ -28,7 +33,18 @@ pub struct Branch {
     pub created_at: Timestamp,
 }
 
-const CHAT: &str = "id, assistant, title, active_branch_id, profile, created_at, updated_at";
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Channel {
+    Api,
+    Widget,
+    OpenAi,
+    Telegram,
+    /// A regression dialogue, while it is played.
+    Eval,
+}
+
+const CHAT: &str = "id, assistant, title, active_branch_id, profile, channel, owner, operator, created_at, updated_at";
 
 fn chat(row: &mut Row<'_>) -> Result<Chat> {
     Ok(Chat {
@@ -37,16 +53,19 @@ fn chat(row: &mut Row<'_>) -> Result<Chat> {
         title: row.take()?,
         active_branch_id: row.take()?,
         profile: row.json()?,
+        channel: row.take()?,
+        owner: row.take()?,
+        operator: row.take()?,
         created_at: row.take()?,
         updated_at: row.take()?,
     })
 }
 
 impl Db<'_> {
-    pub fn create_chat(&self, assistant: &str, title: &str) -> Result<Chat> {
+    pub fn create_chat(&self, assistant: &str, channel: Channel, owner: Option<&str>) -> Result<Chat> {
         let (id, branch, now) = (ChatId::generate(), BranchId::generate(), Timestamp::now());
-        let insert = format!("INSERT INTO chats ({CHAT}) VALUES (?1, ?2, ?3, ?4, NULL, ?5, ?5)");
-        self.execute(&insert, &[&id, &assistant, &title, &branch, &now])?;
+        let insert = format!("INSERT INTO chats ({CHAT}) VALUES (?1, ?2, '', ?3, NULL, ?4, ?5, 0, ?6, ?6)");
+        self.execute(&insert, &[&id, &assistant, &branch, &channel, &owner, &now])?;
         self.execute("INSERT INTO branches (id, chat_id, created_at) VALUES (?1, ?2, ?3)", &[&branch, &id, &now])?;
         self.chat(&id)
     }
@@ -57,19 +76,24 @@ impl Db<'_> {
     }
 
     /// The most recently active first.
-    pub fn chats(&self, assistant: Option<&str>, limit: usize, offset: usize) -> Result<Vec<Chat>> {
-        let sql = format!(
-            "SELECT {CHAT} FROM chats WHERE ?1 IS NULL OR assistant = ?1 ORDER BY updated_at DESC, id LIMIT ?2 OFFSET ?3"
-        );
-        self.all(&sql, &[&assistant, &limit, &offset], chat)
+    pub fn chats(&self, filter: &Filter) -> Result<Vec<Chat>> {
+        self.page(&format!("SELECT {CHAT} FROM chats c"), "updated_at DESC, id", filter, chat)
     }
 
-    /// Saves the title, the active branch and the profile, and marks the chat as active now.
+    pub fn latest_chat_of(&self, owner: &str) -> Result<Option<Chat>> {
+        self.one(
+            &format!("SELECT {CHAT} FROM chats WHERE owner = ?1 ORDER BY created_at DESC LIMIT 1"),
+            &[&owner],
+            chat,
+        )
+    }
+
+    /// Saves all that may change, and marks the chat as active now.
     pub fn save_chat(&self, chat: &mut Chat) -> Result<()> {
         chat.updated_at = Timestamp::now();
         self.execute(
-            "UPDATE chats SET title = ?2, active_branch_id = ?3, profile = ?4, updated_at = ?5 WHERE id = ?1",
-            &[&chat.id, &chat.title, &chat.active_branch_id, &json(&chat.profile)?, &chat.updated_at],
+            "UPDATE chats SET title = ?2, active_branch_id = ?3, profile = ?4, updated_at = ?5, operator = ?6 WHERE id = ?1",
+            &[&chat.id, &chat.title, &chat.active_branch_id, &json(&chat.profile)?, &chat.updated_at, &chat.operator],
         )
         .map(drop)
     }

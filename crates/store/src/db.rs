@@ -11,10 +11,11 @@ use rusqlite::{
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 use sufler_domain::{
-    BranchId, ChatId, Digest, Error, ErrorCode, MessageId, Purpose, Result, Role, RunId, VariantId, WorkerId,
+    BranchId, ChatId, Digest, DocumentId, Error, ErrorCode, ExampleId, KeyId, MessageId, Purpose, Result, Role, RunId,
+    VariantId, WorkerId,
 };
 
-use crate::{Status, VariantKind};
+use crate::{Channel, KeyRole, Lack, Status, VariantKind, Vote};
 
 /// A connection inside a transaction.
 pub struct Db<'a>(pub(crate) &'a Connection);
@@ -166,6 +167,7 @@ stored_as!(String: String; |text| text.clone(), |text| Ok(text));
 stored_as!(Vec<u8>: Vec<u8>; |bytes| bytes.clone(), |bytes| Ok(bytes));
 stored_as!(i64: usize; |count| i64::try_from(*count).unwrap_or(i64::MAX), |count| count.try_into().map_err(storage));
 stored_as!(i64: Timestamp; |time| time.as_microsecond(), |micros| Timestamp::from_microsecond(micros).map_err(storage));
+stored_as!(i64: bool; |flag| i64::from(*flag), |flag| Ok(flag != 0));
 stored_as!(f64: f64; |number| *number, |number| Ok(number));
 stored_as!(i64: i64, u16; |number| Into::<i64>::into(*number), |number| TryInto::try_into(number).map_err(storage));
 stored_as!(
@@ -175,7 +177,8 @@ stored_as!(
 );
 // Ids and plain enums: whatever serde writes as a string.
 stored_as!(
-    String: ChatId, BranchId, MessageId, VariantId, RunId, WorkerId, Digest, Role, Purpose, Status, VariantKind;
+    String: ChatId, BranchId, MessageId, VariantId, RunId, WorkerId, Digest, Role, Purpose, Status, VariantKind,
+        DocumentId, ExampleId, KeyId, Channel, Vote, Lack, KeyRole;
     |word| serde_json::json!(word).as_str().unwrap_or_default().to_owned(),
     |word| serde_json::from_value(Value::String(word)).map_err(storage)
 );

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use sufler_domain::{BranchId, Error, MessageId, Result, Role, RunId, VariantId};
 
 use crate::{
-    Chat, Db,
+    Chat, Db, Vote,
     db::{Row, json},
 };
 
@@ -33,6 +33,7 @@ pub enum VariantKind {
     Rewritten,
     Generated,
     Edited,
+    Operator,
 }
 
 #[derive(Debug, Clone)]
@@ -46,6 +47,7 @@ pub struct Variant {
     /// By skill.
     pub state: Option<Map<String, Value>>,
     pub run_id: Option<RunId>,
+    pub vote: Option<Vote>,
     pub created_at: Timestamp,
 }
 
@@ -61,6 +63,7 @@ impl Variant {
             content: None,
             state: None,
             run_id: None,
+            vote: None,
             created_at: Timestamp::now(),
         }
     }
@@ -84,7 +87,7 @@ pub struct Place {
     pub entry: Entry,
 }
 
-const VARIANT: &str = "id, message_id, kind, status, prompt_text, content, state, run_id, created_at";
+const VARIANT: &str = "id, message_id, kind, status, prompt_text, content, state, run_id, vote, created_at";
 const ENTRIES: &str = "SELECT t.position, t.message_id, m.role, t.variant_id, v.prompt_text FROM timeline t
     JOIN messages m ON m.id = t.message_id JOIN variants v ON v.id = t.variant_id WHERE t.branch_id = ?1";
 
@@ -98,6 +101,7 @@ fn variant(row: &mut Row<'_>) -> Result<Variant> {
         content: row.json()?,
         state: row.json()?,
         run_id: row.take()?,
+        vote: row.take()?,
         created_at: row.take()?,
     })
 }
@@ -131,10 +135,10 @@ impl Db<'_> {
     }
 
     pub fn add_variant(&self, variant: &Variant) -> Result<()> {
-        let Variant { id, message_id, kind, status, prompt_text, content, state, run_id, created_at } = variant;
+        let Variant { id, message_id, kind, status, prompt_text, content, state, run_id, vote, created_at } = variant;
         self.execute(
-            &format!("INSERT INTO variants ({VARIANT}) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)"),
-            &[id, message_id, kind, status, prompt_text, &json(content)?, &json(state)?, run_id, created_at],
+            &format!("INSERT INTO variants ({VARIANT}) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)"),
+            &[id, message_id, kind, status, prompt_text, &json(content)?, &json(state)?, run_id, vote, created_at],
         )
         .map(drop)
     }

@@ -163,13 +163,13 @@ mod tests {
         let store = Store::open(folder.path()).unwrap();
         let create = |assistant: &'static str, fail: bool| {
             store.write(Durability::PowerLoss, move |db| {
-                db.create_chat(assistant, "")?;
+                db.create_chat(assistant, crate::Channel::Api, None)?;
                 if fail { Err(Error::internal("on purpose")) } else { Ok(()) }
             })
         };
         let (first, second, third) = tokio::join!(create("a", false), create("b", true), create("c", false));
         assert!(first.is_ok() && second.is_err() && third.is_ok());
-        let chats = store.read(|db| db.chats(None, 10, 0)).await.unwrap();
+        let chats = store.read(|db| db.chats(&crate::Filter { limit: 10, ..Default::default() })).await.unwrap();
         let mut assistants: Vec<_> = chats.into_iter().map(|chat| chat.assistant).collect();
         assistants.sort();
         assert_eq!(assistants, ["a", "c"]);

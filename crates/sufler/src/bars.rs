@@ -11,14 +11,16 @@ use clap::{Args, Subcommand, ValueEnum};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::json;
 use sufler_domain::{
     ErrorCode,
-    market::{Bar, DAY_MINUTES, Instrument},
+    market::{Bar, DAY_MINUTES, Instrument, Series},
 };
 use sufler_ingest::bars::{self, DateOrder, Hints, Survey};
+use sufler_server::{BarImporter, BarOptions};
 use sufler_store::{Db, Durability, Store};
 
-use crate::{settings::Settings, terminal::print};
+use crate::{owner::Output, settings::Settings};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -63,47 +65,87 @@ enum Order {
     Ymd,
 }
 
-pub(crate) async fn run(command: Command, settings: &Settings) -> Result<()> {
-    let store = Store::open(&settings.data)?;
-    let series = store.read(|db| db.series()).await?;
-    let real = |symbol: &str| {
-        series.iter().find(|series| !series.synthetic && series.instrument.symbol.eq_ignore_ascii_case(symbol))
-    };
-    match command {
+pub(crate) async fn run(command: Command, settings: &Settings) -> Result<Output> {
+    let store = settings.store()?;
+    Ok(match command {
         Command::Import(import) => {
-            let configured =
-                settings.instruments.iter().find(|instrument| instrument.symbol.eq_ignore_ascii_case(&import.symbol));
-            let known = configured.or(real(&import.symbol).map(|series| &series.instrument)).cloned();
-            import.run(&store, known).await
+            let report = import.run(&store, &settings.instruments).await?;
+            Output::new(report.clone(), json!({"report": report}))
         }
         Command::Remove { symbol } => {
-            let id = real(&symbol)
-                .with_context(|| {
-                    format!("No bars of {symbol} were imported. `sufler bars list` shows those that were.")
-                })?
-                .id;
-            Ok(store.write(Durability::PowerLoss, move |db| db.remove_series(id)).await?)
+            let series = imported(&store, &symbol).await?.with_context(|| {
+                format!("No bars of {symbol} were imported. `sufler bars list` shows those that were.")
+            })?;
+            store.write(Durability::PowerLoss, move |db| db.remove_series(series.id)).await?;
+            Output::new(String::new(), json!({"symbol": symbol, "deleted": true}))
         }
-        Command::List if series.is_empty() => {
-            print("No bars yet. Load some with `sufler bars import FILE --symbol NQ`.\n")
+        Command::List => {
+            let all = store.read(|db| db.series()).await?;
+            let lines = all.iter().map(|Series { instrument, synthetic, resolutions, .. }| {
+                let (zone, kind) = (
+                    instrument.timezone.as_deref().unwrap_or("its file's clock"),
+                    if *synthetic { ", synthetic" } else { "" },
+                );
+                let parts = resolutions.iter().map(|part| {
+                    format!("\n  {} to {}: {} days of {} bars", part.first, part.last, part.days, length(part.span))
+                });
+                format!("{} ({zone}, day {}{kind}){}", instrument.symbol, instrument.day, parts.collect::<String>())
+            });
+            Output::lines(
+                lines,
+                "No bars yet. Load some with `sufler bars import FILE --symbol NQ`.",
+                json!({"series": all.iter().map(Series::summary).collect::<Vec<_>>()}),
+            )
         }
-        Command::List => series.iter().try_for_each(|series| {
-            let (instrument, kind) = (&series.instrument, if series.synthetic { ", synthetic" } else { "" });
-            print(&format!(
-                "{} ({}, day {}{kind})\n",
-                instrument.symbol,
-                instrument.timezone.as_deref().unwrap_or("its file's clock"),
-                instrument.day
-            ))?;
-            series.resolutions.iter().try_for_each(|part| {
-                print(&format!("  {} to {}: {} days of {} bars\n", part.first, part.last, part.days, length(part.span)))
+    })
+}
+
+async fn imported(store: &Store, symbol: &str) -> Result<Option<Series>> {
+    let all = store.read(|db| db.series()).await?;
+    Ok(all.into_iter().find(|series| !series.synthetic && series.instrument.symbol.eq_ignore_ascii_case(symbol)))
+}
+
+/// The same import for an upload, whose errors name the route's parameters in place of the flags.
+pub(crate) fn importer(store: Store, instruments: Vec<Instrument>) -> BarImporter {
+    fn choice<T: ValueEnum>(name: &str, value: Option<String>) -> Result<Option<T>> {
+        value
+            .map(|value| {
+                T::from_str(&value, true)
+                    .ok()
+                    .with_context(|| format!("`{value}` is no value of `{name}`. docs/analyze.md lists them."))
             })
-        }),
+            .transpose()
     }
+    Box::new(move |file, BarOptions { symbol, timezone, stamp, date_order, span }| {
+        let (store, instruments, runtime) = (store.clone(), instruments.clone(), tokio::runtime::Handle::current());
+        let import = tokio::task::spawn_blocking(move || {
+            ensure!(
+                span.is_none_or(|span| (1..=DAY_MINUTES).contains(&span)),
+                "`span` must be from 1 to {DAY_MINUTES} minutes."
+            );
+            let import = Import {
+                files: vec![file],
+                symbol,
+                timezone,
+                stamp: choice("stamp", stamp)?,
+                date_order: choice("dateOrder", date_order)?,
+                span,
+            };
+            runtime.block_on(import.run(&store, &instruments))
+        });
+        let refusal = |error| {
+            ErrorCode::InvalidRequest
+                .with(format!("{error:#}").replace("--date-order", "dateOrder").replace(" --", " "))
+        };
+        Box::pin(async move { import.await.map_err(sufler_domain::Error::internal)?.map_err(refusal) })
+    })
 }
 
 impl Import {
-    async fn run(self, store: &Store, known: Option<Instrument>) -> Result<()> {
+    async fn run(self, store: &Store, instruments: &[Instrument]) -> Result<String> {
+        let configured =
+            instruments.iter().find(|instrument| instrument.symbol.eq_ignore_ascii_case(&self.symbol)).cloned();
+        let known = configured.or(imported(store, &self.symbol).await?.map(|series| series.instrument));
         let is_name = (1..=32).contains(&self.symbol.len())
             && self.symbol.chars().all(|c| c.is_ascii_alphanumeric() || "._-=".contains(c));
         ensure!(is_name, "A symbol is up to 32 Latin letters, digits and . _ - = signs, such as NQ.");
@@ -143,7 +185,7 @@ impl Import {
                 .collect::<Result<String>>()
                 .map_err(|error| ErrorCode::InvalidRequest.with(format!("Nothing was imported. {error:#}")))
         });
-        print(&report.await?)
+        Ok(report.await?)
     }
 }
 

@@ -2,36 +2,44 @@
 
 mod assistants;
 mod bars;
+mod eval;
 mod explain;
 mod folder;
+mod init;
+mod keys;
 mod logging;
+mod owner;
+mod sandbox;
 mod serve;
 mod settings;
 mod skills;
+mod start;
 mod synthetic;
 mod terminal;
 mod token;
+mod watch;
 
-use std::{path::PathBuf, process::ExitCode, sync::Arc};
+use std::{path::PathBuf, process::ExitCode};
 
-use anyhow::{Context, Result, bail};
-use clap::{Args, Parser, Subcommand};
-use sufler_engine::{Engine, Setup};
-use sufler_llm::Client;
-use sufler_store::Store;
+use anyhow::{Context, Result};
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use serde_json::json;
 
-use crate::settings::Settings;
+use crate::{owner::Output, settings::Settings};
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:8787";
 
 /// A self-hosted assistant server: code decides, the model proposes. With no command, it serves.
 #[derive(Parser)]
-#[command(version)]
+#[command(name = "sufler", version)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
     places: Places,
+    /// Print JSON, for programs
+    #[arg(long, global = true)]
+    json: bool,
 }
 
 #[derive(Args)]
@@ -39,7 +47,7 @@ struct Places {
     /// The folder of the database [default: the platform's data folder]
     #[arg(long, global = true, value_name = "DIR", env = "SUFLER_DATA")]
     data: Option<PathBuf>,
-    /// A folder with a subfolder for each assistant [default: the demo assistants]
+    /// A folder with a subfolder for each assistant [default: `assistants` in the data folder, or else the demos]
     #[arg(long, global = true, value_name = "DIR", env = "SUFLER_ASSISTANTS")]
     assistants: Option<PathBuf>,
     /// The settings file [default: sufler.toml in the data folder, if it is there]
@@ -49,98 +57,101 @@ struct Places {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Serve the HTTP API
+    /// Serve the web app and the HTTP API
     Serve {
         #[arg(long, value_name = "ADDRESS", default_value = DEFAULT_ADDRESS)]
         listen: String,
     },
+    /// Make an assistant
+    Init(init::Init),
     /// Talk to an assistant in the terminal
     Chat { assistant: String },
+    #[command(flatten)]
+    Owner(owner::Command),
+    /// Play regression dialogues, and fail on a miss
+    Eval(eval::Eval),
     /// Print why a reply came out as it did
     Explain {
         /// A turn's runId
         run: String,
-        /// Print the report as the API gives it
-        #[arg(long)]
-        json: bool,
     },
     /// Rebuild every logged prompt from the database, and compare hashes
     Verify,
     /// Manage the price bars that `analyze` answers from
     #[command(subcommand)]
     Bars(bars::Command),
+    /// Manage API keys
+    #[command(subcommand)]
+    Keys(keys::Command),
     /// Print the admin token
     Token,
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+fn main() -> ExitCode {
+    let arguments: Vec<_> =
+        std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned()).collect();
+    let outcome = match arguments.split_first() {
+        Some((first, rest)) if first == sandbox::COMMAND => sandbox::serve(rest).map_err(Into::into),
+        _ => run(Cli::parse()),
+    };
+    outcome.map_or_else(
+        |error| {
+            eprintln!("sufler: {}", format!("{error:#}").trim_end());
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
 }
 
 #[tokio::main]
-async fn main() -> ExitCode {
-    match run(Cli::parse()).await {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("sufler: {}", format!("{error:#}").trim_end());
-            ExitCode::FAILURE
-        }
-    }
-}
-
-async fn run(Cli { command, places }: Cli) -> Result<()> {
+async fn run(Cli { command, places, json }: Cli) -> Result<()> {
     let data = places.data.or_else(|| Some(dirs::data_dir()?.join("sufler")));
     let data = data.context("This user has no home folder. Name a data folder with --data.")?;
-    let settings = Settings::load(data, places.config, places.assistants)?;
-    logging::start(&settings);
-    match command.unwrap_or(Command::Serve { listen: DEFAULT_ADDRESS.into() }) {
-        Command::Serve { listen } => serve::serve(&settings, &listen).await,
-        Command::Chat { assistant } => terminal::chat(&settings, &assistant).await,
-        Command::Explain { run, json } => {
+    let settings = &Settings::load(data, places.config, places.assistants)?;
+    logging::start(settings);
+    let output = match command.unwrap_or(Command::Serve { listen: DEFAULT_ADDRESS.into() }) {
+        Command::Serve { listen } => return serve::serve(settings, &listen).await,
+        Command::Init(init) => return init.run(settings),
+        Command::Chat { assistant } => return terminal::chat(settings, &assistant).await,
+        Command::Owner(command) => owner::run(command, settings).await?,
+        Command::Eval(eval) => eval.run(settings).await?,
+        Command::Explain { run } => {
             let report =
-                sufler_engine::report_of_run(&Store::open_existing(&settings.data)?, settings.redactor, run.into())
+                sufler_engine::report_of_run(&settings.existing_store()?, settings.redactor.clone(), run.into())
                     .await?;
-            terminal::print(&if json {
-                format!("{:#}\n", serde_json::json!(report))
-            } else {
-                explain::explain(&report)
-            })
+            Output::new(explain::explain(&report), json!(report))
         }
-        Command::Verify => verify(&Store::open_existing(&settings.data)?).await,
-        Command::Bars(command) => bars::run(command, &settings).await,
+        Command::Verify => verify(settings).await?,
+        Command::Bars(command) => bars::run(command, settings).await?,
+        Command::Keys(command) => keys::run(command, settings).await?,
         Command::Token => {
-            Store::open(&settings.data)?;
-            terminal::print(&format!("{}\n", token::admin_token(&settings)?))
+            settings.store()?;
+            let token = token::admin_token(settings)?;
+            Output::new(format!("{token}\n"), json!({"token": token}))
         }
-    }
-}
-
-/// `only` names the one assistant to load, if the others are not needed.
-async fn start_engine(settings: &Settings, only: Option<&str>) -> Result<Arc<Engine>> {
-    let setup = Setup {
-        assistants: assistants::load(settings, only)?,
-        model: settings.model.clone().map(Client::new).transpose()?,
-        store: Store::open(&settings.data)?,
-        profile: settings.profile.clone(),
-        redactor: settings.redactor.clone(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "sufler", &mut script);
+            return terminal::print(&String::from_utf8_lossy(&script));
+        }
     };
-    let (store, instruments) = (setup.store.clone(), settings.instruments.clone());
-    let engine = Engine::start(setup).await?;
-    if settings.assistants.is_none() && engine.assistants().any(|assistant| assistant.skill.name() == "analyze") {
-        engine.allow_synthetic_bars(async move { synthetic::top_up(&store, &instruments).await }).await;
-    }
-    if let Some(source) = settings.embeddings.clone() {
-        engine.index_with(sufler_embed::Embedder::open(source));
-    }
-    Ok(engine)
+    output.print(json)
 }
 
-async fn verify(store: &Store) -> Result<()> {
-    let audit = sufler_engine::verify(store).await?;
-    for mismatch in &audit.mismatches {
-        terminal::print(&format!("{}: the `{}` prompt fails: {}\n", mismatch.run, mismatch.task, mismatch.reason))?;
-    }
-    if let Some(first) = audit.mismatches.first() {
-        let (failed, all, run) = (audit.mismatches.len(), audit.prompts, &first.run);
-        bail!(
-            "{failed} of {all} prompts don't match their hashes, first in {run}. The database was altered: compare it with a backup."
-        );
-    }
-    terminal::print(&format!("Prompts rebuilt: {}. Every hash matches.\n", audit.prompts))
+async fn verify(settings: &Settings) -> Result<Output> {
+    let audit = sufler_engine::verify(&settings.existing_store()?).await?;
+    let (failed, all) = (audit.mismatches.len(), audit.prompts);
+    let failure = audit.mismatches.first().map(|first| {
+        format!("{failed} of {all} prompts don't match their hashes, first in {}. The database was altered: compare it with a backup.", first.run)
+    });
+    let lines = audit
+        .mismatches
+        .iter()
+        .map(|mismatch| format!("{}: the `{}` prompt fails: {}", mismatch.run, mismatch.task, mismatch.reason));
+    Ok(Output {
+        failure,
+        ..Output::lines(lines, &format!("Prompts rebuilt: {all}. Every hash matches."), json!(audit))
+    })
 }

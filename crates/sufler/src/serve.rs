@@ -1,10 +1,20 @@
-use std::io::ErrorKind;
+use std::{
+    io::ErrorKind,
+    net::{Ipv4Addr, SocketAddr},
+};
 
 use anyhow::{Result, anyhow};
 use sufler_engine::{Engine, VectorStatus};
+use sufler_server::Server;
 use tokio::{net::TcpListener, signal};
 
-use crate::{settings::Settings, start_engine, terminal::print, token::admin_token};
+use crate::{
+    bars,
+    settings::Settings,
+    start::{start_engine, warm_up},
+    terminal::print,
+    token::admin_token,
+};
 
 pub(crate) async fn serve(settings: &Settings, address: &str) -> Result<()> {
     let listener = TcpListener::bind(address).await.map_err(|error| match error.kind() {
@@ -15,10 +25,12 @@ pub(crate) async fn serve(settings: &Settings, address: &str) -> Result<()> {
             "Can't listen on {address}: {error}. Give --listen an address of this machine, such as 127.0.0.1:8787."
         ),
     })?;
-    let engine = start_engine(settings, None).await?;
+    let (engine, watcher) = start_engine(settings, None).await?;
+    warm_up(&engine, settings).await?;
+    watcher.watch(engine.clone());
     let token = admin_token(settings)?;
     let stop = stop_signal()?;
-    print(&banner(&engine, settings, &listener.local_addr()?.to_string()))?;
+    print(&banner(&engine, settings, listener.local_addr()?, &token))?;
 
     let mut vectors = engine.vector_status();
     tokio::spawn(async move {
@@ -26,34 +38,34 @@ pub(crate) async fn serve(settings: &Settings, address: &str) -> Result<()> {
             tracing::info!("Vectors are ready: search goes by meaning too.");
         }
     });
-    Ok(sufler_server::serve(listener, engine, token, stop).await?)
+    let importer = bars::importer(engine.store().clone(), settings.instruments.clone());
+    Ok(Server::new(engine, token, settings.rates.clone(), importer).serve(listener, stop).await?)
 }
 
-fn banner(engine: &Engine, settings: &Settings, address: &str) -> String {
-    let assistants: Vec<_> = engine.assistants().map(|assistant| assistant.id.as_str()).collect();
-    let example = engine
-        .assistants()
-        .find(|assistant| !assistant.knowledge.is_empty())
-        .map_or(assistants[0], |assistant| &assistant.id);
-    let model = engine.model_name().unwrap_or("none, so code answers alone (SUFLER_LLM_URL connects one)");
+fn banner(engine: &Engine, settings: &Settings, mut address: SocketAddr, token: &str) -> String {
+    let listening = format!("Sufler is listening on http://{address}");
+    if address.ip().is_unspecified() {
+        address.set_ip(Ipv4Addr::LOCALHOST.into());
+    }
+    let assistants: Vec<_> = engine.assistants().iter().map(|assistant| assistant.id.clone()).collect();
+    let model = engine.model_name().unwrap_or("none, so code answers alone (SUFLER_LLM_URL connects one)".into());
     let search = if engine.vector_status().borrow().is_settled() {
         "by words"
     } else {
         "by words now, and by meaning once vectors are ready"
     };
-    let token = if settings.admin_token.is_some() {
-        "SUFLER_ADMIN_TOKEN"
-    } else {
-        "the file admin-token there; `sufler token` prints it"
+    // A token that the owner has set is theirs to keep out of logs, and so is any token when a service manager is listening.
+    let sign_in = match &settings.admin_token {
+        Some(_) => format!("Open http://{address} and sign in with SUFLER_ADMIN_TOKEN."),
+        None if std::env::var_os("JOURNAL_STREAM").is_some() => {
+            format!("Open http://{address} and sign in with what `sufler token` prints.")
+        }
+        None => format!("Open this link, which signs you in:\n\n  http://{address}/#token={token}"),
     };
-    let folder =
-        settings.assistants.as_ref().map(|folder| format!(" --assistants {}", folder.display())).unwrap_or_default();
-    let program = if std::env::var_os("CARGO").is_some() { "cargo run --release --" } else { "sufler" };
     format!(
-        "Sufler is listening on http://{address}\n\n  Assistants   {}\n  Model        {model}\n  Search       {search}\n  \
-         Data         {}\n  Admin token  {token}\n\nTo talk to one, in another terminal: {program} chat {example}{folder}\n",
+        "{listening}\n\n  Assistants   {}\n  Model        {model}\n  Search       {search}\n  Data         {}\n\n{sign_in}\n",
         assistants.join(", "),
-        settings.data.display(),
+        settings.data.display()
     )
 }
 

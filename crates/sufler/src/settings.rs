@@ -3,6 +3,7 @@
 use std::{
     env,
     path::{Path, PathBuf},
+    sync::Arc,
     time::Duration,
 };
 
@@ -10,17 +11,29 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::{Deserialize, de::DeserializeOwned};
 use sufler_domain::market::Instrument;
 use sufler_embed::Source;
-use sufler_engine::Profile;
+use sufler_engine::{Profile, Reader};
 use sufler_llm::Connection;
 use sufler_prompt::Redactor;
+use sufler_server::Rates;
+use sufler_store::Store;
 use tracing::Level;
 
-use crate::folder::Folder;
+use crate::{
+    folder::{Folder, Stamp},
+    sandbox::Caps,
+};
 
 /// Beside `sufler.toml`.
 const INSTRUMENTS: &str = "instruments.toml";
 
+#[derive(Clone)]
 pub(crate) struct Settings {
+    /// As it was given.
+    config: Option<PathBuf>,
+    /// Where it is, or would be.
+    path: PathBuf,
+    files: Caps,
+    pub(crate) rates: Rates,
     pub(crate) data: PathBuf,
     pub(crate) assistants: Option<PathBuf>,
     pub(crate) admin_token: Option<String>,
@@ -41,6 +54,8 @@ struct File {
     redact: Vec<String>,
     profile: Profile,
     llm: Patience,
+    files: Caps,
+    access: Rates,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -65,7 +80,7 @@ impl Settings {
         );
         let path = config.clone().unwrap_or_else(|| data.join("sufler.toml"));
         let folder = Folder::Disk(path.parent().unwrap_or(Path::new(".")).to_owned());
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let file: File = if config.is_some() || path.exists() { read_toml(&folder, &name)? } else { File::default() };
         ensure!(file.llm.timeout > 0, "{}: `llm.timeout` must be at least 1 second.", path.display());
 
@@ -94,6 +109,10 @@ impl Settings {
             model: connection("SUFLER_LLM", file.llm)?,
             embeddings: embeddings(file.llm, &data)?,
             log_level: log_level.map_err(|_| anyhow!("SUFLER_LOG must be error, warn, info or debug."))?,
+            files: file.files,
+            rates: file.access,
+            config,
+            path,
             data,
             assistants,
             admin_token,
@@ -101,6 +120,44 @@ impl Settings {
             template_file,
             redactor,
         })
+    }
+
+    pub(crate) fn reloaded(&self) -> Result<Self> {
+        Self::load(self.data.clone(), self.config.clone(), self.assistants.clone())
+    }
+
+    pub(crate) fn stamps(&self) -> Vec<(String, Stamp)> {
+        let files = [self.path.clone(), self.path.with_file_name(INSTRUMENTS)]
+            .into_iter()
+            .chain(self.template_file.clone().map(PathBuf::from));
+        files.flat_map(|file| Folder::Disk(file).stamps()).collect()
+    }
+
+    /// Where `sufler init` writes.
+    pub(crate) fn own_assistants(&self) -> PathBuf {
+        self.assistants.clone().unwrap_or_else(|| self.data.join("assistants"))
+    }
+
+    pub(crate) fn without_models(&self) -> Self {
+        Self { model: None, ..self.clone() }
+    }
+
+    pub(crate) fn for_engine(&self) -> Result<sufler_engine::Settings> {
+        let model = self.model.clone().map(sufler_llm::Client::new).transpose()?;
+        Ok(sufler_engine::Settings { profile: self.profile.clone(), model, redactor: self.redactor.clone() })
+    }
+
+    pub(crate) fn reader(&self) -> Reader {
+        let caps = self.files;
+        Arc::new(move |name, bytes| caps.read(name, bytes))
+    }
+
+    pub(crate) fn store(&self) -> Result<Store> {
+        Ok(Store::open(&self.data)?)
+    }
+
+    pub(crate) fn existing_store(&self) -> Result<Store> {
+        Ok(Store::open_existing(&self.data)?)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use sufler_analyze::Analyze;
 use sufler_consult::Consult;
 use sufler_domain::Skill;
@@ -21,20 +21,27 @@ const SKILLS: &[(&str, Build)] = &[
     }),
 ];
 
-pub(crate) fn build(manifest: &Manifest, folder: &Folder, settings: &Settings) -> Result<Arc<dyn Skill>> {
-    let known = SKILLS.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
-    let [wanted] = &manifest.skills[..] else {
-        bail!("`skills` must name exactly one skill in this version. The skills are: {known}.")
-    };
-    match SKILLS.iter().find(|(name, _)| name == wanted) {
+pub(crate) fn names() -> Vec<&'static str> {
+    SKILLS.iter().map(|(name, _)| *name).collect()
+}
+
+pub(crate) fn build(manifest: &Manifest, folder: &Folder, settings: &Settings) -> Result<Vec<Arc<dyn Skill>>> {
+    let known = names().join(", ");
+    ensure!(!manifest.skills.is_empty(), "`skills` is empty. Name some of: {known}.");
+    let build = |(index, wanted): (usize, &String)| match SKILLS
+        .iter()
+        .find(|(name, _)| wanted.trim().eq_ignore_ascii_case(name))
+    {
+        Some(_) if manifest.skills[..index].contains(wanted) => bail!("`skills` names `{wanted}` twice. Remove one."),
         Some((_, build)) => build(manifest, folder, settings),
         None => bail!("`skills` names `{wanted}`, which this version doesn't have. The skills are: {known}."),
-    }
+    };
+    manifest.skills.iter().enumerate().map(build).collect()
 }
 
 fn draft(manifest: &Manifest, folder: &Folder, _: &Settings) -> Result<Arc<dyn Skill>> {
     let own = folder.join("contracts");
-    let names = if own.has("") { own.files(1) } else { Vec::new() };
+    let names = own.files(1);
     let contracts = names
         .into_iter()
         .filter(|name| name.ends_with(".toml"))

@@ -7,13 +7,13 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
-use indicatif::{ProgressBar, ProgressStyle};
+
 use serde_json::Value;
 use sufler_domain::{Block, ChatId, Table};
-use sufler_engine::{Engine, Event, NewMessage, Request, TurnView, VectorStatus};
+use sufler_engine::{Engine, Event, NewMessage, Request, TurnView};
 use tokio::io::{AsyncBufReadExt, BufReader};
 
-use crate::{explain::explain, settings::Settings, start_engine};
+use crate::{explain::explain, settings::Settings, start::start_settled};
 
 const HELP: &str = "/why explains the last reply, /again regenerates it, /save FILE writes the contract as .docx or .md, /new starts over, /quit leaves.\n";
 
@@ -25,8 +25,7 @@ pub(crate) fn print(text: &str) -> Result<()> {
 }
 
 pub(crate) async fn chat(settings: &Settings, assistant: &str) -> Result<()> {
-    let engine = start_engine(settings, Some(assistant)).await?;
-    wait_for_vectors(&engine).await?;
+    let engine = start_settled(settings, assistant).await?;
     let interactive = io::stdin().is_terminal();
     if interactive {
         print(&format!("{}\n{HELP}", engine.assistant(assistant)?.name))?;
@@ -98,7 +97,7 @@ async fn speak(engine: &Arc<Engine>, request: Request) -> Result<Option<TurnView
     Ok(None)
 }
 
-fn footer(turn: &TurnView) -> String {
+pub(crate) fn footer(turn: &TurnView) -> String {
     let mut footer = String::from(if turn.answer().is_empty() { "" } else { "\n" });
     for block in &turn.content.blocks {
         if let Block::Table(table) = block {
@@ -108,10 +107,7 @@ fn footer(turn: &TurnView) -> String {
             footer += &format!("  ↳ {}: /save contract.docx\n", paper.title);
         }
         if let Block::Sources { sources } = block {
-            for source in sources {
-                let clause = source.clause.as_ref().map(|clause| format!(", {clause}")).unwrap_or_default();
-                footer += &format!("  ↳ {} › {}{clause}\n", source.document, source.heading);
-            }
+            footer.extend(sources.iter().map(|source| format!("  ↳ {}\n", source.label())));
         }
     }
     footer + &turn.error.as_ref().map(|error| format!("! {error} /again retries.\n")).unwrap_or_default()
@@ -143,19 +139,4 @@ fn grid(table: &Table) -> String {
         rows.iter().map(line).collect::<String>(),
         if rest > 0 { format!("  … {rest} more\n") } else { String::new() }
     )
-}
-
-async fn wait_for_vectors(engine: &Engine) -> Result<()> {
-    let (mut status, mut bar) = (engine.vector_status(), None);
-    let style = ProgressStyle::with_template("Reading the files {wide_bar} {percent}%")?;
-    let settled = status.wait_for(|status| {
-        if let VectorStatus::Embedding { done, total, .. } = status {
-            bar.get_or_insert_with(|| ProgressBar::new(*total as u64).with_style(style.clone()))
-                .set_position(*done as u64);
-        }
-        status.is_settled()
-    });
-    settled.await?;
-    bar.inspect(ProgressBar::finish_and_clear);
-    Ok(())
 }

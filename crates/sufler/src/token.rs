@@ -1,6 +1,6 @@
 use std::{fs, io::Write};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 
 use crate::settings::Settings;
 
@@ -13,10 +13,7 @@ pub(crate) fn admin_token(settings: &Settings) -> Result<String> {
     if let Some(token) = fs::read_to_string(&path).ok().filter(|token| !token.trim().is_empty()) {
         return Ok(token.trim().to_owned());
     }
-    let mut random = [0; 24];
-    getrandom::fill(&mut random)
-        .map_err(|error| anyhow!("The system gives no random numbers: {error}. Set SUFLER_ADMIN_TOKEN."))?;
-    let token = format!("sufler_{}", hex::encode(random));
+    let token = sufler_engine::new_token()?;
 
     let mut options = fs::File::options();
     #[cfg(unix)]

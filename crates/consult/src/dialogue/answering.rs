@@ -23,6 +23,14 @@ const REPEATS: usize = 3;
 
 impl<'a> Dialogue<'a> {
     pub(super) async fn answer(&mut self) -> Move {
+        let found = self.search(true).await;
+        if self.suspected.is_some() && !found.is_certain() {
+            return self.plain(Outcome::NotFound, Phrase::NotFound);
+        }
+        self.present(found).await
+    }
+
+    pub(super) async fn search(&self, may_ask_a_model: bool) -> Research {
         let last = &self.state.last;
         let previous =
             Question::whole(&Message::read(&last.question, &self.consult.triggers), self.consult, self.host.library());
@@ -38,11 +46,7 @@ impl<'a> Dialogue<'a> {
             previous: Question { aspects: last.aspects.clone(), ..previous },
             scope: self.turn.selected.clone(),
         };
-        let found = research(self.consult, self.host, &self.message, &context).await;
-        if self.suspected.is_some() && !found.is_certain() {
-            return self.plain(Outcome::NotFound, Phrase::NotFound);
-        }
-        self.present(found).await
+        research(self.consult, self.host, &self.message, &context, may_ask_a_model).await
     }
 
     /// The reply to «which one?» completes the question that led to it.
@@ -55,7 +59,7 @@ impl<'a> Dialogue<'a> {
             .collect();
         let scope = Some(self.chosen(&documents)).filter(|chosen| !chosen.is_empty())?;
         let question = Message::read(question, &self.consult.triggers);
-        let found = research(self.consult, self.host, &question, &Context { scope, ..Context::default() }).await;
+        let found = research(self.consult, self.host, &question, &Context { scope, ..Context::default() }, true).await;
         Some(self.present(found).await)
     }
 
@@ -197,7 +201,9 @@ impl<'a> Dialogue<'a> {
         let mut citations: Vec<Citation> = Vec::new();
         for passage in passages {
             self.state.cover(passage, self.consult);
-            citations.extend((!citations.contains(&passage.citation)).then(|| passage.citation.clone()));
+            citations.extend(
+                (!citations.iter().any(|cited| cited.reads_as(&passage.citation))).then(|| passage.citation.clone()),
+            );
         }
         if let Some(document) = passages.first().and_then(|passage| self.host.library().document(&passage.document)) {
             self.state.enter(document, self.consult);

@@ -10,9 +10,9 @@ use std::{sync::Arc, time::Duration};
 
 use serde_json::{Value, json};
 use sufler_domain::{BranchId, ChatId, Result, Skill};
-use sufler_engine::{Assistant, Engine, NewMessage, Profile, Request, Setup, TurnView};
+use sufler_engine::{Definition, Engine, NewMessage, Profile, Request, Settings, Setup, TurnView};
 use sufler_llm::{Client, Connection};
-use sufler_search::Index;
+
 use sufler_store::Store;
 use sufler_testkit::MockProvider;
 use tempfile::TempDir;
@@ -30,12 +30,12 @@ impl Stage {
     }
 
     async fn in_folder(folder: Arc<TempDir>, provider: Option<&MockProvider>, global: Value, own: Value) -> Self {
-        let assistant = |id: &str, skill: Arc<dyn Skill>| Assistant {
+        let assistant = |id: &str, skill: Arc<dyn Skill>| Definition {
             id: id.into(),
             name: "Тест".into(),
-            skill,
+            skills: vec![skill],
             profile: profile(own.clone()),
-            knowledge: Index::new(Vec::new(), &[]).into(),
+            ..Definition::default()
         };
         let connect = |provider: &MockProvider| {
             let (url, timeout) = (provider.url.clone(), Duration::from_secs(600));
@@ -50,13 +50,9 @@ impl Stage {
             .unwrap()
         };
         let store = Store::open(folder.path()).unwrap();
-        let setup = Setup {
-            store: store.clone(),
-            assistants: vec![assistant("chat", Arc::new(sufler_chat::Chat)), assistant("tally", Arc::new(toy::Tally))],
-            profile: profile(global),
-            model: provider.map(connect),
-            redactor: Default::default(),
-        };
+        let assistants = vec![assistant("chat", Arc::new(sufler_chat::Chat)), assistant("tally", Arc::new(toy::Tally))];
+        let settings = Settings { profile: profile(global), model: provider.map(connect), ..Settings::default() };
+        let setup = Setup { settings, ..Setup::new(store.clone(), assistants) };
         Self { engine: Engine::start(setup).await.unwrap(), store, folder }
     }
 

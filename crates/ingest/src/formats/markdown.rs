@@ -1,31 +1,76 @@
 //! Markdown to blocks of plain text. Links and code keep their marks; emphasis and HTML tags go.
 
+use super::plain::unwrapped;
+use crate::{Block, Outline, structure::section_number};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
-use sufler_lang::clause_number;
-
-use crate::Block;
 
 /// Stands for a soft break until the lines on both sides of it are known.
 const SOFT_BREAK: char = '\u{1}';
-/// A line shorter than this was not wrapped by an editor.
-const WRAPPED_LINE_CHARS: usize = 55;
-
-pub(crate) fn blocks(source: &str) -> Vec<Block> {
-    let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
-    let mut reader = Reader::default();
-    Parser::new_ext(&mend_headings(source), options).for_each(|event| reader.take(event));
-    reader.blocks
+/// A numbered list is no sign: plain text has those too.
+pub(super) fn is_markdown(text: &str) -> bool {
+    let is_marked = |line: &str| ["#", "```", "|", "===", "---", "**", "> "].iter().any(|mark| line.starts_with(mark));
+    text.lines().any(is_marked) || text.contains("](") || text.contains("**")
 }
 
-/// People write `##Title`, which CommonMark reads as a paragraph.
+pub(super) fn read(source: &str) -> Outline {
+    let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
+    let (source, mut reader, mut counted) = (mend_headings(source), Reader { line: 1, ..Reader::default() }, 0);
+    for (event, place) in Parser::new_ext(&source, options).into_offset_iter() {
+        if matches!(event, Event::Start(Tag::Heading { .. })) && place.start > counted {
+            reader.line += source[counted..place.start].matches('\n').count();
+            counted = place.start;
+        }
+        reader.take(event);
+    }
+    Outline { blocks: reader.blocks, markdown: true, questions: questions(&reader.metadata) }
+}
+
+/// The front matter's `questions`: a list, or a list under each heading.
+fn questions(metadata: &str) -> Vec<(Option<String>, String)> {
+    let unquoted = |text: &str| text.trim().trim_matches(['"', '\'']).to_owned();
+    let mut lines = metadata.lines().skip_while(|line| !line.to_lowercase().starts_with("questions:"));
+    let inline = lines.next().and_then(|line| line.split_once('[')?.1.rsplit_once(']')).map_or("", |(list, _)| list);
+    let separator = if inline.contains('"') { "\"," } else { "," };
+    let (mut found, mut heading): (Vec<_>, _) =
+        (inline.split_terminator(separator).map(|question| (None, unquoted(question))).collect(), None);
+    for line in lines.take_while(|line| line.is_empty() || line.starts_with([' ', '\t', '-'])).map(str::trim) {
+        match line.strip_prefix("- ") {
+            Some(question) => found.push((heading.clone(), unquoted(question))),
+            None => heading = line.strip_suffix(':').map(unquoted).or(heading),
+        }
+    }
+    found
+}
+
+/// People write `##Title`, or make a line bold, and CommonMark reads either as a paragraph.
 fn mend_headings(source: &str) -> String {
-    let mut fenced = false;
+    let (mut fenced, has_subsections) = (false, source.contains("\n###"));
     let mend = |line: &str| {
         fenced ^= line.starts_with("```") || line.starts_with("~~~");
         let title = line.trim_start_matches('#');
         let marks = &line[..line.len() - title.len()];
         let glued = !fenced && !marks.is_empty() && title.starts_with(|c: char| c.is_uppercase() || c == '\u{a0}');
-        if glued { format!("{marks} {}", title.trim_start()) } else { line.to_owned() }
+        let bold = line.trim_end().strip_prefix("**").and_then(|rest| rest.trim_end_matches(':').strip_suffix("**"));
+        let is_title = |text: &&str| {
+            !fenced
+                && !text.contains("**")
+                && text.chars().count() <= 80
+                && (!text.ends_with(['.', '!']) || section_number(text).is_some())
+        };
+        if let Some(title) = bold.filter(is_title) {
+            let marks = if has_subsections {
+                "####"
+            } else if section_number(title).is_some() {
+                "##"
+            } else {
+                "###"
+            };
+            format!("{marks} {}\n", title.trim_end_matches(':'))
+        } else if glued {
+            format!("{marks} {}", title.trim_start())
+        } else {
+            line.to_owned()
+        }
     };
     source.split_inclusive('\n').map(mend).collect()
 }
@@ -42,6 +87,9 @@ struct Reader {
     rows: Vec<String>,
     in_code: bool,
     in_metadata: bool,
+    metadata: String,
+    /// Of the latest heading.
+    line: usize,
     in_html_tag: bool,
 }
 
@@ -50,7 +98,7 @@ impl Reader {
         match event {
             Event::Start(tag) => self.start(tag),
             Event::End(tag) => self.end(tag),
-            Event::Text(_) if self.in_metadata => {}
+            Event::Text(text) if self.in_metadata => self.metadata += &text,
             Event::Text(code) if self.in_code => {
                 self.text
                     .extend(code.lines().filter(|line| !line.trim().is_empty()).flat_map(|line| ["`", line, "`\n"]));
@@ -88,7 +136,11 @@ impl Reader {
         match tag {
             TagEnd::Heading(level) => {
                 let text = self.take_line();
-                self.blocks.extend((!text.is_empty()).then_some(Block::Heading { level: level as u8, text }));
+                self.blocks.extend((!text.is_empty()).then_some(Block::Heading {
+                    level: level as u8,
+                    text,
+                    line: Some(self.line),
+                }));
             }
             TagEnd::Link => self.text += &format!("]({})", self.links.pop().unwrap_or_default()),
             TagEnd::TableCell => {
@@ -134,14 +186,7 @@ impl Reader {
     }
 
     fn flush(&mut self) {
-        let (mut text, mut previous) = (String::new(), "");
-        for line in self.text.split(SOFT_BREAK) {
-            let finished =
-                previous.ends_with(['.', '!', '?', ':', ';']) || previous.chars().count() < WRAPPED_LINE_CHARS;
-            let own_line = clause_number(line).is_some() || (finished && !line.starts_with(char::is_lowercase));
-            text.extend([if own_line { "\n" } else { " " }, line]);
-            previous = line;
-        }
+        let text = unwrapped(self.text.split(SOFT_BREAK));
         let lines: Vec<_> = text.lines().map(str::trim).filter(|line| line.contains(char::is_alphanumeric)).collect();
         self.blocks.extend((!lines.is_empty()).then(|| Block::Text(lines.join("\n"))));
         self.text.clear();

@@ -1,0 +1,38 @@
+//! A person answering in the assistant's place.
+
+use std::sync::Arc;
+
+use serde_json::json;
+use sufler_domain::{ChatId, MessageId, Result, Role};
+use sufler_store::{Chat, Durability::PowerLoss, Variant, VariantKind};
+
+use crate::{Engine, VariantView, open::check_text, turn::Content};
+
+/// In place of a skill's name.
+pub(crate) const OPERATOR: &str = "operator";
+
+impl Engine {
+    /// The assistant then stays silent in this chat until it is handed back.
+    pub async fn answer_as_operator(self: &Arc<Self>, id: ChatId, text: String) -> Result<VariantView> {
+        check_text(&text)?;
+        self.write(PowerLoss, move |engine, db| {
+            let mut chat = Chat { operator: true, ..db.chat(&id)? };
+            engine.expect_idle(db, &chat.active_branch_id)?;
+            let content = Some(json!(Content { skill: Some(OPERATOR.into()), ..Content::default() }));
+            let variant = Variant { content, ..Variant::new(MessageId::generate(), VariantKind::Operator, text) };
+            db.append_message(&chat.active_branch_id, Role::Assistant, &variant)?;
+            db.save_chat(&mut chat)?;
+            VariantView::of(variant)
+        })
+        .await
+    }
+
+    pub async fn hand_back(self: &Arc<Self>, id: ChatId) -> Result<Chat> {
+        self.write(PowerLoss, move |_, db| {
+            let mut chat = Chat { operator: false, ..db.chat(&id)? };
+            db.close_handoff(&id)?;
+            db.save_chat(&mut chat).map(|()| chat)
+        })
+        .await
+    }
+}

@@ -1,0 +1,45 @@
+//! Routes about the server itself.
+
+use axum::{Json, extract::State};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use sufler_domain::ErrorCode;
+
+use crate::{App, access::Caller, extract::Params, failure::Answer};
+
+const DAYS_OF_USAGE: i64 = 31;
+
+pub(crate) async fn ready(State(engine): App) -> Answer {
+    let status = engine.vector_status().borrow().clone();
+    if !status.is_settled() {
+        return Err(ErrorCode::NotReady
+            .with("Vectors are still being made, so search goes by words alone. Try again shortly.")
+            .into());
+    }
+    // The reason may name paths, and this route is open: /api/assistants gives it.
+    Ok(Json(json!({"ready": true, "vectors": json!(status)["state"]})))
+}
+
+pub(crate) async fn openapi() -> Json<Value> {
+    Json(crate::openapi::document())
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct OfAssistant {
+    assistant: Option<String>,
+}
+
+pub(crate) async fn usage(State(engine): App, caller: Caller, Params(wanted): Params<OfAssistant>) -> Answer {
+    let first = sufler_engine::today().saturating_sub(jiff::Span::new().days(DAYS_OF_USAGE - 1));
+    let mut usage = engine.store().read(move |db| db.usage_since(first)).await?;
+    usage.retain(|day| {
+        caller.reaches(&day.assistant) && wanted.assistant.as_ref().is_none_or(|id| *id == day.assistant)
+    });
+    Ok(Json(json!({"usage": usage})))
+}
+
+pub(crate) async fn check_providers(State(engine): App) -> Answer {
+    Ok(Json(json!({"providers": engine.check_providers().await?})))
+}
