@@ -52,7 +52,7 @@ test('consult: names the source, the ranked passages and the topics', async (t) 
 
 test('consult: says which words the documents lack, and shows an earlier reply on request', async (t) => {
   const page = await openDrawer(t, await server.chat('clinic', PRICE, 'Какая погода на Марсе?'));
-  await shows(page.locator('.trace-summary'), /В документах ответа нет.*«погода»/);
+  await shows(page.locator('.trace-summary'), /Ответ не найден.*«погода»/);
   await page.getByRole('button', { name: 'Почему такой ответ' }).first().press('Enter');
   await shows(page.locator('.trace-summary'), 'Ответ найден в документах');
 });

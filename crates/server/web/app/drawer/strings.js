@@ -19,7 +19,7 @@ const ru = {
     proposals: 'Предложения модели', prompt: 'Промпт', comparison: 'Отличия от прошлого промпта', profile: 'Профиль', state: 'Состояние диалога',
   },
   outcomes: {
-    answered: 'Ответ найден в документах', not_found: 'В документах ответа нет', exhausted: 'По этой теме всё уже рассказано',
+    answered: 'Ответ найден в документах', not_found: 'Ответ не найден', exhausted: 'По этой теме всё уже рассказано',
     small_talk: 'Реплика, на которую не нужен поиск', lead: 'Идёт оформление заявки', handoff: 'Разговор передан человеку',
     clarify: 'Понадобилось уточнение', data: 'Ответ рассчитан по котировкам', concept: 'Объяснён термин', explain: 'Объяснён прошлый результат',
     unsupported: 'Такого ассистент не умеет', question: 'Задан вопрос об условиях договора', skeleton: 'Договор составлен',
@@ -134,7 +134,7 @@ const en = {
     proposals: 'Model’s proposals', prompt: 'Prompt', comparison: 'Diff with the previous prompt', profile: 'Profile', state: 'Dialogue state',
   },
   outcomes: {
-    answered: 'Found in the documents', not_found: 'The documents have no answer', exhausted: 'This topic has been covered in full',
+    answered: 'Found in the documents', not_found: 'No answer was found', exhausted: 'This topic has been covered in full',
     small_talk: 'Small talk, with nothing to look up', lead: 'Taking a booking request', handoff: 'Handed over to a person',
     clarify: 'Something needed clarifying', data: 'Calculated from price bars', concept: 'A term was explained', explain: 'The last result was explained',
     unsupported: 'The assistant can’t do that', question: 'Asked about the contract’s terms', skeleton: 'The contract was drafted',

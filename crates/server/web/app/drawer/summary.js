@@ -15,13 +15,13 @@ const SETBACKS = ['not_found', 'unsupported', 'clarify', 'handoff'];
 
 /** @param {Report} report @param {Turn} turn */
 export function summary(report, turn) {
-  const { status, error } = report.run;
+  const { status, error, answer } = report.run;
   const outcome = turn.output?.outcome ?? turn.skill ?? '';
   const headline = status === 'complete' ? named(t.outcomes, outcome) : named(t.endings, status);
   const tone = error ? 'danger' : status !== 'complete' || SETBACKS.includes(outcome) ? 'warn' : 'ok';
   const reasons = [routed, corrected, understood, found, queried, collected, written, offered].flatMap((explain) => explain(report, turn) ?? []);
   return h('section', { class: 'trace-summary', 'aria-label': t.why.title },
-    h('p', { class: 'trace-eyebrow' }, t.why.title),
+    h('p', { class: 'trace-eyebrow truncate' }, t.why.title, answer && ` · ${t.quote(opening(answer))}`),
     h('h3', { class: tone }, icon(tone === 'ok' ? 'check' : 'alert'), headline),
     error && h('p', { class: 'notice danger' }, error.message),
     h('ol', { class: 'trace-reasons' }, reasons.map((reason) =>
@@ -30,6 +30,9 @@ export function summary(report, turn) {
         h('div', null, reason.text, reason.note && h('small', null, reason.note))))),
     figures(report));
 }
+
+/** Enough to tell which reply this is about. @param {string} answer Markdown */
+const opening = (answer) => answer.split('\n', 1)[0].replace(/[*#`]/g, '').trim().slice(0, 200);
 
 /** @param {Report} report */
 function figures(report) {
