@@ -10,11 +10,15 @@ import { t } from './strings.js';
 
 export function barsPage() {
   const loaded = panel(async () => seriesTable((await api.get('bars')).series));
-  const symbol = h('input', { class: 'input', placeholder: 'NQ, SBER…', autocapitalize: 'characters' });
+  const symbol = h('input', { class: 'input', placeholder: 'NQ, SBER…', autocapitalize: 'characters', 'aria-required': true });
   const timezone = h('input', { class: 'input', placeholder: t.bars.automatic, list: 'time-zones' });
   const stamp = select(t.bars.stamp, [['', t.bars.automatic], ...Object.entries(t.bars.stamps)], '');
   const log = h('div', { class: 'stack console-log', role: 'status' });
   const zone = dropZone(t.bars.drop, async (files) => {
+    if (!symbol.value.trim()) {
+      symbol.focus();
+      throw new Error(t.bars.noSymbol);
+    }
     const path = `bars${query({ symbol: symbol.value.trim(), timezone: timezone.value.trim(), stamp: stamp.value })}`;
     await sendEach(log, files, async (file) => (await upload(path, file)).report);
     await loaded.reload();

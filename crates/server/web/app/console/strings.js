@@ -13,7 +13,7 @@ const ru = {
   channels: { api: 'Приложение и API', widget: 'Виджет', telegram: 'Telegram', openai: 'OpenAI API' },
   documents: {
     title: 'Документы', text: 'Ассистент отвечает только по ним. Изменения действуют сразу.',
-    drop: { title: 'Перетащите файлы сюда или выберите их', text: 'Word, PDF, Excel, Markdown, HTML и другие. Файл с тем же именем заменит прежний.' },
+    drop: { title: 'Перетащите или выберите файлы', text: 'Word, PDF, Excel, Markdown, HTML и другие. Файл с тем же именем заменит прежний.' },
     empty: { title: 'Документов пока нет', text: 'Загрузите прайс-лист, описание услуг или ответы на частые вопросы.' },
     unused: 'У этого ассистента нет навыка consult, поэтому по документам он не отвечает.',
     filter: 'Найти по названию', added: 'Прочитан и добавлен.', ready: 'готов', failed: 'не прочитан', fromFolder: 'из папки', uploaded: 'загружен',
@@ -65,9 +65,10 @@ const ru = {
   },
   bars: {
     title: 'Котировки', text: 'Данные, по которым считают ассистенты с навыком analyze.', columns: ['Инструмент', 'Период', 'Дней'], synthetic: 'демоданные',
-    upload: { title: 'Загрузка', text: 'Если по файлу чего-то не понять, сервер подскажет, какое поле заполнить.' },
+    upload: { title: 'Загрузка', text: 'Укажите тикер. Остальное обычно понятно из самого файла.' },
+    noSymbol: 'Сначала укажите тикер, затем выберите файл.',
     symbol: 'Тикер', timezone: 'Часовой пояс', stamp: 'Время бара', automatic: 'Определить по файлу', stamps: { open: 'По открытию', close: 'По закрытию' },
-    drop: { title: 'Перетащите CSV сюда или выберите файл', text: 'Выгрузки Финама, MetaTrader, NinjaTrader, TradingView, Binance и другие.' },
+    drop: { title: 'Перетащите или выберите CSV', text: 'Выгрузки Финама, MetaTrader, NinjaTrader, TradingView, Binance и другие.' },
     empty: { title: 'Котировок пока нет', text: 'Загрузите выгрузку из терминала: подойдут бары от минуты до дня.' },
   },
   model: {
@@ -148,7 +149,8 @@ const en = {
   },
   bars: {
     title: 'Price bars', text: 'The data behind assistants with the analyze skill.', columns: ['Instrument', 'Period', 'Days'], synthetic: 'demo data',
-    upload: { title: 'Upload', text: 'If a file leaves something unclear, the server says which field to fill in.' },
+    upload: { title: 'Upload', text: 'Enter the symbol. The rest can usually be told from the file.' },
+    noSymbol: 'Enter the symbol first, then choose the file.',
     symbol: 'Symbol', timezone: 'Time zone', stamp: 'Bar’s timestamp', automatic: 'Tell from the file', stamps: { open: 'At its open', close: 'At its close' },
     drop: { title: 'Drop a CSV here, or choose one', text: 'Exports of Finam, MetaTrader, NinjaTrader, TradingView, Binance and more.' },
     empty: { title: 'No bars yet', text: 'Upload an export from your terminal, with bars of a minute to a day.' },
