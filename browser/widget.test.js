@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFile } from 'node:fs/promises';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
-import { assertAccessible, listen, openPage, startServer } from './harness.js';
+import { assertAccessible, listen, openPage, startServer, TOKEN } from './harness.js';
 import { downloadBy, press } from './steps.js';
 
 // A shop whose styles would wreck any button that they could reach.
@@ -77,10 +77,16 @@ test('a visitor whose chat was deleted starts afresh', async (t) => {
 });
 
 test('it draws a chart and a table', async (t) => {
+  const days = [15, 16, 17, 18, 19, 22, 23].map((day) => `2024-04-${day},100,${100 + day},95,105,1000`);
+  const body = new FormData();
+  body.set('file', new File([['date,open,high,low,close,volume', ...days].join('\n')], 'bars.csv'));
+  const imported = await fetch(`${server.url}/api/bars?symbol=NQ`, { method: 'POST', headers: { authorization: `Bearer ${TOKEN}` }, body });
+  assert.ok(imported.ok, await imported.text());
+
   const frame = await openWidget(await openPage(t, `${site}/figures`));
-  const reply = await say(frame, 'вола по часам за 2024');
+  const reply = await say(frame, 'вола по дням за 2024');
   await reply.locator('img').evaluate((image) => image.decode());
-  assert.equal(await reply.locator('tbody tr').count(), 23);
+  assert.equal(await reply.locator('tbody tr').count(), days.length);
   await assertAccessible(frame);
 });
 

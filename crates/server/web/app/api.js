@@ -1,4 +1,4 @@
-import { strings } from './i18n.js';
+import { strings } from './language.js';
 
 const t = strings({
   ru: { offline: 'Сервер не отвечает. Проверьте соединение и повторите.' },

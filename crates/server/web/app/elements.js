@@ -1,4 +1,4 @@
-import { strings } from './i18n.js';
+import { strings } from './language.js';
 import { paths } from './icons.js';
 
 const t = strings({

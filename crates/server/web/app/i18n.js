@@ -1,37 +1,16 @@
-/** @typedef {'ru' | 'en'} Language */
+// Strings and formats. The widget has a size budget, so it imports language.js alone.
 
-const KEY = 'sufler.language';
+import { KEY, language, strings } from './language.js';
 
-function chosen() {
-  try {
-    return localStorage.getItem(KEY);
-  } catch {
-    // A browser may deny storage to the widget's frame.
-    return null;
-  }
-}
+/** @import {Language} from './language.js' */
 
-/**
- * Fixed for the life of the page, so that strings can be plain values.
- * @type {Language}
- */
-export const language = (chosen() ?? navigator.language).startsWith('ru') ? 'ru' : 'en';
-document.documentElement.lang = language;
+export { language, strings };
 
 /** @param {Language} next */
 export function setLanguage(next) {
   localStorage.setItem(KEY, next);
   location.reload();
 }
-
-/**
- * Picks the current language's table; `tsc` checks that English has every Russian key.
- * A value is a string, or a function where it has a parameter: `t.title`, `t.rows(5)`.
- * @template T
- * @param {{ru: T, en: NoInfer<T>}} tables
- * @returns {T}
- */
-export const strings = (tables) => tables[language];
 
 const rules = new Intl.PluralRules(language);
 

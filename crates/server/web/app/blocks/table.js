@@ -1,5 +1,5 @@
 import { button, fill, h } from '../elements.js';
-import { language, strings } from '../i18n.js';
+import { language, strings } from '../language.js';
 
 /** @import {Cell, Table} from '../types.js' */
 

@@ -2,7 +2,7 @@ import { api, download, events } from '../api.js';
 import { blockOf, chart, choices, shownVariant, sourceLabel } from '../blocks/blocks.js';
 import { sortableTable } from '../blocks/table.js';
 import { attempt, button, fill, h, icon, iconButton, load } from '../elements.js';
-import { strings } from '../i18n.js';
+import { strings } from '../language.js';
 import { markdown } from '../markdown.js';
 import { assistant, chatRoute, fetchMessages } from './visit.js';
 
