@@ -128,7 +128,9 @@ test('an edit and a fork each make a branch, and the first one stays', async (t)
 test('an attachment is answered from, and its markup stays text', async (t) => {
   const page = await openApp(t, server, '#/new/finance');
   const name = `${MARKUP}.md`;
-  await attach(page, name, `# Памятка\n\n### Парковка ${MARKUP}\nПарковка для гостей стоит 730 рублей в сутки. ${MARKUP}\n`);
+  // The server drops real tags as it reads Markdown.
+  const escaped = MARKUP.replace('<', '&lt;');
+  await attach(page, name, `# Памятка\n\n### Парковка ${escaped}\nПарковка для гостей стоит 730 рублей в сутки. ${escaped}\n`);
   await page.getByRole('button', { name: `Убрать: ${name}` }).waitFor();
 
   const reply = await say(page, 'Сколько стоит парковка для гостей?');

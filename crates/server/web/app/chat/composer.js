@@ -44,8 +44,8 @@ export function composer(conversation) {
   const stop = iconButton('stop', t.stop, () => conversation.stop(), { class: 'icon-button primary stop' });
 
   const element = h('div', { class: 'column dock' },
-    query,
     h('div', { class: library.isSearched ? 'composer with-tools' : 'composer' },
+      query,
       attachments,
       input,
       library.isSearched && h('div', { class: 'tools' }, iconButton('attach', t.attach, () => files.click()), files, scope),

@@ -36,7 +36,7 @@ function excerpt(passages, source) {
     const isCited = passage === passages[cited];
     return h('section', { class: isCited ? 'passage cited' : 'passage', 'aria-current': isCited },
       heading && (index === 0 || heading !== headingOf(shown[index - 1])) && h('h3', null, heading),
-      markdown(passage.text));
+      h('div', { class: 'passage-text' }, passage.clause && h('span', { class: 'muted' }, `${passage.clause}.`), markdown(passage.text)));
   });
 }
 
