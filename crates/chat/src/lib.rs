@@ -24,6 +24,10 @@ impl Skill for Chat {
         "chat"
     }
 
+    fn needs_model(&self) -> bool {
+        true
+    }
+
     fn purpose(&self) -> &'static str {
         "talks freely about anything else"
     }

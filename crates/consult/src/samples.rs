@@ -25,9 +25,9 @@ fn demo_files() -> Index {
         ["clinic", "finance"].into_iter().flat_map(|base| fs::read_dir(demo.join(base).join("knowledge")).unwrap());
     let read = |file: fs::DirEntry| {
         let name = file.file_name().into_string().unwrap();
-        sufler_ingest::read(DocumentId::of("", &name), &name, &fs::read(file.path()).unwrap()).unwrap()
+        sufler_ingest::read(&name, &fs::read(file.path()).unwrap()).unwrap().topics(&DocumentId::of("", &name), &name)
     };
-    Index::new(files.map(|file| read(file.unwrap())).collect(), &[])
+    Index::new(files.flat_map(|file| read(file.unwrap())).collect(), &[])
 }
 
 #[derive(Deserialize)]

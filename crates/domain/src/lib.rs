@@ -15,7 +15,7 @@ mod task;
 pub use call::{Call, CallOutcome, Judge, Prompt, Purpose, Rejection};
 pub use digest::Digest;
 pub use error::{Error, ErrorCode, Result};
-pub use id::{BranchId, ChatId, DocumentId, ExampleId, KeyId, LetterId, MessageId, RunId, VariantId, WorkerId, is_id};
+pub use id::{BranchId, ChatId, DocumentId, ExampleId, KeyId, MessageId, RunId, VariantId, WorkerId, is_id};
 pub use knowledge::{Document, Hit, Library, Passage, Query, Similarity, Spelling, Term};
 pub use skill::{
     Block, Chip, Citation, Column, Host, Lead, Lookup, LookupResult, Phase, Reply, Skill, Table, Taught, Turn,

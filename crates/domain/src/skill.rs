@@ -29,6 +29,11 @@ pub trait Skill: Send + Sync {
         false
     }
 
+    /// Whether it has no answer of its own, so that even a provider that seems down is worth a try.
+    fn needs_model(&self) -> bool {
+        false
+    }
+
     /// What it is for, in a sentence, for a model that chooses among skills.
     fn purpose(&self) -> &'static str {
         self.name()

@@ -11,7 +11,7 @@ use sufler_prompt::check_template;
 use sufler_search::Index;
 use sufler_store::Example;
 
-use crate::{File, Profile};
+use crate::{Contacts, File, Profile};
 
 /// An assistant as its folder gives it.
 #[derive(Clone, Default)]
@@ -25,6 +25,7 @@ pub struct Definition {
     /// Folded, as `sufler check` looks for them.
     pub summary_headings: Vec<String>,
     pub face: Face,
+    pub contacts: Contacts,
     /// Why the latest edit of its settings was not taken.
     pub error: Option<String>,
 }

@@ -3,8 +3,8 @@
 use serde::Serialize;
 use serde_json::json;
 use sufler_domain::{Call, CallOutcome, Digest, Error, Judge, Phase, Purpose, Rejection, Result};
-use sufler_llm::{Client, Options, Piece, Usage};
-use sufler_prompt::{Budget, Composition, Ingredients, PromptDraft, Repair, clip, compose};
+use sufler_llm::{Options, Piece, Target, Usage};
+use sufler_prompt::{Budget, Composition, Ingredients, PromptDraft, Repair, clip, compose, count_tokens};
 use sufler_store::{Durability, Generation};
 
 use crate::host::RunHost;
@@ -37,19 +37,38 @@ struct Heard {
 
 impl RunHost {
     pub(crate) async fn propose(&self, call: &Call, judge: &mut dyn Judge) -> Result<CallOutcome> {
-        let Some(client) = &self.settings.model else {
+        let targets = self.targets(call.prompt.task);
+        if targets.is_empty() {
             // With no model, a prompt that fits no window is no reason to refuse the user.
             self.log_unsent(call, "no model is connected").await.ok();
             return Ok(CallOutcome::NoModel);
-        };
+        }
+        let (overdraft, mut outcome) = (self.overdraft().await?, CallOutcome::NoModel);
+        for (index, target) in targets.iter().enumerate() {
+            let is_last_hope = index + 1 == targets.len() && self.assistant.skills[self.skill].needs_model();
+            outcome = match overdraft.clone().or_else(|| target.provider.resting().filter(|_| !is_last_hope)) {
+                Some(obstacle) => {
+                    self.log_unsent(call, &obstacle.message).await.ok();
+                    CallOutcome::Failed(obstacle)
+                }
+                None => self.propose_to(*target, call, judge).await?,
+            };
+            if !matches!(outcome, CallOutcome::Failed(_)) {
+                break;
+            }
+        }
+        Ok(outcome)
+    }
+
+    async fn propose_to(&self, target: Target<'_>, call: &Call, judge: &mut dyn Judge) -> Result<CallOutcome> {
         let shown = self.shown();
-        let (outcome, reply) = self.attempt(client, call, None, judge).await?;
+        let (outcome, reply) = self.attempt(target, call, None, judge).await?;
         match outcome {
             CallOutcome::Rejected(Rejection(reason)) if self.shown() == shown => {
                 let instruction =
                     format!("Your reply was rejected: {reason}. Write it again, corrected, in the required format.");
                 let repair = Repair { reply: clip(reply.trim(), PROPOSAL_CHARS), instruction };
-                Ok(self.attempt(client, call, Some(repair), judge).await?.0)
+                Ok(self.attempt(target, call, Some(repair), judge).await?.0)
             }
             outcome => Ok(outcome),
         }
@@ -69,15 +88,24 @@ impl RunHost {
 
     async fn attempt(
         &self,
-        client: &Client,
+        target: Target<'_>,
         call: &Call,
         repair: Option<Repair>,
         judge: &mut dyn Judge,
     ) -> Result<(CallOutcome, String)> {
-        let model = self.profile.profile.model.as_deref().unwrap_or(client.default_model());
-        let logged = self.log(call, repair, Some(model)).await?;
+        let logged = self.log(call, repair, Some(target.model)).await?;
         let mut heard = Heard::default();
-        let outcome = match self.listen(client, model, &logged, judge, &mut heard).await {
+        let ending = self.listen(target, &logged, judge, &mut heard).await;
+        // A provider that has begun to answer is up, and will send a bill.
+        target.provider.record(if heard.text.is_empty() { &ending } else { &Ok(()) });
+        if ending.is_ok() || !heard.text.is_empty() || heard.usage.is_some() {
+            let estimate = || Usage {
+                prompt_tokens: logged.draft.tokens() as u64,
+                completion_tokens: count_tokens(&heard.text) as u64,
+            };
+            self.charge(target.provider, heard.usage.unwrap_or_else(estimate));
+        }
+        let outcome = match ending {
             Ok(()) => judge.decide(&heard.text).await.map_or_else(CallOutcome::Rejected, |()| CallOutcome::Accepted),
             Err(error) if heard.text.is_empty() => CallOutcome::Failed(error),
             Err(error) => CallOutcome::Incomplete(error),
@@ -95,17 +123,18 @@ impl RunHost {
 
     async fn listen(
         &self,
-        client: &Client,
-        model: &str,
+        Target { provider, model }: Target<'_>,
         logged: &Logged,
         judge: &mut dyn Judge,
         heard: &mut Heard,
     ) -> Result<()> {
         let profile = &self.profile.profile;
-        let options = Options { model, parameters: &profile.parameters, reply_tokens: profile.budget().reply_tokens };
+        let hidden = (profile.hide_personal_data == Some(true)).then_some(&self.settings.redactor);
+        let options =
+            Options { model, parameters: &profile.parameters, reply_tokens: profile.budget().reply_tokens, hidden };
         let shown = self.shown();
         judge.begin(logged.passages);
-        let mut completion = client.complete(&logged.draft, options).await?;
+        let mut completion = provider.client.complete(&logged.draft, options).await?;
         loop {
             let piece = completion.next().await;
             heard.usage = completion.usage();
@@ -181,6 +210,8 @@ impl RunHost {
     fn settle(&self, call: &Call, ordinal: usize, result: CallResult) {
         let output = json!({"generation": ordinal, "reason": result.reason, "usage": result.usage});
         self.step(Phase::Llm, call.prompt.task, result.status, output);
+        let labels = [("assistant", &*self.assistant.id), ("task", call.prompt.task), ("verdict", result.status)];
+        self.engine.metrics.count("sufler_proposals_total", &labels, 1.0);
         self.journal.lock().results.insert(ordinal, result);
     }
 }

@@ -10,15 +10,15 @@ use jiff::{Timestamp, civil::Date, tz::TimeZone};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use sufler_domain::{Error, ErrorCode, Result, RunId};
-
-use sufler_llm::Client;
+use sufler_llm::Providers;
 use sufler_prompt::Redactor;
 use sufler_store::{Chat, Db, Durability, Run, Status, Store, Variant, Worker};
 use tokio::sync::{RwLock, Semaphore, watch};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
-    Assistant, Definition, Profile, Reader, VectorStatus, knowledge::Embedding, profile::Resolved, roster::Roster,
+    Assistant, Definition, Metrics, Profile, Reader, VectorStatus, knowledge::Embedding, profile::Resolved,
+    roster::Roster,
 };
 
 /// How many files may be parsed at once.
@@ -35,7 +35,7 @@ pub struct Setup {
 #[derive(Default)]
 pub struct Settings {
     pub profile: Profile,
-    pub model: Option<Client>,
+    pub providers: Providers,
     pub redactor: Redactor,
 }
 
@@ -59,6 +59,7 @@ pub fn new_token() -> Result<String> {
 }
 
 pub struct Engine {
+    pub metrics: Metrics,
     pub(crate) store: Store,
     settings: parking_lot::RwLock<Arc<Settings>>,
     pub(crate) roster: Roster,
@@ -97,6 +98,7 @@ impl Engine {
             worker: store.enlist().await?,
             store,
             settings: Arc::new(settings).into(),
+            metrics: Metrics::default(),
             roster: Roster::default(),
             reader,
             reading: Semaphore::new(READERS),
@@ -132,15 +134,6 @@ impl Engine {
     /// Turns under way finish with the settings that they started with.
     pub fn reconfigure(&self, settings: Settings) {
         *self.settings.write() = settings.into();
-    }
-
-    pub fn model_name(&self) -> Option<String> {
-        let settings = self.settings();
-        settings.model.as_ref().map(|client| settings.profile.model.as_deref().unwrap_or(client.default_model()).into())
-    }
-
-    pub async fn check_providers(self: &Arc<Self>) -> Result<Vec<serde_json::Value>> {
-        Ok(Vec::new())
     }
 
     /// Allows made-up bars, and has `make` store them in the background. Questions about bars wait for it.

@@ -15,7 +15,7 @@ impl Engine {
         let (claim, profile) = (self.claim(), self.resolve(&assistant, None)?);
         let mut run = self.new_run(claim.id.clone(), &assistant, &profile);
         let mut host = RunHost::new(self.clone(), assistant.clone(), profile, &run);
-        host.logged = host.settings.model.is_some();
+        host.logged = !host.settings.providers.0.is_empty();
         host.skill = assistant.skills.iter().position(|skill| skill.reads_files()).unwrap_or(0);
         let skill = &assistant.skills[host.skill];
         if !host.logged {

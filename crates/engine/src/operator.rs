@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use serde_json::json;
 use sufler_domain::{ChatId, MessageId, Result, Role};
-use sufler_store::{Chat, Durability::PowerLoss, Variant, VariantKind};
+use sufler_store::{Chat, Durability::PowerLoss, Errand, Variant, VariantKind};
 
-use crate::{Engine, VariantView, open::check_text, turn::Content};
+use crate::{Engine, VariantView, contacts::telegram_peer, open::check_text, turn::Content};
 
 /// In place of a skill's name.
 pub(crate) const OPERATOR: &str = "operator";
@@ -22,6 +22,10 @@ impl Engine {
             let variant = Variant { content, ..Variant::new(MessageId::generate(), VariantKind::Operator, text) };
             db.append_message(&chat.active_branch_id, Role::Assistant, &variant)?;
             db.save_chat(&mut chat)?;
+            if let Some(peer) = telegram_peer(&chat) {
+                let errand = Errand::Say { peer, text: variant.prompt_text.clone(), buttons: Vec::new() };
+                db.post(&chat.assistant, Some(&id), &errand)?;
+            }
             VariantView::of(variant)
         })
         .await

@@ -1,5 +1,7 @@
 //! Profiles: how prompts are built and sent. Each level overrides the fields that it sets; policies add up.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sufler_domain::{Digest, ErrorCode, Result};
@@ -20,7 +22,14 @@ pub struct Profile {
     /// Liquid, in place of the skill's own instructions for the reply.
     pub template: Option<String>,
     pub policies: Vec<String>,
+    /// `provider`, `provider:model`, or a model of the default provider.
     pub model: Option<String>,
+    /// Models for single tasks, by the task's name.
+    pub tasks: BTreeMap<String, String>,
+    /// The model to call when the first one fails.
+    pub fallback: Option<String>,
+    /// Whether what the redactor finds is kept from the provider.
+    pub hide_personal_data: Option<bool>,
     pub parameters: Parameters,
     pub limits: Limits,
     pub transform: Transform,
@@ -36,6 +45,9 @@ pub struct Limits {
     /// Messages.
     pub history: Option<usize>,
     pub margin: Option<f64>,
+    /// For one assistant, in a day of UTC.
+    pub daily_tokens: Option<usize>,
+    pub daily_cost: Option<f64>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -63,6 +75,9 @@ impl Profile {
             template: self.template.clone().or_else(|| base.template.clone()),
             policies: base.policies.iter().chain(added).cloned().collect(),
             model: self.model.clone().or_else(|| base.model.clone()),
+            tasks: base.tasks.clone().into_iter().chain(self.tasks.clone()).collect(),
+            fallback: self.fallback.clone().or_else(|| base.fallback.clone()),
+            hide_personal_data: self.hide_personal_data.or(base.hide_personal_data),
             parameters: Parameters {
                 temperature: self.parameters.temperature.or(base.parameters.temperature),
                 top_p: self.parameters.top_p.or(base.parameters.top_p),
@@ -73,6 +88,8 @@ impl Profile {
                 reply: self.limits.reply.or(base.limits.reply),
                 history: self.limits.history.or(base.limits.history),
                 margin: self.limits.margin.or(base.limits.margin),
+                daily_tokens: self.limits.daily_tokens.or(base.limits.daily_tokens),
+                daily_cost: self.limits.daily_cost.or(base.limits.daily_cost),
             },
             transform: Transform {
                 kind: self.transform.kind.or(base.transform.kind),

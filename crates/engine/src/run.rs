@@ -11,7 +11,8 @@ use tokio::sync::mpsc::UnboundedSender;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    Engine, Event, TurnView, host::RunHost, open::Job, operator::OPERATOR, routing::LAST_SKILL, turn::Content,
+    Engine, Event, TurnView, contacts::News, host::RunHost, open::Job, operator::OPERATOR, routing::LAST_SKILL,
+    turn::Content,
 };
 
 impl Engine {
@@ -41,6 +42,17 @@ impl Engine {
         };
         let Reply { answer, blocks, output, state, lead, handoff, unanswered, .. } = reply;
         let skill = if job.chat.operator { OPERATOR } else { job.assistant.skills[host.skill].name() };
+        let usage = host.journal.lock().spent;
+        let (ending, who) = (json!(status), [("assistant", &*job.assistant.id), ("skill", skill)]);
+        let outcome = output
+            .get("outcome")
+            .filter(|_| status == Status::Complete)
+            .unwrap_or(&ending)
+            .as_str()
+            .unwrap_or_default();
+        let seconds = jiff::Timestamp::now().duration_since(job.run.started_at).as_secs_f64();
+        self.metrics.count("sufler_turns_total", &[&who[..], &[("outcome", outcome)]].concat(), 1.0);
+        self.metrics.time("sufler_turn_seconds", &who, seconds);
         let summary =
             json!({"skill": skill, "status": status, "characters": answer.chars().count(), "blocks": blocks.len()});
         host.note(Phase::Post, "reply", summary);
@@ -49,7 +61,7 @@ impl Engine {
         (run.status, variant.status) = (status, status);
         run.error = error.map(|error| error.code.with(host.settings.redactor.text(&error.message)));
         variant.prompt_text = answer.trim_end().to_owned();
-        variant.content = Some(json!(Content { skill: Some(skill.to_owned()), output, blocks }));
+        variant.content = Some(json!(Content { skill: Some(skill.to_owned()), output, blocks, usage }));
         variant.state = state.map(|state| {
             states.insert(skill.to_owned(), state);
             states.extend((assistant.skills.len() > 1).then(|| (LAST_SKILL.into(), skill.into())));
@@ -70,9 +82,10 @@ impl Engine {
             }
             if let Some(lead) = lead {
                 db.save_lead(&chat.id, &lead)?;
+                assistant.contacts.report(db, &chat, &run.id, &News::Lead(&lead))?;
             }
-            if handoff {
-                db.open_handoff(&chat.id, &question.prompt_text)?;
+            if handoff && db.open_handoff(&chat.id, &question.prompt_text)? {
+                assistant.contacts.report(db, &chat, &run.id, &News::Handoff(&question.prompt_text))?;
             }
             if unanswered {
                 db.note_unanswered(&run.id, &question.prompt_text, Lack::NotFound)?;

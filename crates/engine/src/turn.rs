@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use sufler_domain::{Block, BranchId, ChatId, Error, ErrorCode, MessageId, Result, RunId, VariantId};
-use sufler_store::{Db, Durability, Run, Status, Variant};
+use sufler_store::{Db, Durability, Run, Spent, Status, Variant};
 use tokio::sync::{mpsc, oneshot};
 
 use crate::{
@@ -43,6 +43,9 @@ pub struct Content {
     pub skill: Option<String>,
     pub output: Map<String, Value>,
     pub blocks: Vec<Block>,
+    /// By all of the turn's calls to models.
+    #[serde(default)]
+    pub usage: Spent,
 }
 
 impl Content {

@@ -1,9 +1,11 @@
 //! A reply's table or document as a file, for any channel. No I/O.
 
+mod blocks;
 mod docx;
 mod markdown;
 mod table;
 
+pub use blocks::appendix;
 use sufler_domain::{Error, Result, Table, paper::Paper};
 
 pub struct File {

@@ -41,6 +41,8 @@ impl From<String> for Paragraph {
 pub(crate) fn tidy(text: &str) -> String {
     let visible = text
         .replace(['\u{ad}', '\u{200b}', '\u{feff}'], "")
+        // Some fonts' tables give this look-alike for «ё».
+        .replace('ѐ', "ё")
         .replace(['\u{f0b7}', '\u{f02d}', '\u{f0a7}', '•', '·'], "-");
     visible
         .split(|c: char| c.is_whitespace() || c.is_control())
@@ -163,7 +165,7 @@ fn ranks(pieces: &[Piece]) -> Vec<Option<Rank>> {
         let stands_out = *bold && !is_all_bold || extra >= 1.0 || is_capitals && !is_styled;
         let is_sentence = text.ends_with([',', ';'])
             || text.ends_with('.') && number.is_none()
-            || text.starts_with(|c: char| c.is_lowercase() || c == '-')
+            || text.starts_with(|c: char| c.is_lowercase() || matches!(c, '-' | '('))
             || text.contains("__")
             || clause_number(text).is_some();
         let looks = match number {
@@ -172,5 +174,17 @@ fn ranks(pieces: &[Piece]) -> Vec<Option<Rank>> {
         };
         level.map(Rank::Styled).or((heads_clauses || stands_out && !is_sentence).then_some(looks))
     };
-    (0..pieces.len()).map(rank).collect()
+    let mut ranks: Vec<_> = (0..pieces.len()).map(rank).collect();
+    // Authors give a style to some of a contract's sections and only bold type to others. They are of one rank.
+    let is_section = |piece: &Piece| matches!(piece, Piece::Paragraph(Paragraph { text, .. }) if text.starts_with(char::is_numeric) && section_number(text).is_some());
+    let mut sections: Vec<_> = pieces
+        .iter()
+        .zip(&mut ranks)
+        .filter(|(piece, _)| is_section(piece))
+        .filter_map(|(_, rank)| rank.as_mut())
+        .collect();
+    if let Some(lowest @ Rank::Looks { .. }) = sections.iter().map(|rank| **rank).max() {
+        sections.iter_mut().for_each(|rank| **rank = lowest);
+    }
+    ranks
 }

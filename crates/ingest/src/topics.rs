@@ -35,9 +35,13 @@ impl Outline {
         let lines =
             self.blocks.iter().flat_map(|block| if let Block::Text(text) = block { text.lines() } else { "".lines() });
         let is_contract = lines.filter(|line| clause_number(line).is_some()).count() >= 3.max(headings.len() / 2);
+        // A contract's first heading is its title only at the very top: lower down it is a section, or half a title.
+        let opening = self.blocks.iter().find(|block| !matches!(block, Block::Page(_) | Block::Sheet(_)));
+        let opens = matches!(opening, Some(Block::Heading { .. }));
         let first = headings.first().filter(|(top, text)| match self.markdown {
             true => *top < MARKDOWN_SUBSECTION && headings[1..].iter().all(|(level, _)| level > top),
-            false => !is_numbered(text) && (is_contract || headings[1..].iter().all(|(level, _)| level > top)),
+            false if is_contract => opens && !is_numbered(text),
+            false => !is_numbered(text) && headings[1..].iter().all(|(level, _)| level > top),
         });
         let title = first.map(|(_, text)| *text);
         headings.drain(..usize::from(title.is_some()));

@@ -1,13 +1,20 @@
 use std::collections::{HashMap, HashSet};
 
 use parking_lot::Mutex;
-use sufler_domain::Result;
+use sufler_domain::{ErrorCode, Result};
 use sufler_prompt::PromptDraft;
 
-use crate::{Completion, Connection, Options, endpoint::Endpoint, request::Dialect};
+use tokio::sync::Semaphore;
 
-/// An OpenAI-compatible chat endpoint.
+use crate::{
+    Completion, Connection, Options, Protocol,
+    endpoint::Endpoint,
+    request::{Dialect, Outgoing},
+};
+
+/// One provider's chat endpoint.
 pub struct Client {
+    slots: Semaphore,
     pub(crate) endpoint: Endpoint,
     dialects: Mutex<HashMap<String, Dialect>>,
     /// Models that were seen to close reasoning that they never opened.
@@ -16,8 +23,14 @@ pub struct Client {
 
 impl Client {
     pub fn new(connection: Connection) -> Result<Self> {
-        let endpoint = Endpoint::new(connection, "/chat/completions")?;
-        Ok(Self { endpoint, dialects: Mutex::default(), silent_thinkers: Mutex::default() })
+        let slots = Semaphore::new(connection.concurrency.unwrap_or(Semaphore::MAX_PERMITS));
+        let path = if connection.protocol == Protocol::Anthropic { "/messages" } else { "/chat/completions" };
+        Ok(Self {
+            slots,
+            endpoint: Endpoint::new(connection, path)?,
+            dialects: Mutex::default(),
+            silent_thinkers: Mutex::default(),
+        })
     }
 
     pub fn default_model(&self) -> &str {
@@ -28,11 +41,18 @@ impl Client {
     pub async fn complete(&self, draft: &PromptDraft, options: Options<'_>) -> Result<Completion<'_>> {
         let mut dialect = self.dialects.lock().get(options.model).copied().unwrap_or_default();
         dialect.max_completion_tokens |= self.endpoint.host() == "api.openai.com";
+        let Connection { protocol, timeout, .. } = &self.endpoint.connection;
+        let slot = tokio::time::timeout(*timeout, self.slots.acquire()).await.ok().and_then(Result::ok);
+        let slot = slot.ok_or_else(|| {
+            ErrorCode::ProviderFailed
+                .with("The provider is busy with other turns. Try again, or raise its `concurrency`.")
+        })?;
+        let prompt = Outgoing::new(draft, options.hidden);
         loop {
-            match self.endpoint.post(&dialect.body(draft, options)).await {
+            match self.endpoint.post(&dialect.body(protocol, &prompt, options)).await {
                 Ok(response) => {
                     self.dialects.lock().insert(options.model.to_owned(), dialect);
-                    return Ok(Completion::new(self, options.model, response));
+                    return Ok(Completion::new(self, options.model, response, prompt.masks, slot));
                 }
                 Err(failure) => {
                     let amend = |complaint: String| dialect.amended(&complaint, draft.schema().is_some());

@@ -6,8 +6,10 @@ use reqwest::{Response, header::CONTENT_TYPE};
 use serde::Serialize;
 use serde_json::Value;
 use sufler_domain::{ErrorCode, Result};
+use sufler_prompt::Masks;
+use tokio::sync::SemaphorePermit;
 
-use crate::{Client, endpoint::error_message, reasoning::ReasoningFilter, sse::Events};
+use crate::{Client, Protocol, endpoint::error_message, reasoning::ReasoningFilter, sse::Events};
 
 /// Far above any real reply, with its framing; it stops a provider that never ends.
 const MOST_BYTES: usize = 32 << 20;
@@ -33,6 +35,8 @@ pub struct Completion<'a> {
     body: Body,
     received: usize,
     filter: ReasoningFilter,
+    masks: Masks,
+    _slot: SemaphorePermit<'a>,
     ready: VecDeque<Piece>,
     finish_reason: Option<String>,
     usage: Option<Usage>,
@@ -47,7 +51,13 @@ enum Body {
 }
 
 impl<'a> Completion<'a> {
-    pub(crate) fn new(client: &'a Client, model: &str, response: Response) -> Self {
+    pub(crate) fn new(
+        client: &'a Client,
+        model: &str,
+        response: Response,
+        masks: Masks,
+        slot: SemaphorePermit<'a>,
+    ) -> Self {
         let kind = response.headers().get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok());
         let whole = kind.is_some_and(|kind| kind.starts_with("application/json"));
         Self {
@@ -56,6 +66,8 @@ impl<'a> Completion<'a> {
             response,
             body: if whole { Body::Whole(Vec::new()) } else { Body::Stream(Events::default()) },
             received: 0,
+            masks,
+            _slot: slot,
             filter: ReasoningFilter::new(client.silent_thinkers.lock().contains(model)),
             ready: VecDeque::new(),
             finish_reason: None,
@@ -67,11 +79,22 @@ impl<'a> Completion<'a> {
     /// The next piece; `None` after a complete reply; an error if the reply broke off.
     pub async fn next(&mut self) -> Result<Option<Piece>> {
         loop {
-            if let Some(piece) = self.ready.pop_front() {
-                return Ok(Some(piece));
+            let certain = match self.ready.pop_front() {
+                Some(Piece::Text(text)) => self.masks.restore(&text),
+                Some(Piece::Restart) => {
+                    self.masks.rest();
+                    return Ok(Some(Piece::Restart));
+                }
+                None => String::new(),
+            };
+            if !certain.is_empty() {
+                return Ok(Some(Piece::Text(certain)));
+            } else if !self.ready.is_empty() {
+                continue;
             }
             if let Some(ending) = &self.ending {
-                return ending.clone().map(|()| None);
+                let rest = self.masks.rest();
+                return if rest.is_empty() { ending.clone().map(|()| None) } else { Ok(Some(Piece::Text(rest))) };
             }
             match self.read_chunk().await {
                 Ok(true) => {}
@@ -118,6 +141,29 @@ impl<'a> Completion<'a> {
         if let Some(message) = error_message(event) {
             return Err(self.client.endpoint.fault(&message));
         }
+        match self.client.endpoint.connection.protocol {
+            Protocol::Anthropic => self.take_anthropic(event),
+            _ => self.take_choice(event),
+        }
+        Ok(())
+    }
+
+    fn take_anthropic(&mut self, event: &Value) {
+        // The first event counts the prompt, and the last one the reply.
+        let count = |name| event["message"]["usage"][name].as_u64().or(event["usage"][name].as_u64());
+        if let Some(prompt_tokens) = count("input_tokens").or(self.usage.map(|usage| usage.prompt_tokens)) {
+            let completion_tokens = count("output_tokens").or(self.usage.map(|usage| usage.completion_tokens));
+            self.usage = Some(Usage { prompt_tokens, completion_tokens: completion_tokens.unwrap_or(0) });
+        }
+        if let Some(text) = event["delta"]["text"].as_str() {
+            self.ready.extend(self.filter.push(text));
+        }
+        if let Some(reason) = event["delta"]["stop_reason"].as_str() {
+            self.finish_reason = Some(reason.to_owned());
+        }
+    }
+
+    fn take_choice(&mut self, event: &Value) {
         let count = |name| event["usage"][name].as_u64();
         if let (Some(prompt_tokens), Some(completion_tokens)) = (count("prompt_tokens"), count("completion_tokens")) {
             self.usage = Some(Usage { prompt_tokens, completion_tokens });
@@ -129,15 +175,20 @@ impl<'a> Completion<'a> {
         if let Some(reason) = choice["finish_reason"].as_str().filter(|reason| !reason.is_empty()) {
             self.finish_reason = Some(reason.to_owned());
         }
-        Ok(())
     }
 
     fn verdict(&self) -> Result<()> {
         let cause = match self.finish_reason.as_deref() {
             None => "The model's reply broke off before its end. Try again.",
-            Some("length") => "The model's reply reached its limit of tokens. Raise `limits.reply` in the profile.",
-            Some("content_filter" | "blacklist") => "The provider's content filter stopped the reply. Rephrase it.",
-            Some("error") => "The provider failed in the middle of the reply. Try again.",
+            Some("length" | "max_tokens" | "model_context_window_exceeded") => {
+                "The model's reply reached its limit of tokens. Raise `limits.reply` in the profile."
+            }
+            Some("content_filter" | "blacklist" | "refusal") => {
+                "The provider's content filter stopped the reply. Rephrase it."
+            }
+            Some("error" | "insufficient_system_resource" | "schema_enforcement_failed") => {
+                "The provider failed in the middle of the reply. Try again."
+            }
             Some(_) => return Ok(()),
         };
         Err(ErrorCode::ProviderFailed.with(cause))

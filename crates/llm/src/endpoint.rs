@@ -4,12 +4,14 @@ use std::time::Duration;
 
 use jiff::{Timestamp, fmt::rfc2822};
 use reqwest::{
-    Response, StatusCode, Url,
+    ClientBuilder, Response, Url,
     header::{HeaderMap, HeaderValue},
 };
 use serde_json::Value;
 use sufler_domain::{Error, ErrorCode, Result};
 use sufler_prompt::{Redactor, clip};
+
+use crate::{Connection, Names, credentials::Token};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const FIRST_BACKOFF: Duration = Duration::from_millis(250);
@@ -17,23 +19,11 @@ const FIRST_BACKOFF: Duration = Duration::from_millis(250);
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
 const MOST_ERROR_BYTES: usize = 16 << 10;
 
-#[derive(Clone)]
-pub struct Connection {
-    /// The base URL, such as `http://localhost:11434/v1`.
-    pub url: String,
-    pub model: String,
-    pub api_key: Option<String>,
-    /// The longest silence: before the reply, or between two of its pieces.
-    pub timeout: Duration,
-    pub retries: u32,
-    /// The start of the names of its environment variables, such as `SUFLER_LLM`, for errors to name the cure.
-    pub variables: &'static str,
-}
-
 pub(crate) struct Endpoint {
     pub(crate) connection: Connection,
     url: Url,
-    http: reqwest::Client,
+    pub(crate) http: reqwest::Client,
+    pub(crate) token: tokio::sync::Mutex<Option<Token>>,
     redactor: Redactor,
 }
 
@@ -45,11 +35,11 @@ pub(crate) struct Failure {
 
 impl Endpoint {
     pub(crate) fn new(connection: Connection, path: &str) -> Result<Self> {
-        let variables = connection.variables;
+        let names = &connection.names;
         let base = Url::parse(connection.url.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let mut url = base.ok_or_else(|| {
             ErrorCode::InvalidSettings
-                .with(format!("{variables}_URL is not an http(s) URL. Set it like http://localhost:11434/v1."))
+                .with(format!("{} is not an http(s) URL. Set it like http://localhost:11434/v1.", names.url))
         })?;
         let base_path = url.path().trim_end_matches('/').trim_end_matches(path).to_owned();
         url.set_path(&format!("{base_path}{path}"));
@@ -58,11 +48,18 @@ impl Endpoint {
         if let Some(key) = &connection.api_key {
             HeaderValue::from_str(key).map_err(|_| {
                 ErrorCode::InvalidSettings
-                    .with(format!("{variables}_API_KEY holds a character that no key has. Copy it again."))
+                    .with(format!("{} holds a character that no key has. Copy it again.", names.api_key))
             })?;
             redactor.add_secret(key);
         }
-        Ok(Self { http: http_client(url.as_str(), connection.timeout)?, url, connection, redactor })
+        let mut builder = http_builder(url.as_str(), connection.timeout);
+        if let Some(pem) = &connection.authorities {
+            let certificates = reqwest::Certificate::from_pem_bundle(pem).ok().filter(|found| !found.is_empty());
+            builder = builder.tls_certs_merge(certificates.ok_or_else(|| {
+                ErrorCode::InvalidSettings.with("A provider's `ca_file` holds no certificate. Convert it to PEM.")
+            })?);
+        }
+        Ok(Self { http: build(builder)?, token: None.into(), url, connection, redactor })
     }
 
     pub(crate) fn host(&self) -> &str {
@@ -71,18 +68,22 @@ impl Endpoint {
 
     /// Retries what may pass: a failed connection, a rate limit, a server's error. A time-out has cost enough already.
     pub(crate) async fn post(&self, body: &Value) -> Result<Response, Failure> {
-        let mut attempt = 0;
+        let (mut attempt, mut may_renew) = (0, true);
         loop {
-            let mut request = self.http.post(self.url.clone()).json(body);
-            if let Some(key) = &self.connection.api_key {
-                request = request.bearer_auth(key);
-            }
+            let request = self.http.post(self.url.clone()).json(body);
+            let request = self.signed(request, body["model"].as_str().unwrap_or_default()).await;
+            let request = request.map_err(|error| Failure { error, complaint: None })?;
             let backoff = FIRST_BACKOFF * 2u32.pow(attempt.min(6));
             let (failure, wait) = match request.send().await {
                 Ok(response) if response.status().is_success() => return Ok(response),
+                // An access token may be revoked before its time.
+                Ok(response) if response.status() == 401 && may_renew && self.token.lock().await.take().is_some() => {
+                    may_renew = false;
+                    continue;
+                }
                 Ok(response) => {
                     let (status, asked) = (response.status(), retry_after(response.headers(), Timestamp::now()));
-                    let failure = self.refusal(status, &error_text(response).await);
+                    let failure = self.refusal(response).await;
                     let passing = status.is_server_error() || matches!(status.as_u16(), 408 | 429);
                     let wait = passing && failure.error.code != ErrorCode::ContextOverflow;
                     (failure, wait.then_some(asked.unwrap_or(backoff)))
@@ -103,7 +104,7 @@ impl Endpoint {
     }
 
     pub(crate) fn transport(&self, error: reqwest::Error) -> Error {
-        let (origin, variables) = (self.url.origin().ascii_serialization(), self.connection.variables);
+        let origin = error.url().unwrap_or(&self.url).origin().ascii_serialization();
         if error.is_timeout() && !error.is_connect() {
             let seconds = self.connection.timeout.as_secs_f32();
             return ErrorCode::ProviderTimeout.with(format!(
@@ -111,8 +112,11 @@ impl Endpoint {
             ));
         }
         let cause = self.quote(&root_cause(&error.without_url()));
-        ErrorCode::ProviderUnreachable
-            .with(format!("Can't reach the model at {origin}: {cause}. Check that it runs, and {variables}_URL."))
+        let cure = match cause.contains("certificate") {
+            true => "If it has an authority of its own, name that certificate in the provider's `ca_file`".into(),
+            false => format!("Check that it runs, and {}", self.connection.names.url),
+        };
+        ErrorCode::ProviderUnreachable.with(format!("Can't reach the model at {origin}: {cause}. {cure}."))
     }
 
     /// An error that came inside a successful response.
@@ -120,19 +124,25 @@ impl Endpoint {
         ErrorCode::ProviderFailed.with(format!("The model's provider failed: {}. Try again.", self.quote(said)))
     }
 
-    fn refusal(&self, status: StatusCode, said: &str) -> Failure {
-        let variables = self.connection.variables;
+    pub(crate) async fn refusal(&self, response: Response) -> Failure {
+        let (status, said) = (response.status(), &error_text(response).await);
+        let Names { url, model, api_key } = &self.connection.names;
         let lower = said.to_lowercase();
-        let overflow = ["context length", "context size", "context window", "maximum context"];
+        let overflow = [
+            "context length",
+            "context size",
+            "context window",
+            "maximum context",
+            "prompt is too long",
+            "tokens limit exceeded",
+        ];
         let (code, cure) = match status.as_u16() {
             _ if overflow.iter().any(|words| lower.contains(words)) => {
                 (ErrorCode::ContextOverflow, "Set SUFLER_LLM_CONTEXT to the model's real window.".to_owned())
             }
-            401 | 403 => (ErrorCode::ProviderRefused, format!("Check {variables}_API_KEY.")),
+            401 | 403 => (ErrorCode::ProviderRefused, format!("Check {api_key}.")),
             402 => (ErrorCode::ProviderRefused, "Top up the account.".to_owned()),
-            404 | 405 => {
-                (ErrorCode::ProviderRefused, format!("Check {variables}_MODEL, and that {variables}_URL ends in /v1."))
-            }
+            404 | 405 => (ErrorCode::ProviderRefused, format!("Check {model}, and that {url} ends in /v1.")),
             429 => (ErrorCode::ProviderFailed, "Wait a little and try again.".to_owned()),
             400..500 => (ErrorCode::ProviderRefused, "Check the model's name and the profile's parameters.".to_owned()),
             _ => (ErrorCode::ProviderFailed, "Try again later.".to_owned()),
@@ -149,14 +159,20 @@ impl Endpoint {
 }
 
 /// A client that trusts the system's roots, and bypasses any proxy for an address on this machine.
-pub fn http_client(url: &str, timeout: Duration) -> Result<reqwest::Client> {
-    let mut builder = reqwest::Client::builder()
+pub fn http_builder(url: &str, timeout: Duration) -> ClientBuilder {
+    let builder = reqwest::Client::builder()
         .user_agent(concat!("sufler/", env!("CARGO_PKG_VERSION")))
         .connect_timeout(CONNECT_TIMEOUT)
         .read_timeout(timeout);
-    if Url::parse(url).is_ok_and(|url| matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"))) {
-        builder = builder.no_proxy();
-    }
+    let is_local = Url::parse(url).is_ok_and(|url| matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")));
+    if is_local { builder.no_proxy() } else { builder }
+}
+
+pub fn http_client(url: &str, timeout: Duration) -> Result<reqwest::Client> {
+    build(http_builder(url, timeout))
+}
+
+fn build(builder: ClientBuilder) -> Result<reqwest::Client> {
     builder.build().map_err(|error| {
         let cause = root_cause(&error);
         ErrorCode::InvalidSettings.with(format!("Can't set up HTTPS: {cause}. Install the system's CA certificates."))
@@ -175,7 +191,9 @@ async fn error_text(mut response: Response) -> String {
     {
         body.extend_from_slice(&chunk);
     }
-    let parsed = serde_json::from_slice(&body).ok().and_then(|json: Value| error_message(&json));
+    let parsed = serde_json::from_slice(&body)
+        .ok()
+        .and_then(|json: Value| error_message(&json).or(json["message"].as_str().map(String::from)));
     parsed.unwrap_or_else(|| String::from_utf8_lossy(&body).into_owned())
 }
 

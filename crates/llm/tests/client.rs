@@ -12,15 +12,7 @@ use sufler_testkit::{MockProvider, Script};
 const KEY: &str = "plain key of no known shape";
 
 fn connection(url: &str) -> Connection {
-    let (model, api_key) = ("test".into(), Some(KEY.into()));
-    Connection {
-        url: url.into(),
-        model,
-        api_key,
-        timeout: Duration::from_secs(60),
-        retries: 2,
-        variables: "SUFLER_LLM",
-    }
+    Connection { api_key: Some(KEY.into()), retries: 2, ..Connection::new(url, "test") }
 }
 
 struct Heard {
@@ -42,7 +34,7 @@ async fn hear(client: &Client, schema: Option<&Value>) -> Heard {
     let draft = compose(ingredients, &budget).unwrap().draft;
     let mut pieces = Vec::new();
     let ending = async {
-        let options = Options { model: "test", parameters: &Parameters::default(), reply_tokens: 64 };
+        let options = Options { model: "test", parameters: &Parameters::default(), reply_tokens: 64, hidden: None };
         let mut completion = client.complete(&draft, options).await?;
         while let Some(piece) = completion.next().await? {
             pieces.push(piece);

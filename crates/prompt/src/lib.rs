@@ -5,6 +5,7 @@
 
 mod compose;
 mod draft;
+mod mask;
 mod recipe;
 mod redact;
 mod template;
@@ -12,6 +13,7 @@ mod tokens;
 
 pub use compose::{Budget, Composition, Exchange, Ingredients, Trimming, Utterance, compose};
 pub use draft::{Message, Origin, PromptDraft, Snapshot};
+pub use mask::Masks;
 pub use recipe::{Recipe, Repair, Sources, assemble};
 pub use redact::{Redactor, clip};
 pub use template::check_template;

@@ -89,6 +89,11 @@ impl Redactor {
     }
 
     pub fn text(&self, text: &str) -> String {
+        self.replace(text, |_, label| format!("[{label}]"))
+    }
+
+    /// `stand_in` gets each hidden stretch, and what kind of thing it is.
+    pub(crate) fn replace(&self, text: &str, mut stand_in: impl FnMut(&str, &str) -> String) -> String {
         static PIECE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\p{L}0-9]{3,}|[0-9]{2}"));
         let mut found = self.find(text);
         let pieces = PIECE.find_iter(text).take_while(|_| !self.shredded.is_empty());
@@ -96,12 +101,16 @@ impl Redactor {
         found.extend(pieces.filter(|piece| is_secret(piece.as_str())).map(|piece| (piece.range(), "redacted")));
         found.sort_by_key(|(place, _)| place.start);
 
+        found.dedup_by(|(place, _), (earlier, _)| {
+            let overlaps = place.start < earlier.end;
+            earlier.end = if overlaps { earlier.end.max(place.end) } else { earlier.end };
+            overlaps
+        });
+
         let (mut shown, mut at) = (String::with_capacity(text.len()), 0);
         for (place, label) in found {
-            if place.start >= at {
-                shown.extend([&text[at..place.start], "[", label, "]"]);
-            }
-            at = at.max(place.end);
+            shown.extend([&text[at..place.start], &stand_in(&text[place.clone()], label)]);
+            at = place.end;
         }
         shown + &text[at..]
     }

@@ -233,8 +233,10 @@ mod tests {
         ];
         Index::new(
             files
-                .map(|(name, text)| sufler_ingest::read(DocumentId::of("", name), name, text.as_bytes()).unwrap())
-                .into(),
+                .map(|(name, text)| {
+                    sufler_ingest::read(name, text.as_bytes()).unwrap().topics(&DocumentId::of("", name), name)
+                })
+                .concat(),
             &[],
         )
     }

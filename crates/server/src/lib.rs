@@ -11,6 +11,7 @@ mod extract;
 mod failure;
 mod improvement;
 mod limiter;
+mod openai;
 mod openapi;
 mod routes;
 mod staff;

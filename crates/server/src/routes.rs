@@ -16,7 +16,7 @@ use sufler_engine::{ChatChanges, Engine, NewExample, NewMessage, Profile};
 use crate::{
     Server,
     access::Access::{self, Admin, Anyone, Chat, Operator, Owner, Visitor},
-    assistants, bars, chats, documents, downloads, failure, improvement, staff, status, turns, visitors, web,
+    assistants, bars, chats, documents, downloads, failure, improvement, openai, staff, status, turns, visitors, web,
 };
 
 pub(crate) const MOST_BODY_BYTES: usize = 1 << 20;
@@ -78,6 +78,9 @@ pub(crate) fn all() -> Vec<Route> {
         GET "/openapi.json", Anyone, status::openapi, "This document";
         GET "/api/usage", Operator, status::usage, "Tokens and cost by day", query::<status::OfAssistant>();
         POST "/api/providers/check", Owner, status::check_providers, "Try each provider";
+        GET "/metrics", Owner, status::metrics, "Counters for Prometheus";
+        GET "/v1/models", Chat, openai::models, "List the assistants, as OpenAI lists models";
+        POST "/v1/chat/completions", Chat, openai::complete, "Talk to an assistant, as to an OpenAI model", body::<openai::Request>();
 
         GET "/api/assistants", Chat, assistants::list, "List the assistants";
         POST "/api/assistants/{id}/search", Chat, assistants::search, "Search an assistant's files", body::<assistants::Search>();

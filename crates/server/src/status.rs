@@ -1,12 +1,17 @@
 //! Routes about the server itself.
 
-use axum::{Json, extract::State};
+use axum::{Json, extract::State, http::header::CONTENT_TYPE, response::IntoResponse};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use sufler_domain::ErrorCode;
 
-use crate::{App, access::Caller, extract::Params, failure::Answer};
+use crate::{
+    App,
+    access::Caller,
+    extract::Params,
+    failure::{Answer, Failure},
+};
 
 const DAYS_OF_USAGE: i64 = 31;
 
@@ -41,5 +46,12 @@ pub(crate) async fn usage(State(engine): App, caller: Caller, Params(wanted): Pa
 }
 
 pub(crate) async fn check_providers(State(engine): App) -> Answer {
-    Ok(Json(json!({"providers": engine.check_providers().await?})))
+    Ok(Json(json!({"providers": engine.check_providers().await})))
+}
+
+pub(crate) async fn metrics(State(engine): App) -> Result<impl IntoResponse, Failure> {
+    let letters = engine.store().read(|db| db.waiting_letters()).await?;
+    let text =
+        engine.metrics.text() + &format!("# TYPE sufler_letters_waiting gauge\nsufler_letters_waiting {letters}\n");
+    Ok(([(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], text))
 }

@@ -90,7 +90,7 @@ async fn run(engine: Arc<Engine>, headers: &HeaderMap, request: Request) -> Resu
 }
 
 /// A turn with no reply at all is an error; one with a partial reply is a turn that says so.
-fn delivered(turn: Result<TurnView>) -> Result<TurnView, Failure> {
+pub(crate) fn delivered(turn: Result<TurnView>) -> Result<TurnView, Failure> {
     let turn = turn?;
     match &turn.error {
         Some(error) if turn.failed() => Err(Failure { turn: Some(turn.ids.into()), ..error.clone().into() }),

@@ -23,6 +23,16 @@ pub struct Db<'a>(pub(crate) &'a Connection);
 pub(crate) type Params<'a> = &'a [&'a dyn Param];
 
 impl Db<'_> {
+    /// Looks for damage.
+    pub fn check(&self) -> Result<()> {
+        match self.one("PRAGMA quick_check(1)", &[], |row| row.take::<String>())? {
+            Some(fault) if fault != "ok" => {
+                Err(ErrorCode::Storage.with(format!("The database is damaged ({fault}). Restore it from a backup.")))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Returns how many rows changed.
     pub(crate) fn execute(&self, sql: &str, params: Params<'_>) -> Result<usize> {
         let params = params_from_iter(params.iter().map(|param| param.bind()));

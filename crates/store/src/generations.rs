@@ -21,6 +21,15 @@ pub struct Generation {
     pub result: Option<Value>,
 }
 
+/// How a model's proposals for one task have fared.
+#[derive(Debug, Clone, serde::Serialize)]
+pub struct Acceptance {
+    pub model: String,
+    pub task: String,
+    pub accepted: usize,
+    pub proposed: usize,
+}
+
 const GENERATION: &str = "run_id, ordinal, task, purpose, model, recipe, prompt_hash, result";
 
 impl Db<'_> {
@@ -40,6 +49,16 @@ impl Db<'_> {
 
     pub fn generations_of(&self, run: &RunId) -> Result<Vec<Generation>> {
         self.generations("run_id = ?1 ORDER BY ordinal", &[run])
+    }
+
+    /// Among the latest calls.
+    pub fn acceptance(&self, calls: usize) -> Result<Vec<Acceptance>> {
+        let sql = "SELECT model, task, sum(status = 'accepted'), count(*) FROM
+                   (SELECT model, task, result ->> 'status' AS status FROM generations WHERE model IS NOT NULL ORDER BY run_id DESC LIMIT ?1)
+                   WHERE status IN ('accepted', 'rejected') GROUP BY model, task ORDER BY model, task";
+        self.all(sql, &[&calls], |row| {
+            Ok(Acceptance { model: row.take()?, task: row.take()?, accepted: row.take()?, proposed: row.take()? })
+        })
     }
 
     /// A page of the whole log.

@@ -9,6 +9,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../migrations/0002_knowledge.sql"),
     include_str!("../migrations/0003_bars.sql"),
     include_str!("../migrations/0004_owners.sql"),
+    include_str!("../migrations/0005_channels.sql"),
 ];
 
 pub(crate) fn migrate(connection: &mut Connection) -> Result<()> {

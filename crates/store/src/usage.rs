@@ -6,7 +6,7 @@ use sufler_domain::Result;
 
 use crate::Db;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, serde::Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Spent {
     pub calls: usize,

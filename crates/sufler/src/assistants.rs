@@ -5,9 +5,10 @@ use std::{collections::HashMap, sync::Arc};
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use sufler_domain::ErrorCode;
-use sufler_engine::{Definition, Face, File, Profile, Reader};
+use sufler_engine::{Contacts, Definition, Face, File, Profile, Reader};
 
 use crate::{
+    contacts::{TelegramTable, WebhookTable},
     folder::{Folder, Stamp},
     settings::{Settings, complete_profile, read_toml},
     skills,
@@ -33,6 +34,8 @@ pub(crate) struct Manifest {
     public: bool,
     #[serde(default)]
     origins: Vec<String>,
+    telegram: Option<TelegramTable>,
+    webhook: Option<WebhookTable>,
     #[serde(default)]
     pub(crate) booking: bool,
     pub(crate) symbol: Option<String>,
@@ -128,6 +131,10 @@ impl Loader {
             profile,
             summary_headings: summaries.iter().map(|heading| sufler_lang::fold(heading)).collect(),
             face: Face { starters: manifest.starters, public: manifest.public, origins },
+            contacts: Contacts {
+                bot: manifest.telegram.map(TelegramTable::resolve).transpose().with_context(in_folder)?,
+                webhook: manifest.webhook.map(WebhookTable::resolve).transpose().with_context(in_folder)?,
+            },
             ..Definition::default()
         };
         if let (Some(file), Some(source)) =

@@ -30,11 +30,15 @@ pub(crate) struct Eval {
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
     /// Pass from this share of right replies [default: all of them]
-    #[arg(long, value_name = "SHARE")]
+    #[arg(long, value_name = "SHARE", value_parser = share)]
     min_score: Option<f64>,
     /// Print this chat as a case, and play nothing
     #[arg(long, value_name = "CHAT", conflicts_with_all = ["files", "baseline", "min_score"])]
     record: Option<String>,
+}
+
+fn share(text: &str) -> Result<f64> {
+    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).context("Give a share from 0 to 1, such as 0.9.")
 }
 
 #[derive(Deserialize)]

@@ -63,10 +63,10 @@ impl Init {
         let files = match Folder::Disk(knowledge.clone()).files(usize::MAX).len() {
             _ if !skills.iter().any(|skill| skill == "consult") => String::new(),
             0 => format!("Put your documents in {}.\n", knowledge.display()),
-            count => format!("It answers from the {count} files in {}.\n", knowledge.display()),
+            count => format!("Files in {}: {count}.\n", knowledge.display()),
         };
         print(&format!(
-            "Wrote {}.\n{files}\n  sufler serve{flag}        serves it; a running server has picked it up already\n  sufler check {name}{flag}   says which files can't be read\n",
+            "Wrote {}.\n{files}\n  sufler serve{flag}        serves it; one that is running needs no restart\n  sufler check {name}{flag}   says which files can't be read\n",
             folder.join(MANIFEST).display()
         ))
     }

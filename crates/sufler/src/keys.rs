@@ -40,6 +40,9 @@ pub(crate) async fn run(command: Command, settings: &Settings) -> Result<Output>
     let store = settings.store()?;
     Ok(match command {
         Command::Create { name, role, only } => {
+            for id in &only {
+                crate::assistants::wanted(&crate::assistants::root(settings)?, Some(id))?;
+            }
             let role = [KeyRole::Chat, KeyRole::Operator, KeyRole::Admin][role as usize];
             let key = Key {
                 id: KeyId::generate(),

@@ -2,6 +2,8 @@
 
 mod assistants;
 mod bars;
+mod contacts;
+mod doctor;
 mod eval;
 mod explain;
 mod folder;
@@ -9,6 +11,7 @@ mod init;
 mod keys;
 mod logging;
 mod owner;
+mod providers;
 mod sandbox;
 mod serve;
 mod settings;
@@ -70,6 +73,8 @@ enum Command {
     Owner(owner::Command),
     /// Play regression dialogues, and fail on a miss
     Eval(eval::Eval),
+    /// Try the database, the embedding model and each provider
+    Doctor,
     /// Print why a reply came out as it did
     Explain {
         /// A turn's runId
@@ -123,6 +128,7 @@ async fn run(Cli { command, places, json }: Cli) -> Result<()> {
                     .await?;
             Output::new(explain::explain(&report), json!(report))
         }
+        Command::Doctor => doctor::run(settings).await?,
         Command::Verify => verify(settings).await?,
         Command::Bars(command) => bars::run(command, settings).await?,
         Command::Keys(command) => keys::run(command, settings).await?,

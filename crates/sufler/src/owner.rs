@@ -123,7 +123,7 @@ pub(crate) async fn run(command: Command, settings: &Settings) -> Result<Output>
             let lines = assistant.files.iter().map(|file| {
                 file.outline.as_ref().map_or_else(
                     |error| format!("failed  {error}"),
-                    |_| format!("ready   {} ({} passages)", file.name, passages(file)),
+                    |_| format!("ready   {} (passages: {})", file.name, passages(file)),
                 )
             });
             Output::lines(

@@ -46,7 +46,7 @@ impl Caps {
         {
             Some(output) => serde_json::from_slice(&output).unwrap_or_else(|_| {
                 Err(refusal(format!(
-                    "crashed the reader, or took over {} MiB of memory. Export it again from the program that made it.",
+                    "crashed the reader, or took over {} MiB of memory. Export it again, or raise `files.memory` in sufler.toml.",
                     self.memory
                 )))
             }),

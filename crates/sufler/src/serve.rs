@@ -28,6 +28,7 @@ pub(crate) async fn serve(settings: &Settings, address: &str) -> Result<()> {
     let (engine, watcher) = start_engine(settings, None).await?;
     warm_up(&engine, settings).await?;
     watcher.watch(engine.clone());
+    sufler_channels::start(&engine);
     let token = admin_token(settings)?;
     let stop = stop_signal()?;
     print(&banner(&engine, settings, listener.local_addr()?, &token))?;

@@ -12,7 +12,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use sufler_domain::market::Instrument;
 use sufler_embed::Source;
 use sufler_engine::{Profile, Reader};
-use sufler_llm::Connection;
+use sufler_llm::{Connection, Names, Price, Provider, Providers};
 use sufler_prompt::Redactor;
 use sufler_server::Rates;
 use sufler_store::Store;
@@ -20,6 +20,7 @@ use tracing::Level;
 
 use crate::{
     folder::{Folder, Stamp},
+    providers::{Entry, Named},
     sandbox::Caps,
 };
 
@@ -40,7 +41,8 @@ pub(crate) struct Settings {
     pub(crate) profile: Profile,
     /// Where the global profile's template was read from.
     pub(crate) template_file: Option<String>,
-    pub(crate) model: Option<Connection>,
+    /// The first is the default.
+    providers: Vec<Named>,
     pub(crate) embeddings: Option<Source>,
     pub(crate) instruments: Vec<Instrument>,
     pub(crate) redactor: Redactor,
@@ -54,16 +56,24 @@ struct File {
     redact: Vec<String>,
     profile: Profile,
     llm: Patience,
+    providers: Vec<Entry>,
     files: Caps,
     access: Rates,
 }
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Patience {
+pub(crate) struct Patience {
     /// Seconds.
-    timeout: u32,
-    retries: u8,
+    pub(crate) timeout: u32,
+    pub(crate) retries: u8,
+}
+
+impl Patience {
+    pub(crate) fn connection(self, url: &str, model: &str) -> Connection {
+        let (timeout, retries) = (Duration::from_secs(self.timeout.into()), self.retries.into());
+        Connection { timeout, retries, ..Connection::new(url, model) }
+    }
 }
 
 impl Default for Patience {
@@ -96,9 +106,17 @@ impl Settings {
         for pattern in &file.redact {
             redactor.add_pattern(pattern).with_context(|| path.display().to_string())?;
         }
-        for secret in
-            ["SUFLER_ADMIN_TOKEN", "SUFLER_LLM_API_KEY", "SUFLER_EMBEDDINGS_API_KEY"].into_iter().filter_map(variable)
-        {
+        let default = |connection| Named { name: "default".into(), connection, price: Price::default() };
+        let mut providers = Vec::from_iter(connection("SUFLER_LLM", file.llm)?.map(default));
+        for entry in file.providers {
+            let named = entry.resolve(path.parent().unwrap_or(Path::new(".")), file.llm)?;
+            let is_new = providers.iter().all(|known| known.name != named.name);
+            ensure!(is_new, "Two providers are called `{}`. Give one of them another `name`.", named.name);
+            providers.push(named);
+        }
+        let variables = ["SUFLER_ADMIN_TOKEN", "SUFLER_LLM_API_KEY", "SUFLER_EMBEDDINGS_API_KEY"];
+        let keys = providers.iter().filter_map(|provider| provider.connection.api_key.clone());
+        for secret in variables.into_iter().filter_map(variable).chain(keys) {
             redactor.add_secret(&secret);
         }
         let log_level = variable("SUFLER_LOG").map_or(Ok(Level::INFO), |level| level.parse());
@@ -106,7 +124,7 @@ impl Settings {
         Ok(Self {
             instruments: sufler_analyze::instruments(&own_instruments.unwrap_or_default())
                 .with_context(|| format!("Correct {}", folder.describe(INSTRUMENTS)))?,
-            model: connection("SUFLER_LLM", file.llm)?,
+            providers,
             embeddings: embeddings(file.llm, &data)?,
             log_level: log_level.map_err(|_| anyhow!("SUFLER_LOG must be error, warn, info or debug."))?,
             files: file.files,
@@ -139,12 +157,13 @@ impl Settings {
     }
 
     pub(crate) fn without_models(&self) -> Self {
-        Self { model: None, ..self.clone() }
+        Self { providers: Vec::new(), ..self.clone() }
     }
 
     pub(crate) fn for_engine(&self) -> Result<sufler_engine::Settings> {
-        let model = self.model.clone().map(sufler_llm::Client::new).transpose()?;
-        Ok(sufler_engine::Settings { profile: self.profile.clone(), model, redactor: self.redactor.clone() })
+        let connect = |named: &Named| Provider::new(&named.name, named.connection.clone(), named.price);
+        let providers = Providers(self.providers.iter().map(connect).collect::<Result<_, _>>()?);
+        Ok(sufler_engine::Settings { profile: self.profile.clone(), providers, redactor: self.redactor.clone() })
     }
 
     pub(crate) fn reader(&self) -> Reader {
@@ -162,15 +181,17 @@ impl Settings {
 }
 
 /// An empty variable counts as unset.
-fn variable(name: &str) -> Option<String> {
+pub(crate) fn variable(name: &str) -> Option<String> {
     env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }
 
 fn connection(variables: &'static str, patience: Patience) -> Result<Option<Connection>> {
     let [url, model, api_key] = ["URL", "MODEL", "API_KEY"].map(|name| variable(&format!("{variables}_{name}")));
-    let (timeout, retries) = (Duration::from_secs(patience.timeout.into()), patience.retries.into());
+
     match (url, model) {
-        (Some(url), Some(model)) => Ok(Some(Connection { url, model, api_key, timeout, retries, variables })),
+        (Some(url), Some(model)) => {
+            Ok(Some(Connection { api_key, names: Names::variables(variables), ..patience.connection(&url, &model) }))
+        }
         (Some(_), None) => bail!("{variables}_URL is set and {variables}_MODEL is not. Set it to the model's name."),
         (None, _) => Ok(None),
     }

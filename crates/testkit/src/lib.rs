@@ -1,9 +1,12 @@
 //! An OpenAI-compatible provider on loopback, whose replies a test scripts.
 
+mod loopback;
+
 use std::{convert::Infallible, sync::Arc};
 
 use axum::{Json, Router, body::Body, extract::State, response::Response, routing::post};
 use futures_util::{StreamExt, stream};
+pub use loopback::{Loopback, Seen};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::{net::TcpListener, sync::Notify, task::JoinHandle};
@@ -33,6 +36,10 @@ impl Script {
     pub fn unfinished(pieces: impl IntoIterator<Item = impl Into<String>>) -> Self {
         let delta = |piece: String| event(&json!({"choices": [{"delta": {"content": piece}}]}));
         Self::raw(200, "text/event-stream", pieces.into_iter().map(|piece| delta(piece.into())).collect())
+    }
+
+    pub fn events(events: &[Value]) -> Self {
+        Self::raw(200, "text/event-stream", events.iter().map(event).collect())
     }
 
     pub fn json(status: u16, body: &Value) -> Self {

@@ -11,7 +11,7 @@ use std::{sync::Arc, time::Duration};
 use serde_json::{Value, json};
 use sufler_domain::{BranchId, ChatId, Result, Skill};
 use sufler_engine::{Definition, Engine, NewMessage, Profile, Request, Settings, Setup, TurnView};
-use sufler_llm::{Client, Connection};
+use sufler_llm::{Connection, Price, Provider, Providers};
 
 use sufler_store::Store;
 use sufler_testkit::MockProvider;
@@ -38,20 +38,16 @@ impl Stage {
             ..Definition::default()
         };
         let connect = |provider: &MockProvider| {
-            let (url, timeout) = (provider.url.clone(), Duration::from_secs(600));
-            Client::new(Connection {
-                url,
-                model: "test".into(),
-                api_key: None,
-                timeout,
-                retries: 0,
-                variables: "SUFLER_LLM",
-            })
-            .unwrap()
+            let connection = Connection { timeout: Duration::from_secs(600), ..Connection::new(&provider.url, "test") };
+            Provider::new("default", connection, Price::default()).unwrap()
         };
         let store = Store::open(folder.path()).unwrap();
         let assistants = vec![assistant("chat", Arc::new(sufler_chat::Chat)), assistant("tally", Arc::new(toy::Tally))];
-        let settings = Settings { profile: profile(global), model: provider.map(connect), ..Settings::default() };
+        let settings = Settings {
+            profile: profile(global),
+            providers: Providers(provider.map(connect).into_iter().collect()),
+            ..Settings::default()
+        };
         let setup = Setup { settings, ..Setup::new(store.clone(), assistants) };
         Self { engine: Engine::start(setup).await.unwrap(), store, folder }
     }

@@ -198,6 +198,7 @@ fn join(text: &mut String, next: &str) {
         next.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default(),
     );
     let is_compound = !second.starts_with(char::is_lowercase)
+        || matches!(second, "либо" | "нибудь")
         || !Word::new(&[first, second].concat()).known && Word::new(first).known && Word::new(second).known;
     *text = [head, if is_compound { "-" } else { "" }, next].concat();
 }

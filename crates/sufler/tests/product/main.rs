@@ -1,12 +1,18 @@
 //! The built binary, used as an owner and a client would use it.
 #![cfg(test)]
 
+mod access;
 mod analyze;
 mod api;
+mod channels;
 mod cli;
 mod consult;
 mod draft;
+mod files;
 mod layout;
+mod openai;
+mod providers;
+mod routing;
 
 use std::{
     fs,
@@ -16,7 +22,10 @@ use std::{
     time::Duration,
 };
 
-use reqwest::Method;
+use reqwest::{
+    Method,
+    multipart::{Form, Part},
+};
 use serde_json::{Value, json};
 use sufler_testkit::MockProvider;
 use tempfile::TempDir;
@@ -145,6 +154,13 @@ impl Server {
         self.post(&format!("{chat}/messages"), json!({"text": text})).await
     }
 
+    async fn upload(&self, path: &str, name: &str, bytes: impl Into<Vec<u8>>) -> (u16, Value) {
+        let file = Part::bytes(bytes.into()).file_name(name.to_owned());
+        let form = Form::new().percent_encode_noop().part("file", file);
+        let response = self.request(Method::POST, path, "").multipart(form).send().await.unwrap();
+        (response.status().as_u16(), response.json().await.unwrap())
+    }
+
     async fn stream(&self, chat: &str, text: &str) -> reqwest::Response {
         let request = self.request(Method::POST, &format!("{chat}/messages"), json!({"text": text}));
         request.header("accept", "text/event-stream").send().await.unwrap()
@@ -160,6 +176,21 @@ impl Drop for Server {
 
 fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_else(|| panic!("{value} is not a string"))
+}
+
+fn answer(turn: &Value) -> &str {
+    text(&turn["output"]["answer"])
+}
+
+/// Waits for something that happens in the background.
+async fn until(mut has_happened: impl AsyncFnMut() -> bool) {
+    for _ in 0..2400 {
+        if has_happened().await {
+            return;
+        }
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+    panic!("it never happened");
 }
 
 /// Reads a stream until `words` have come.

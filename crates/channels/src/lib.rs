@@ -1,0 +1,48 @@
+//! Telegram and webhooks. Everything passes through the store's queue of letters, so a restart loses nothing:
+//! `polling` puts updates in, the `courier` takes letters out, and `conversation` turns one kind into the other.
+
+mod bot;
+mod conversation;
+mod courier;
+mod polling;
+mod presentation;
+mod webhook;
+
+use std::{sync::Arc, time::Duration};
+
+use sufler_engine::Engine;
+use tokio::sync::Notify;
+
+/// Works in the background for as long as the runtime lives, and follows changes to the assistants.
+pub fn start(engine: &Arc<Engine>) {
+    let posted = Arc::new(Notify::new());
+    tokio::spawn(polling::supervise(engine.clone(), posted.clone()));
+    tokio::spawn(courier::run(engine.clone(), posted));
+}
+
+/// Why something was not done.
+#[derive(Debug)]
+enum Setback {
+    /// It may pass, and the other side may have said when.
+    Later(String, Option<Duration>),
+    /// No retry would help.
+    Never(String),
+}
+
+impl From<sufler_domain::Error> for Setback {
+    fn from(error: sufler_domain::Error) -> Self {
+        Self::Later(error.message, None)
+    }
+}
+
+impl From<reqwest::Error> for Setback {
+    /// Without the URL, which holds a bot's token.
+    fn from(error: reqwest::Error) -> Self {
+        Self::Later(sufler_llm::root_cause(&error.without_url()), None)
+    }
+}
+
+/// 1 s, doubling up to 5 minutes.
+fn backoff(failures: usize) -> Duration {
+    Duration::from_secs((1 << failures.min(9)).min(300))
+}

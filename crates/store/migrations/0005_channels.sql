@@ -1,0 +1,27 @@
+-- Work that must survive a restart: what is to be sent, and what a messenger has handed over.
+-- Within one lane of an assistant, letters are dealt with in order.
+CREATE TABLE letters (
+    id        INTEGER PRIMARY KEY AUTOINCREMENT,
+    assistant TEXT NOT NULL,
+    chat_id   TEXT REFERENCES chats ON DELETE CASCADE,
+    lane      TEXT NOT NULL,
+    errand    TEXT NOT NULL,
+    attempts  BIGINT NOT NULL,
+    due_at    BIGINT NOT NULL
+);
+CREATE INDEX letters_by_lane ON letters (assistant, lane, id);
+
+CREATE TABLE bots (
+    id          TEXT PRIMARY KEY,
+    next_update BIGINT NOT NULL,
+    updated_at  BIGINT NOT NULL
+);
+
+-- The digest of a history that an OpenAI-style client may send again, and the run that ended it.
+CREATE TABLE threads (
+    digest    TEXT NOT NULL,
+    run_id    TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
+    continued BIGINT NOT NULL,
+    PRIMARY KEY (digest, run_id)
+);
+CREATE INDEX threads_by_run ON threads (run_id);

@@ -1,0 +1,100 @@
+//! Every route of the OpenAPI document, with each kind of token.
+
+use super::*;
+
+const LADDER: [&str; 6] = ["anyone", "visitor", "chat", "operator", "admin", "owner"];
+
+async fn status(server: &Server, method: &str, path: &str, token: &str) -> u16 {
+    let request = server.http.request(method.to_uppercase().parse().unwrap(), format!("{}{path}", server.url));
+    request.bearer_auth(token).send().await.unwrap().status().as_u16()
+}
+
+fn home(access: &str) -> Home {
+    let home = Home::new();
+    home.write("data/sufler.toml", &format!("[access]\n{access}"));
+    for name in ["shop", "other"] {
+        home.write(&format!("assistants/{name}/assistant.toml"), "skills = ['consult']\npublic = true");
+        home.write(&format!("assistants/{name}/knowledge/a.md"), "## Доставка\nДва дня.");
+    }
+    home
+}
+
+fn key(home: &Home, role: &str, assistant: &str) -> String {
+    let name = format!("{role}-{assistant}");
+    let made = home.run(&["keys", "create", &name, "--role", role, "--assistant", assistant], "").unwrap();
+    made.lines().next().unwrap().into()
+}
+
+#[tokio::test]
+async fn every_route_is_closed_to_lesser_roles_to_other_assistants_and_to_other_visitors() {
+    let home = home("key_per_minute = 10000\nvisitor_per_minute = 10000");
+    let server = home.serve().await;
+    let (victim, visitor) = (
+        server.post("/api/public/shop/chats", json!({})).await,
+        server.post("/api/public/shop/chats", json!({})).await,
+    );
+    let turn = server.say(&format!("/api/chats/{}", text(&victim["id"])), "доставка").await;
+    let tokens = [
+        "wrong".into(),
+        text(&visitor["token"]).into(),
+        key(&home, "chat", "shop"),
+        key(&home, "operator", "shop"),
+        key(&home, "admin", "shop"),
+    ];
+    let (outsider, mut walked) = (key(&home, "admin", "other"), 0);
+    for (route, operations) in server.get("/openapi.json").await["paths"].as_object().unwrap() {
+        let kind = route.split('/').nth(2).unwrap_or_default();
+        let id = match kind {
+            "chats" => text(&victim["id"]),
+            "messages" => text(&turn["messageId"]),
+            "runs" => text(&turn["runId"]),
+            _ => "shop",
+        };
+        let (path, has_id) = (route.replace("{id}", id).replace(['{', '}'], ""), route.contains("{id}"));
+        for (method, operation) in operations.as_object().unwrap() {
+            let needed = LADDER.iter().position(|role| operation["x-access"] == *role).unwrap();
+            // A visitor and a `chat` key reach only chats of their own, whatever the route's role.
+            let closed_to = if has_id && kind != "assistants" { needed.max(3) } else { needed };
+            for (rank, token) in tokens.iter().enumerate().take(closed_to) {
+                assert_eq!(
+                    status(&server, method, &path, token).await,
+                    if rank == 0 { 401 } else { 403 },
+                    "{method} {route} as {}",
+                    LADDER[rank]
+                );
+                walked += 1;
+            }
+            if has_id {
+                assert_eq!(status(&server, method, &path, &outsider).await, 403, "{method} {route}");
+            }
+        }
+    }
+    assert!(walked > 100);
+    let messages = format!("/api/chats/{}/messages", text(&victim["id"]));
+    assert_eq!(
+        (
+            status(&server, "get", &messages, text(&victim["token"])).await,
+            status(&server, "get", &messages, &tokens[3]).await
+        ),
+        (200, 200)
+    );
+    home.run(&["keys", "revoke", "operator-shop"], "").unwrap();
+    assert_eq!(status(&server, "get", &messages, &tokens[3]).await, 401);
+}
+
+#[tokio::test]
+async fn a_key_over_its_rate_is_told_when_to_return() {
+    let home = home("key_per_minute = 1");
+    let (token, server) = (key(&home, "chat", "shop"), home.serve().await);
+    let create = || {
+        server
+            .http
+            .post(format!("{}/api/chats", server.url))
+            .bearer_auth(&token)
+            .json(&json!({"assistant": "shop"}))
+            .send()
+    };
+    assert_eq!(create().await.unwrap().status(), 200);
+    let refusal = create().await.unwrap();
+    assert!(refusal.status() == 429 && refusal.headers().contains_key("retry-after"));
+}
