@@ -89,13 +89,10 @@ impl<'a> Conversation<'a> {
                 }
             }
             () if alone.has_subject && alone.leftover.is_empty() => {
-                if lexemes.len() > 1 {
-                    0.95
-                } else {
-                    0.6
-                }
+                // A bare subject («сколько стоит?») may be about anything.
+                if phrases.len() > 1 || names_a_market { 0.95 } else { 0.6 }
             }
-            () if names_a_market => 0.5 + 0.4 * read,
+            () if names_a_market && (alone.has_subject || previous.is_some() || read > 0.7) => 0.5 + 0.4 * read,
             () if previous.is_some() && as_edit.said_something && as_edit.leftover.is_empty() => 0.55,
             () if alone.has_subject || self.turn.is_current && as_edit.said_something => 0.65 * read,
             () => 0.0,

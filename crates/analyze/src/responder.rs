@@ -230,7 +230,7 @@ impl Responder<'_> {
     pub(crate) fn table(&self) -> Table {
         let names: Vec<&String> = self.rows.first().into_iter().flat_map(Row::keys).collect();
         let column = |name: &&String| {
-            let label = if *name == "key" { self.language.say("ключ", "key") } else { self.label(name) };
+            let label = if *name == "key" { self.language.say("группа", "group") } else { self.label(name) };
             Column {
                 key: (*name).clone(),
                 label: format!("{label}{}", if name.ends_with("_pct") { ", %" } else { "" }),

@@ -186,7 +186,7 @@ mod tests {
             [(Inn, "7701234560"), (Inn, "500100732259"), (Ogrn, "1027700000008"), (Ogrn, "304500116000157")]
         {
             assert!(detail.is_valid(right), "{right}");
-            assert!(!detail.is_valid(&right.replacen('0', "1", 1)), "{right}");
+            assert!(!detail.is_valid(&format!("{}1", &right[..right.len() - 1])), "{right}");
         }
     }
 }

@@ -39,6 +39,8 @@ impl Conversation<'_> {
                     0.75
                 }
             }
+            // With a question in it, the message may be about a contract that exists.
+            () if wants_one && asks => 0.8,
             () if wants_one => 0.95,
             () if is_written && is_order && !asks => {
                 if is_current {

@@ -25,7 +25,7 @@ pub enum Source {
     },
     /// A folder with `config.json`, `tokenizer.json` and `model.safetensors`.
     Folder(PathBuf),
-    Endpoint(Connection),
+    Endpoint(Box<Connection>),
 }
 
 impl Source {
@@ -49,7 +49,7 @@ impl Embedder {
     pub async fn open(source: Source) -> Result<Self> {
         let folder = match source {
             Source::Endpoint(connection) => {
-                let remote = Embeddings::new(connection)?;
+                let remote = Embeddings::new(*connection)?;
                 return Ok(Self {
                     id: format!("endpoint:{}", remote.model()),
                     backend: Backend::Remote(remote.into()),

@@ -117,7 +117,7 @@ impl Engine {
     }
 
     async fn stored_or_embedded(&self, embedder: &Embedder, texts: &[String]) -> Result<Vec<Vec<f32>>> {
-        let digests: Vec<_> = texts.iter().map(|text| Digest::of(text)).collect();
+        let digests: Vec<_> = texts.iter().map(Digest::of).collect();
         let (model, wanted) = (embedder.id().to_owned(), digests.clone());
         let stored: Vec<_> =
             self.store.read(move |db| wanted.iter().map(|digest| db.vector(&model, digest)).collect()).await?;

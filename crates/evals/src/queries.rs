@@ -24,7 +24,8 @@ pub(crate) async fn score(set: &str) -> Result<Score> {
         close: 1.0,
         volume: 1.0,
     };
-    for instrument in known.iter().filter(|instrument| ["NQ", "ES"].contains(&&*instrument.symbol)).cloned() {
+    for instrument in known.iter().filter(|instrument| ["NQ", "ES"].contains(&&*instrument.symbol)) {
+        let instrument = instrument.clone();
         store
             .write(Durability::Crash, move |db| db.save_day(db.open_series(&instrument, false)?, bar.day, &[bar]))
             .await?;

@@ -4,6 +4,8 @@ use serde_json::Value;
 use sufler_domain::{Block, Citation, Table, paper::inert};
 
 const MOST_ROWS: usize = 60;
+/// A choice as short as «Да» may stand in the answer by chance. A longer one was listed there.
+const SHORT_BYTES: usize = 8;
 
 /// To be appended to `answer`.
 pub fn appendix(answer: &str, blocks: &[Block]) -> String {
@@ -16,7 +18,11 @@ pub fn appendix(answer: &str, blocks: &[Block]) -> String {
         }
         Block::Choices { choices } => {
             let title = if is_russian { "Можно ответить" } else { "You can reply" };
-            let choices: Vec<_> = choices.iter().map(|choice| inert(choice)).collect();
+            let choices: Vec<_> = choices
+                .iter()
+                .filter(|choice| choice.len() < SHORT_BYTES || !answer.contains(*choice))
+                .map(|choice| inert(choice))
+                .collect();
             (!choices.is_empty()).then(|| format!("{title}: {}", choices.join(" · ")))
         }
         Block::Consent { text } => Some(inert(text)),

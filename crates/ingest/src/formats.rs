@@ -23,6 +23,7 @@ type Read<T> = Result<T, String>;
 const ZIP: &[u8] = b"PK\x03\x04";
 const COMPOUND: &[u8] = b"\xd0\xcf\x11\xe0";
 const RTF: &[u8] = b"{\\rtf";
+const FEWEST_WORDS: usize = 3;
 const PROTECTED: &str = "is protected by a password. Save a copy without one.";
 const PICTURES: [&[u8]; 5] = [b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"II*\0", b"RIFF"];
 
@@ -79,7 +80,12 @@ pub(crate) fn read(name: &str, bytes: &[u8]) -> Read<Outline> {
             let text = decode(bytes)
                 .ok_or("is neither text nor a document of a known format. Save it as .docx, .pdf or .txt.")?;
             let extension = name.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default();
-            if html::is_html(&text, &extension) {
+            // A download that failed leaves a few words under a document's name.
+            if ["pdf", "docx", "xlsx", "pptx", "odt"].contains(&&*extension)
+                && text.split_whitespace().nth(FEWEST_WORDS).is_none()
+            {
+                return Err(damaged(format!("it is no {} file", extension.to_uppercase())));
+            } else if html::is_html(&text, &extension) {
                 html::read(&text)
             } else if let Some(table) = delimited::read(&text, &extension) {
                 vec![table]

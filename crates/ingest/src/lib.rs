@@ -64,7 +64,7 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<Outline> {
         });
         match text.sum() {
             0 => Err("has no text outside its headings. Add some.".into()),
-            ..=MOST_TEXT_BYTES => Ok(outline),
+            1..=MOST_TEXT_BYTES => Ok(outline),
             _ => Err(format!("holds over {} MiB of text. Split it.", MOST_TEXT_BYTES >> 20)),
         }
     };

@@ -51,9 +51,7 @@ impl Outline {
         let next = headings.iter().map(|(level, _)| *level).filter(|level| *level > top).min();
         let (topic, subsection) = match next {
             _ if is_contract => (None, None),
-            _ if self.markdown && top >= MARKDOWN_SUBSECTION || self.markdown && next.is_none() => {
-                (None, Some(MARKDOWN_SUBSECTION))
-            }
+            _ if self.markdown && (top >= MARKDOWN_SUBSECTION || next.is_none()) => (None, Some(MARKDOWN_SUBSECTION)),
             Some(next) if self.markdown => (
                 (upper > 1 && headings.iter().all(|(level, text)| *level != top || !is_numbered(text))).then_some(top),
                 Some(next.max(MARKDOWN_SUBSECTION).min(if top == 1 && upper > 1 { next } else { u8::MAX })),

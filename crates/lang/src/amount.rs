@@ -166,7 +166,7 @@ fn amount_at(text: &str, words: &[Word], at: usize) -> Option<Amount> {
     }
     // Punctuation ends a numeral: «два, три».
     let joined =
-        words[at..].windows(2).take(12).take_while(|pair| text[pair[0].span.end..pair[1].span.start].trim().is_empty());
+        words[at..].windows(2).take(20).take_while(|pair| text[pair[0].span.end..pair[1].span.start].trim().is_empty());
     let (value, taken) = leading_number(&words[at..=at + joined.count()])?;
     let (value, end) = with_suffix(text, words, value, at + taken);
     if words.get(end).is_some_and(|next| next.form == "четверти" || next.form == "четверть")

@@ -60,6 +60,8 @@ fn below_thousand(number: u64, gender: Gender, case: Case) -> impl Iterator<Item
         ("один", Gender::Feminine, Case::Nominative) => "одна".into(),
         ("один", Gender::Feminine, Case::Accusative) => "одну".into(),
         ("один", Gender::Feminine, Case::Genitive) => "одной".into(),
+        // The dictionary's first reading of it is the abbreviation «СТО».
+        ("сто", _, Case::Genitive) => "ста".into(),
         (_, _, Case::Genitive) => in_case(name, case),
         ("два", Gender::Feminine, _) => "две".into(),
         _ => name.into(),

@@ -82,9 +82,10 @@ impl Caller {
 
     fn expect_chat(&self, chat: &Chat) -> Result<()> {
         let is_own = self.confined_to().is_none_or(|owner| chat.owner == Some(owner));
-        is_own
-            .then(|| self.expect_reach(&chat.assistant))
-            .unwrap_or_else(|| Err(ErrorCode::Forbidden.with("That chat is someone else's. Start your own.")))
+        match is_own {
+            true => self.expect_reach(&chat.assistant),
+            false => Err(ErrorCode::Forbidden.with("That chat is someone else's. Start your own.")),
+        }
     }
 }
 

@@ -67,7 +67,7 @@ impl Db<'_> {
     /// Rows as objects, by their columns' names. The statement isn't cached.
     pub(crate) fn objects(&self, sql: &str, params: Params<'_>) -> Result<Vec<Map<String, Value>>> {
         let mut statement = self.0.prepare(sql).map_err(storage)?;
-        let names: Vec<String> = statement.column_names().into_iter().map(String::from).collect();
+        let names: Vec<String> = statement.column_names().map(String::from).collect();
         let value = |stored| match stored {
             Bound::Integer(number) => number.into(),
             Bound::Real(number) => number.into(),

@@ -2,6 +2,7 @@
 //! [`Store::write`]. It knows rows, and nothing of prompts, models or skills.
 
 mod aggregates;
+mod backup;
 mod bars;
 mod chats;
 mod db;

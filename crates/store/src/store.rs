@@ -14,9 +14,14 @@ use rusqlite::Connection;
 use sufler_domain::{Error, ErrorCode, Result};
 use tokio::sync::{Semaphore, oneshot};
 
-use crate::{Db, db::storage, migrate::migrate};
+use crate::{
+    Db,
+    backup::private_file,
+    db::storage,
+    migrate::{copy_if_outdated, migrate},
+};
 
-const FILE: &str = "sufler.db";
+pub(crate) const FILE: &str = "sufler.db";
 const READERS: usize = 4;
 const MOST_WRITES_A_COMMIT: usize = 64;
 /// How long to wait for another process's transaction.
@@ -49,14 +54,12 @@ type Acknowledge = Box<dyn FnOnce(Result<()>)>;
 impl Store {
     /// Opens the database in `folder`, creating both if need be.
     pub fn open(folder: &Path) -> Result<Self> {
-        let mut builder = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true).create(folder).map_err(|error| {
-            ErrorCode::Storage.with(format!("Can't create {}: {error}. Choose another with --data.", folder.display()))
-        })?;
+        create_folder(folder)?;
+        // SQLite gives its other files the same permissions. If this fails, the file exists or opening it will say why.
+        private_file(&folder.join(FILE)).ok();
         let mut writer = connect(folder)?;
         writer.execute_batch("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON").map_err(storage)?;
+        copy_if_outdated(&writer, folder)?;
         migrate(&mut writer)?;
 
         let (writes, queue) = mpsc::channel();
@@ -115,7 +118,16 @@ impl Store {
     }
 }
 
-fn connect(folder: &Path) -> Result<Connection> {
+pub(crate) fn create_folder(folder: &Path) -> Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder).map_err(|error| {
+        ErrorCode::Storage.with(format!("Can't create {}: {error}. Choose another with --data.", folder.display()))
+    })
+}
+
+pub(crate) fn connect(folder: &Path) -> Result<Connection> {
     let connection = Connection::open(folder.join(FILE)).map_err(storage)?;
     connection.busy_timeout(BUSY_TIMEOUT).map_err(storage)?;
     crate::aggregates::register(&connection).map_err(storage)?;

@@ -82,6 +82,10 @@ enum Command {
     },
     /// Rebuild every logged prompt from the database, and compare hashes
     Verify,
+    /// Copy the database to a new file. A server may be running
+    Backup { file: PathBuf },
+    /// Put a backup into a data folder that has no database
+    Restore { file: PathBuf },
     /// Manage the price bars that `analyze` answers from
     #[command(subcommand)]
     Bars(bars::Command),
@@ -130,6 +134,17 @@ async fn run(Cli { command, places, json }: Cli) -> Result<()> {
         }
         Command::Doctor => doctor::run(settings).await?,
         Command::Verify => verify(settings).await?,
+        Command::Backup { file } => {
+            settings.existing_store()?.back_up(&file)?;
+            Output::new(
+                format!("Wrote {}. Assistants' folders and sufler.toml are not in it.\n", file.display()),
+                json!({"file": file}),
+            )
+        }
+        Command::Restore { file } => {
+            sufler_store::Store::restore(&file, &settings.data)?;
+            verify(settings).await?
+        }
         Command::Bars(command) => bars::run(command, settings).await?,
         Command::Keys(command) => keys::run(command, settings).await?,
         Command::Token => {

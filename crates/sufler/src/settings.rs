@@ -205,7 +205,7 @@ fn embeddings(patience: Patience, data: &Path) -> Result<Option<Source>> {
             "SUFLER_EMBEDDINGS is `{other}`. Set it to `on` or `off`; a model's folder goes in SUFLER_EMBEDDINGS_DIR."
         ),
     }
-    let endpoint = connection("SUFLER_EMBEDDINGS", patience)?.map(Source::Endpoint);
+    let endpoint = connection("SUFLER_EMBEDDINGS", patience)?.map(Box::new).map(Source::Endpoint);
     let cache = dirs::cache_dir().map_or_else(|| data.to_owned(), |cache| cache.join("sufler"));
     let hub = || Source::hub(cache, variable("HF_ENDPOINT"));
     Ok(Some(

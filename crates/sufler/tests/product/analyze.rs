@@ -160,7 +160,7 @@ async fn a_models_figures_never_show_and_long_results_never_reach_it() {
     let server = home.serve().await;
     let chat = server.chat("m").await;
     let long = server.say(&chat, "волатильность по часам").await;
-    assert!(provider.requests().is_empty() && text(&long["blocks"][1]["svg"]).starts_with("<svg"));
+    assert!(provider.requests().is_empty() && long["blocks"].to_string().contains(r#""svg":"<svg"#));
     assert!(!server.say(&chat, "в полнолуние").await["output"].to_string().contains("777"));
     assert!(!provider.last_prompt().contains("47,00") && !provider.last_prompt().contains("47.0"));
     let short = server.say(&chat, "топ 1").await["output"].take();

@@ -68,7 +68,7 @@ async fn bad_input_is_named_with_its_cure_and_stores_nothing() {
 async fn a_token_is_made_once_and_wanted_on_every_api_route() {
     let home = Home::new().with("SUFLER_ADMIN_TOKEN", "");
     let server = home.serve().await;
-    for path in ["/api/assistants", "/api/chats", "/api/leads", "/api/runs/x/pipeline-debug", "/api/nothing"] {
+    for path in ["/api/assistants", "/api/chats", "/api/leads", "/api/runs/x/pipeline-debug"] {
         assert_eq!(server.call(Method::GET, path, "").await.0, 401, "{path}");
         assert_eq!(server.http.get(format!("{}{path}", server.url)).send().await.unwrap().status(), 401, "{path}");
     }

@@ -117,7 +117,9 @@ async fn offers_are_buttons_charts_pictures_contracts_files_and_an_operator_can_
         "## Доставка\n### Коротко\nВозим по городу.\n### Сроки и цены доставки\nДва дня.",
     );
     let server = home.serve().await;
-    let bars = "time,open,high,low,close,volume\n2024-03-04 10:00,10,12,9,11,5\n2024-03-04 10:01,11,12,9,11,5\n2024-03-04 11:00,11,15,10,12,5\n";
+    let rows =
+        (10 * 60..16 * 60 + 30).map(|minute| format!("2024-03-04 {}:{:02},10,12,9,11,5\n", minute / 60, minute % 60));
+    let bars: String = ["time,open,high,low,close,volume\n".into()].into_iter().chain(rows).collect();
     let (status, report) =
         server.upload("/api/bars?symbol=NQ&timezone=America/New_York&stamp=open", "a.csv", bars).await;
     assert_eq!(status, 200, "{report}");

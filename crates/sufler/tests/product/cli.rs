@@ -19,7 +19,7 @@ fn verify_outlives_changed_files_and_names_a_tampered_run() {
         home.write("docs/Доставка.md", &format!("## Доставка\nДоставка стоит {price} ₽."));
         home.write("docs/скан.pdf", "%PDF");
         let talk = home.run(&["chat", "shop"], "сколько стоит доставка?\n").unwrap();
-        assert!(talk.contains(&format!("{price} ₽")) && talk.contains("скан.pdf is not Markdown"), "{talk}");
+        assert!(talk.contains(&format!("{price} ₽")) && talk.contains("скан.pdf is damaged"), "{talk}");
     }
     std::fs::remove_dir_all(home.path("assistants")).unwrap();
     assert!(home.run(&["verify"], "").unwrap().contains("Every hash matches"));

@@ -123,8 +123,8 @@ fn an_owner_goes_from_a_folder_to_a_taught_assistant_with_a_regression_case() {
     home.write("papers/a.md", DELIVERY);
     home.write("papers/b.md", "## Оплата\n### Способы оплаты\nПринимаем карты и наличные.\n");
     home.run(&["init", "shop", "--from", "papers"], "").unwrap();
-    let question = "долго ли ждать курьера";
-    let case = json!({"id": "courier", "turns": [{"say": "курьера ждать долго?", "expect": {"outcome": ["answered"], "contains": ["два дня"]}}]});
+    let question = "когда придёт моя прелесть";
+    let case = json!({"id": "courier", "turns": [{"say": "моя прелесть когда придет?", "expect": {"outcome": ["answered"], "contains": ["два дня"]}}]});
     home.write("cases.jsonl", &case.to_string());
     assert!(!home.run(&["ask", "shop", question], "").unwrap().contains("два дня"));
     assert!(home.run(&["unanswered", "shop"], "").unwrap().contains(question));

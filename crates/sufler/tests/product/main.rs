@@ -7,6 +7,7 @@ mod api;
 mod channels;
 mod cli;
 mod consult;
+mod data;
 mod draft;
 mod files;
 mod layout;
