@@ -65,7 +65,7 @@ class Client:
             chats.append(seen)
             for number, text in enumerate(["сроки доставки?", "запишите меня", "Анна, +7 916 000-00-01"]):
                 turn = self.call("POST", f"/api/chats/{seen.chat}/messages", {"text": text, "requestId": str(number)})
-                while "error" in turn and turn["error"]:
+                while turn.get("error"):
                     assert turn["error"]["code"] == "interrupted", turn
                     turn = self.call("POST", f"/api/messages/{turn['messageId']}/regenerate")
                 seen.said.append(text)

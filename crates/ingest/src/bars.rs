@@ -179,9 +179,12 @@ pub fn place(local: DateTime, instrument: &Instrument) -> Option<(jiff::civil::D
 fn each_record(mut file: impl BufRead, mut take: impl FnMut(Record<'_>) -> Result<(), String>) -> Result<Columns> {
     let (mut bytes, mut heading, mut columns, mut number) = (Vec::new(), Vec::new(), None::<Columns>, 0);
     let unreadable = |error: io::Error| refuse(format!("it can't be read: {error}."));
+    // Excel's "CSV (Macintosh)" ends lines with a lone CR.
+    let start = file.fill_buf().map_err(unreadable)?;
+    let line_end = if start.contains(&b'\r') && !start.contains(&b'\n') { b'\r' } else { b'\n' };
     while {
         bytes.clear();
-        io::Read::take(&mut file, 1 << 20).read_until(b'\n', &mut bytes).map_err(unreadable)? > 0
+        io::Read::take(&mut file, 1 << 20).read_until(line_end, &mut bytes).map_err(unreadable)? > 0
     } {
         number += 1;
         let line = str::from_utf8(&bytes).map_or_else(|_| encoding_rs::WINDOWS_1251.decode(&bytes).0, Into::into);

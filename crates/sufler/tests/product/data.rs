@@ -8,7 +8,9 @@ const RELEASED: &[&[u8]] = &[include_bytes!("../fixtures/format-5.db")];
 #[tokio::test]
 async fn a_backup_made_while_serving_restores_whole_and_overwrites_nothing() {
     let (home, other) = (Home::new(), Home::new());
-    [&home, &other].map(|home| home.write("assistants/shop/assistant.toml", "skills = ['draft']"));
+    for home in [&home, &other] {
+        home.write("assistants/shop/assistant.toml", "skills = ['draft']");
+    }
     let server = home.serve().await;
     let chat = server.chat("shop").await;
     server.say(&chat, "нужен договор поставки кирпича").await;
