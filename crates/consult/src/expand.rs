@@ -148,7 +148,10 @@ impl Expand<'_> {
             let words = terms.iter().map(|term| {
                 term.synonyms.get(round).filter(|_| term.word.class != Class::Name).map_or(name(term), String::as_str)
             });
-            with_subject(words.collect::<Vec<_>>().join(" "))
+            // The words of one phrase share its synonym.
+            let mut words: Vec<_> = words.collect();
+            words.dedup();
+            with_subject(words.join(" "))
         };
         let refinements = [with_subject(keywords(self.whole)), reworded(0), reworded(1)];
 

@@ -167,8 +167,12 @@ impl Assistant {
             code,
             message: message.into(),
         };
-        let mut findings: Vec<_> =
-            self.error.iter().map(|message| error("assistant.toml", "invalid_settings", message)).collect();
+        // A reader's refusal starts with the file's name.
+        let refused = |message: &String| match self.files.iter().find(|file| message.starts_with(&file.name)) {
+            Some(file) => error(&file.name, "unreadable_file", message),
+            None => error("assistant.toml", "invalid_settings", message),
+        };
+        let mut findings: Vec<_> = self.error.iter().map(refused).collect();
         let is_summary =
             |heading: &str| self.summary_headings.contains(&sufler_lang::fold(heading.trim_end_matches([':', '.'])));
         for file in &self.files {

@@ -2,7 +2,7 @@
 
 use sufler_domain::{ErrorCode, Result, RunId};
 use sufler_prompt::{PromptDraft, Recipe, Sources, assemble};
-use sufler_store::{Db, Generation, Store};
+use sufler_store::{Db, Erasure, Generation, Store};
 
 const PAGE: usize = 256;
 
@@ -10,6 +10,7 @@ const PAGE: usize = 256;
 pub struct Audit {
     pub prompts: usize,
     pub mismatches: Vec<Mismatch>,
+    pub erased: Vec<Erasure>,
 }
 
 #[derive(Debug, serde::Serialize)]
@@ -21,7 +22,7 @@ pub struct Mismatch {
 
 /// Checks every logged prompt. It reads a page at a time, so a running server is not held up.
 pub async fn verify(store: &Store) -> Result<Audit> {
-    let (mut audit, mut last) = (Audit::default(), None);
+    let (mut audit, mut last) = (Audit { erased: store.read(|db| db.erasures()).await?, ..Audit::default() }, None);
     loop {
         (audit, last) = store
             .read(move |db| {

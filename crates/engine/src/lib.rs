@@ -11,6 +11,7 @@ mod chats;
 mod contacts;
 mod documents;
 mod engine;
+mod erasure;
 mod host;
 mod improvement;
 mod knowledge;

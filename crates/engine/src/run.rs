@@ -50,6 +50,7 @@ impl Engine {
             .unwrap_or(&ending)
             .as_str()
             .unwrap_or_default();
+        let outcome = &outcome.to_owned();
         let seconds = jiff::Timestamp::now().duration_since(job.run.started_at).as_secs_f64();
         self.metrics.count("sufler_turns_total", &[&who[..], &[("outcome", outcome)]].concat(), 1.0);
         self.metrics.time("sufler_turn_seconds", &who, seconds);
@@ -69,7 +70,7 @@ impl Engine {
         });
         match &run.error {
             Some(error) => tracing::warn!(run = %run.id, assistant = run.assistant, ?status, "{error}"),
-            None => tracing::debug!(run = %run.id, assistant = run.assistant, ?status, "turn"),
+            None => tracing::debug!(run = %run.id, assistant = run.assistant, skill, outcome, seconds, "turn"),
         }
 
         let journal = host.take_journal();

@@ -173,7 +173,7 @@ impl Engine {
         Ok(turns)
     }
 
-    async fn ended(self: &Arc<Self>, run: RunId) -> Result<TurnView> {
+    pub(crate) async fn ended(self: &Arc<Self>, run: RunId) -> Result<TurnView> {
         loop {
             match self.turn(run.clone()).await? {
                 turn if turn.status == Status::Running => tokio::time::sleep(POLL).await,

@@ -26,19 +26,21 @@ pub fn appendix(answer: &str, blocks: &[Block]) -> String {
             (!choices.is_empty()).then(|| format!("{title}: {}", choices.join(" · ")))
         }
         Block::Consent { text } => Some(inert(text)),
-        Block::Table(table) => Some(grid(table)),
+        Block::Table(table) => Some(grid(table, if is_russian { "," } else { "." })),
         Block::Document(paper) => Some(format!("---\n\n{}", crate::markdown::write(paper))),
         Block::Chips { .. } | Block::Chart { .. } => None,
     };
     blocks.iter().filter_map(part).flat_map(|part| ["\n\n".into(), part.trim_end().to_owned()]).collect()
 }
 
-fn grid(table: &Table) -> String {
+fn grid(table: &Table, point: &str) -> String {
     let row = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
     let text = |text: &str| inert(&text.replace(['|', '\n'], " "));
     let cell = |value: &Value| match value {
         Value::String(words) => text(words),
-        Value::Number(number) if number.is_f64() => format!("{:.2}", number.as_f64().unwrap_or_default()),
+        Value::Number(number) if number.is_f64() => {
+            format!("{:.2}", number.as_f64().unwrap_or_default()).replace("-0.00", "0.00").replace('.', point)
+        }
         Value::Null => String::new(),
         other => other.to_string(),
     };

@@ -7,6 +7,7 @@ mod bars;
 mod chats;
 mod documents;
 mod downloads;
+mod erasure;
 mod extract;
 mod failure;
 mod improvement;

@@ -16,7 +16,8 @@ use sufler_engine::{ChatChanges, Engine, NewExample, NewMessage, Profile};
 use crate::{
     Server,
     access::Access::{self, Admin, Anyone, Chat, Operator, Owner, Visitor},
-    assistants, bars, chats, documents, downloads, failure, improvement, openai, staff, status, turns, visitors, web,
+    assistants, bars, chats, documents, downloads, erasure, failure, improvement, openai, staff, status, turns,
+    visitors, web,
 };
 
 pub(crate) const MOST_BODY_BYTES: usize = 1 << 20;
@@ -89,6 +90,7 @@ pub(crate) fn all() -> Vec<Route> {
         POST "/api/assistants/{id}/documents", Admin, documents::upload, "Upload a file", upload(MOST_FILE_BYTES);
         GET "/api/assistants/{id}/documents/{document}", Chat, documents::show, "A file's passages";
         DELETE "/api/assistants/{id}/documents/{document}", Admin, documents::remove, "Remove a file";
+        POST "/api/assistants/{id}/erase", Admin, erasure::document, "Erase a file, and the replies that drew on it", body::<erasure::Named>();
         GET "/api/assistants/{id}/documents/{document}/file", Operator, documents::download, "Download a file";
         GET "/api/assistants/{id}/unanswered", Operator, improvement::unanswered, "Unanswered and down-voted questions";
         POST "/api/assistants/{id}/unanswered/dismiss", Operator, improvement::dismiss, "Take questions off the list", body::<improvement::Dismissal>();
@@ -101,6 +103,7 @@ pub(crate) fn all() -> Vec<Route> {
         GET "/api/chats/{id}", Chat, chats::show, "A chat and its branches";
         PATCH "/api/chats/{id}", Chat, chats::change, "Rename a chat, or switch its branch", body::<ChatChanges>();
         DELETE "/api/chats/{id}", Chat, chats::delete, "Delete a chat";
+        POST "/api/chats/{id}/erase", Admin, erasure::chat, "Erase a chat for good";
         PUT "/api/chats/{id}/profile", Admin, chats::set_profile, "Set a chat's profile", body::<Profile>();
         DELETE "/api/chats/{id}/profile", Admin, chats::clear_profile, "Return a chat to its assistant's profile";
         GET "/api/chats/{id}/messages", Visitor, chats::messages, "List a branch's messages", query::<chats::Window>();

@@ -25,3 +25,13 @@ CREATE TABLE threads (
     PRIMARY KEY (digest, run_id)
 );
 CREATE INDEX threads_by_run ON threads (run_id);
+
+-- Gives the hourly candles already grouped by the hour of the day.
+CREATE INDEX hours_by_minute ON rollups (series, grain, minute, day, open, high, low, close, volume) WHERE grain = 60;
+
+-- What was erased, by id, and how many logged prompts went with it.
+CREATE TABLE erasures (
+    subject   TEXT NOT NULL,
+    prompts   BIGINT NOT NULL,
+    erased_at BIGINT NOT NULL
+);

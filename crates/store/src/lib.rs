@@ -6,6 +6,7 @@ mod backup;
 mod bars;
 mod chats;
 mod db;
+mod erasure;
 mod feedback;
 mod filter;
 mod generations;
@@ -25,6 +26,7 @@ mod workers;
 
 pub use chats::{Branch, Channel, Chat};
 pub use db::Db;
+pub use erasure::Erasure;
 pub use feedback::{Lack, Unanswered, Vote};
 pub use filter::Filter;
 pub use generations::{Acceptance, Generation};

@@ -27,7 +27,7 @@ const TOTAL: &str =
 
 impl Db<'_> {
     pub fn query(&self, plan: &Plan) -> Result<Rows> {
-        let mut builder = QueryBuilder { plan, params: Vec::new() };
+        let mut builder = QueryBuilder { plan, params: Vec::new(), filters_days: false };
         let (bars, grain) = builder.bars();
         let days = builder.days(&bars);
         let (select, order) = builder.select(&bars, grain);
@@ -59,6 +59,7 @@ impl Db<'_> {
 struct QueryBuilder<'a> {
     plan: &'a Plan,
     params: Vec<Box<dyn Param>>,
+    filters_days: bool,
 }
 
 impl QueryBuilder<'_> {
@@ -110,6 +111,7 @@ impl QueryBuilder<'_> {
         for condition in &plan.conditions {
             tests.push(format!("{} {} {}", condition.field.column(), condition.op.sign(), self.bind(condition.value)));
         }
+        self.filters_days = !tests.is_empty();
         let filter = if tests.is_empty() { String::new() } else { format!(" WHERE {}", tests.join(" AND ")) };
         let extreme = match plan.shape {
             Shape::Extremes(Direction::Desc) => ", max(high) AS price, first_by(high_minute, -high, at) AS minute",
@@ -146,14 +148,14 @@ impl QueryBuilder<'_> {
             }
             Shape::Groups(Some(Grouping::Hour)) => {
                 // An hourly rollup is an hour's candle already.
-                let (candle, regroup) =
-                    if grain == 60 { ("open, high, low, close, volume", "") } else { (CANDLE, " GROUP BY day, hour") };
-                let hours = format!(
-                    "SELECT {hour} AS hour, {candle}\n  FROM {} AND +day IN (SELECT day FROM chosen){regroup}",
-                    bars(grain)
-                );
+                let (candle, regroup, group) = match grain {
+                    60 => ("minute, open, high, low, close, volume", "", "minute"),
+                    _ => (CANDLE, " GROUP BY day, hour", "hour"),
+                };
+                let chosen = if self.filters_days { " AND +day IN (SELECT day FROM chosen)" } else { "" };
+                let hours = format!("SELECT {hour} AS hour, {candle}\n  FROM {}{chosen}{regroup}", bars(grain));
                 format!(
-                    ", hours AS (\n  {hours}\n)\nSELECT printf('%02d', hour) AS key, {STATISTICS}\nFROM (SELECT *, {MOVES} FROM hours) GROUP BY hour"
+                    ", hours AS (\n  {hours}\n)\nSELECT printf('%02d', hour) AS key, {STATISTICS}\nFROM (SELECT *, {MOVES} FROM hours) GROUP BY {group}"
                 )
             }
             Shape::Groups(grouping) => {

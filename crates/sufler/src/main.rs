@@ -3,6 +3,7 @@
 mod assistants;
 mod bars;
 mod contacts;
+mod data;
 mod doctor;
 mod eval;
 mod explain;
@@ -80,12 +81,8 @@ enum Command {
         /// A turn's runId
         run: String,
     },
-    /// Rebuild every logged prompt from the database, and compare hashes
-    Verify,
-    /// Copy the database to a new file. A server may be running
-    Backup { file: PathBuf },
-    /// Put a backup into a data folder that has no database
-    Restore { file: PathBuf },
+    #[command(flatten)]
+    Data(data::Command),
     /// Manage the price bars that `analyze` answers from
     #[command(subcommand)]
     Bars(bars::Command),
@@ -133,18 +130,7 @@ async fn run(Cli { command, places, json }: Cli) -> Result<()> {
             Output::new(explain::explain(&report), json!(report))
         }
         Command::Doctor => doctor::run(settings).await?,
-        Command::Verify => verify(settings).await?,
-        Command::Backup { file } => {
-            settings.existing_store()?.back_up(&file)?;
-            Output::new(
-                format!("Wrote {}. Assistants' folders and sufler.toml are not in it.\n", file.display()),
-                json!({"file": file}),
-            )
-        }
-        Command::Restore { file } => {
-            sufler_store::Store::restore(&file, &settings.data)?;
-            verify(settings).await?
-        }
+        Command::Data(command) => data::run(command, settings).await?,
         Command::Bars(command) => bars::run(command, settings).await?,
         Command::Keys(command) => keys::run(command, settings).await?,
         Command::Token => {
@@ -159,20 +145,4 @@ async fn run(Cli { command, places, json }: Cli) -> Result<()> {
         }
     };
     output.print(json)
-}
-
-async fn verify(settings: &Settings) -> Result<Output> {
-    let audit = sufler_engine::verify(&settings.existing_store()?).await?;
-    let (failed, all) = (audit.mismatches.len(), audit.prompts);
-    let failure = audit.mismatches.first().map(|first| {
-        format!("{failed} of {all} prompts don't match their hashes, first in {}. The database was altered: compare it with a backup.", first.run)
-    });
-    let lines = audit
-        .mismatches
-        .iter()
-        .map(|mismatch| format!("{}: the `{}` prompt fails: {}", mismatch.run, mismatch.task, mismatch.reason));
-    Ok(Output {
-        failure,
-        ..Output::lines(lines, &format!("Prompts rebuilt: {all}. Every hash matches."), json!(audit))
-    })
 }

@@ -29,6 +29,7 @@ pub(crate) async fn serve(settings: &Settings, address: &str) -> Result<()> {
     warm_up(&engine, settings).await?;
     watcher.watch(engine.clone());
     sufler_channels::start(&engine);
+    settings.retention_days.map(|days| tokio::spawn(crate::data::keep_for(days, engine.clone())));
     let token = admin_token(settings)?;
     let stop = stop_signal()?;
     print(&banner(&engine, settings, listener.local_addr()?, &token))?;

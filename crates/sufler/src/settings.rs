@@ -2,6 +2,7 @@
 
 use std::{
     env,
+    num::NonZeroU16,
     path::{Path, PathBuf},
     sync::Arc,
     time::Duration,
@@ -22,6 +23,7 @@ use crate::{
     folder::{Folder, Stamp},
     providers::{Entry, Named},
     sandbox::Caps,
+    skills::TASKS,
 };
 
 /// Beside `sufler.toml`.
@@ -35,6 +37,7 @@ pub(crate) struct Settings {
     path: PathBuf,
     files: Caps,
     pub(crate) rates: Rates,
+    pub(crate) retention_days: Option<NonZeroU16>,
     pub(crate) data: PathBuf,
     pub(crate) assistants: Option<PathBuf>,
     pub(crate) admin_token: Option<String>,
@@ -54,6 +57,7 @@ pub(crate) struct Settings {
 struct File {
     policies: Vec<String>,
     redact: Vec<String>,
+    retention_days: Option<NonZeroU16>,
     profile: Profile,
     llm: Patience,
     providers: Vec<Entry>,
@@ -129,6 +133,7 @@ impl Settings {
             log_level: log_level.map_err(|_| anyhow!("SUFLER_LOG must be error, warn, info or debug."))?,
             files: file.files,
             rates: file.access,
+            retention_days: file.retention_days,
             config,
             path,
             data,
@@ -223,6 +228,9 @@ pub(crate) fn complete_profile(
     policies: Vec<String>,
     folder: &Folder,
 ) -> Result<(Profile, Option<String>)> {
+    if let Some(odd) = profile.tasks.keys().find(|task| !TASKS.contains(&task.as_str())) {
+        bail!("`profile.tasks` has `{odd}`, which is no task. Use one of: {}.", TASKS.join(", "));
+    }
     profile.policies.splice(0..0, policies);
     let file = profile.template.take();
     profile.template = file

@@ -21,6 +21,10 @@ const SKILLS: &[(&str, Build)] = &[
     }),
 ];
 
+/// The names of the prompts that the skills and the engine send.
+pub(crate) const TASKS: [&str; 11] =
+    ["answer", "chat", "clauses", "expand", "extract", "parse", "question", "recognise", "rewrite", "route", "summary"];
+
 pub(crate) fn names() -> Vec<&'static str> {
     SKILLS.iter().map(|(name, _)| *name).collect()
 }

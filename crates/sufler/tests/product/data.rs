@@ -1,4 +1,4 @@
-//! Backups, and databases that releases have written.
+//! Backups, erasure, and databases that releases have written.
 
 use super::*;
 
@@ -24,6 +24,63 @@ async fn a_backup_made_while_serving_restores_whole_and_overwrites_nothing() {
     let messages = format!("{chat}/messages");
     assert_eq!(other.serve().await.get(&messages).await, server.get(&messages).await);
     assert!(other.run(&["verify"], "").unwrap().contains("Every hash matches"));
+}
+
+fn holds(home: &Home, words: &str) -> bool {
+    let files =
+        walkdir::WalkDir::new(home.path("data")).into_iter().filter_map(|file| fs::read(file.unwrap().path()).ok());
+    files.into_iter().any(|bytes| String::from_utf8_lossy(&bytes).to_lowercase().contains(words))
+}
+
+#[tokio::test]
+async fn erased_text_is_in_no_file_and_the_rest_still_verifies() {
+    let provider = MockProvider::counting().await;
+    for home in [Home::new(), Home::new().with_model(&provider)] {
+        home.write("assistants/shop/assistant.toml", "skills = ['consult']\nbooking = true");
+        home.write("assistants/shop/knowledge/a.md", "## Доставка\n### Сроки доставки\nПривозим за два дня.");
+        let server = home.serve().await;
+        let secret = "## Скидки\n### Коротко\nСкидки даёт директор Кукушкин.\n### Условия для кукушкинских дилеров\nОтсрочка на месяц.";
+        server.upload("/api/assistants/shop/documents", "Скидки.md", secret).await;
+        let (asker, patient) = (server.chat("shop").await, server.chat("shop").await);
+        for said in ["расскажите про скидки", "да", "спасибо", "сроки доставки?"]
+        {
+            server.say(&asker, said).await;
+        }
+        server.post("/api/assistants/shop/search", json!({"query": "скидки"})).await;
+        server.upload(&format!("{patient}/documents"), "карта.txt", "Мой диагноз: бруксизм.").await;
+        for said in ["какой мой диагноз?", "запишите меня", "Анна, +7 916 555-44-33"] {
+            server.say(&patient, said).await;
+        }
+        server.say(&server.chat("shop").await, "сроки доставки?").await;
+        assert!(["кукушкин", "бруксизм", "9165554433"].iter().all(|words| holds(&home, words)));
+
+        server.post(&format!("{patient}/erase"), json!({})).await;
+        assert!(!holds(&home, "бруксизм") && !holds(&home, "9165554433") && !holds(&home, "555-44-33"));
+        assert!(
+            home.run(&["erase", "document", "shop", "Скитки.md"], "").unwrap_err().contains("There is no document")
+        );
+        home.run(&["erase", "document", "shop", "Скидки.md"], "").unwrap();
+        assert!(!holds(&home, "кукушкин") && !holds(&home, "отсрочка"));
+        assert_eq!(server.get(&format!("{asker}/messages")).await["messages"][0]["text"], "расскажите про скидки");
+        assert!(answer(&server.say(&asker, "сроки доставки?").await).contains("два дня"));
+        let report = home.run(&["verify"], "").unwrap();
+        assert!(report.matches("was erased").count() == 2 && report.contains("Every hash matches"), "{report}");
+    }
+}
+
+#[tokio::test]
+async fn only_chats_past_the_retention_period_are_deleted() {
+    let home = Home::new();
+    home.write("assistants/shop/assistant.toml", "skills = ['draft']");
+    home.write("data/sufler.toml", "retention_days = 30");
+    for words in ["старый договор", "новый договор"] {
+        home.run(&["ask", "shop", words], "").unwrap();
+    }
+    let age = "UPDATE chats SET updated_at = updated_at - 86400000000 * iif(title LIKE 'старый%', 31, 29)";
+    rusqlite::Connection::open(home.path("data/sufler.db")).unwrap().execute(age, []).unwrap();
+    let server = home.serve().await;
+    until(async || server.get("/api/chats").await["chats"].as_array().unwrap().len() == 1).await;
+    assert_eq!(server.get("/api/chats").await["chats"][0]["title"], "новый договор");
 }
 
 #[tokio::test]

@@ -72,7 +72,18 @@ fn only_the_binary_knows_a_skill() {
 }
 
 #[test]
-fn only_the_provider_crate_speaks_http_and_only_the_store_sql() {
+fn every_task_can_be_given_a_model() {
+    let listed: String =
+        sources("sufler").filter(|(file, _)| file.ends_with("skills.rs")).map(|(_, text)| text).collect();
+    for (file, text) in SKILLS.iter().chain(&["engine"]).flat_map(|name| sources(name)) {
+        for task in text.split("task: \"").skip(1).filter_map(|rest| rest.split('"').next()) {
+            assert!(listed.contains(&format!("\"{task}\"")), "`{task}` of {file} is not among TASKS");
+        }
+    }
+}
+
+#[test]
+fn only_the_crates_made_for_it_speak_http_or_sql() {
     for name in ["embed", "engine", "server", "sufler"] {
         assert!(
             !dependencies(name).iter().any(|dependency| dependency == "reqwest" || dependency == "rusqlite"),

@@ -8,7 +8,7 @@ import { formatNumber, plural, strings } from '../i18n.js';
 const ru = {
   title: 'Консоль', sections: 'Разделы консоли', assistant: 'Ассистент', allAssistants: 'Все ассистенты', noAssistants: 'На сервере нет ни одного ассистента.',
   more: 'Показать ещё', remove: 'Удалить', download: 'Скачать', cancel: 'Отмена', uploading: 'Загружается…',
-  /** @type {Text} */ settingsRefused: (error) => `Правки в assistant.toml не приняты, действуют прежние настройки: ${error}`,
+  /** @type {Text} */ settingsRefused: (error) => `Последняя правка не принята, действует прежняя версия: ${error}`,
   tabs: { documents: 'Документы', unanswered: 'Без ответа', conversations: 'Диалоги', leads: 'Заявки', bars: 'Котировки', model: 'Модель', widget: 'Виджет' },
   channels: { api: 'Приложение и API', widget: 'Виджет', telegram: 'Telegram', openai: 'OpenAI API' },
   documents: {
@@ -96,7 +96,7 @@ const ru = {
 const en = {
   title: 'Console', sections: 'Console sections', assistant: 'Assistant', allAssistants: 'All assistants', noAssistants: 'This server has no assistants.',
   more: 'Show more', remove: 'Remove', download: 'Download', cancel: 'Cancel', uploading: 'Uploading…',
-  settingsRefused: (error) => `The changes to assistant.toml were refused, and the earlier settings still apply: ${error}`,
+  settingsRefused: (error) => `The latest edit was refused, and the earlier version still applies: ${error}`,
   tabs: { documents: 'Documents', unanswered: 'Unanswered', conversations: 'Conversations', leads: 'Leads', bars: 'Price bars', model: 'Model', widget: 'Widget' },
   channels: { api: 'App and API', widget: 'Widget', telegram: 'Telegram', openai: 'OpenAI API' },
   documents: {
