@@ -6,7 +6,7 @@ mod merge;
 mod stamp;
 mod steps;
 
-use std::io::{self, BufRead};
+use std::io::{self, BufRead, Read};
 
 use jiff::{
     SignedDuration, Timestamp,
@@ -180,11 +180,13 @@ fn each_record(mut file: impl BufRead, mut take: impl FnMut(Record<'_>) -> Resul
     let (mut bytes, mut heading, mut columns, mut number) = (Vec::new(), Vec::new(), None::<Columns>, 0);
     let unreadable = |error: io::Error| refuse(format!("it can't be read: {error}."));
     // Excel's "CSV (Macintosh)" ends lines with a lone CR.
-    let start = file.fill_buf().map_err(unreadable)?;
+    let mut start = Vec::new();
+    (&mut file).take(1 << 16).read_to_end(&mut start).map_err(unreadable)?;
     let line_end = if start.contains(&b'\r') && !start.contains(&b'\n') { b'\r' } else { b'\n' };
+    let mut file = start.as_slice().chain(file);
     while {
         bytes.clear();
-        io::Read::take(&mut file, 1 << 20).read_until(line_end, &mut bytes).map_err(unreadable)? > 0
+        (&mut file).take(1 << 20).read_until(line_end, &mut bytes).map_err(unreadable)? > 0
     } {
         number += 1;
         let line = str::from_utf8(&bytes).map_or_else(|_| encoding_rs::WINDOWS_1251.decode(&bytes).0, Into::into);

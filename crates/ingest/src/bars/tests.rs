@@ -17,6 +17,13 @@ fn read(file: impl AsRef<[u8]>, timezone: Option<&str>) -> Result<Vec<Bar>> {
     Ok(merge(&[], &bars))
 }
 
+#[test]
+fn lone_carriage_returns_end_lines_however_little_one_read_gives() {
+    let file = "time,open,high,low,close\r2024-03-15T13:30Z,2,3,1,2\r2024-03-15T13:31Z,2,3,1,2\r";
+    let trickle = io::BufReader::with_capacity(3, file.as_bytes());
+    assert_eq!(survey(trickle, &futures(), &Hints::default()).unwrap().rows, 2);
+}
+
 /// Two one-minute bars from 09:30 in New York on 15 March 2024.
 #[test]
 fn every_vendors_layout_gives_the_same_bars() {
