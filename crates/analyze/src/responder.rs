@@ -14,8 +14,7 @@ use crate::{
     restate::{changes, date, key, restate},
 };
 
-/// The most rows that are put into words.
-pub(crate) const PREVIEW_ROWS: usize = 5;
+pub(crate) const PREVIEW_ROWS: usize = Table::TOLD_ROWS;
 
 #[rustfmt::skip]
 const LABELS: &[(&str, &str, &str)] = &[

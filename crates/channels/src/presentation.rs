@@ -2,15 +2,13 @@
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use resvg::{tiny_skia, usvg};
-use sufler_domain::{Block, Error, Result};
+use sufler_domain::{Block, Error, Result, Table};
 use sufler_engine::TurnView;
 use sufler_export::File;
 use sufler_store::Errand;
 
 /// Telegram's limit, in UTF-16 units.
 const MOST_UNITS: usize = 4096;
-/// The answer's own text tells this many of a table's rows.
-const TOLD_ROWS: usize = 5;
 const PICTURE_SCALE: f32 = 2.0;
 
 /// Nothing, while an operator has the chat.
@@ -25,7 +23,7 @@ pub(crate) fn errands(peer: i64, turn: &TurnView) -> Vec<Errand> {
             Block::Consent { text: consent } => text += &format!("\n\n{consent}"),
             Block::Choices { choices } => buttons.clone_from(choices),
             Block::Chips { .. } => {}
-            Block::Table(table) if table.rows.len() <= TOLD_ROWS => {}
+            Block::Table(table) if table.rows.len() <= Table::TOLD_ROWS => {}
             Block::Table(_) | Block::Chart { .. } | Block::Document(_) => {
                 attachments.push(Errand::Attach { peer, run: turn.ids.run_id.clone(), block: index });
             }

@@ -188,6 +188,11 @@ pub struct Table {
     pub rows: Vec<Vec<Value>>,
 }
 
+impl Table {
+    /// The most rows that an answer puts into words. A channel need not show so short a table again.
+    pub const TOLD_ROWS: usize = 5;
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Column {
     pub key: String,

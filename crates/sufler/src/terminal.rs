@@ -115,9 +115,8 @@ pub(crate) fn footer(turn: &TurnView) -> String {
 
 /// A table too long for the answer to have told, with its columns under their keys, which are short.
 fn grid(table: &Table) -> String {
-    const TOLD_ROWS: usize = 5;
     const MOST_ROWS: usize = 40;
-    if table.rows.len() <= TOLD_ROWS {
+    if table.rows.len() <= Table::TOLD_ROWS {
         return String::new();
     }
     let cell = |value: &Value| match value {
