@@ -190,3 +190,11 @@ test('on a phone, in English and in the dark, nothing overflows', async (t) => {
   }
   await assertAccessible(page);
 });
+
+test('on a phone, a command in a reply and the table of bars are seen whole', async (t) => {
+  const page = await openApp(t, server, `#/chat/${await server.chat('chat', 'Привет')}`, { viewport: { width: 360, height: 740 } });
+  const overflow = (selector) => page.locator(selector).evaluate(({ scrollWidth, clientWidth }) => scrollWidth - clientWidth);
+  assert.equal(await overflow('.prose pre'), 0);
+  await page.goto(`${server.url}/#/console/bars`);
+  assert.equal(await overflow('.table-scroll'), 0);
+});

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
@@ -26,8 +27,8 @@ export async function startServer({ env = {}, assistants } = {}) {
   assert.ok(process.env.SUFLER_BIN, 'set SUFLER_BIN to the path of a built sufler');
   const folder = await mkdtemp(join(tmpdir(), 'sufler-browser-'));
   cleanups.push(() => rm(folder, { recursive: true, force: true }));
-  const args = ['serve', '--listen', '127.0.0.1:0', '--data', join(folder, 'data')];
-  if (assistants) args.push('--assistants', join(folder, 'assistants'));
+  const folders = ['--data', join(folder, 'data')];
+  if (assistants) folders.push('--assistants', join(folder, 'assistants'));
   for (const [name, content] of Object.entries(assistants ?? {})) {
     const path = join(folder, 'assistants', name);
     await mkdir(dirname(path), { recursive: true });
@@ -36,10 +37,8 @@ export async function startServer({ env = {}, assistants } = {}) {
 
   // The developer's own model and settings must not reach the server under test.
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('SUFLER_'));
-  const child = spawn(process.env.SUFLER_BIN, args, {
-    env: { ...Object.fromEntries(inherited), SUFLER_ADMIN_TOKEN: TOKEN, SUFLER_EMBEDDINGS: 'off', ...env },
-    stdio: ['ignore', 'pipe', 'pipe'],
-  });
+  const variables = { ...Object.fromEntries(inherited), SUFLER_ADMIN_TOKEN: TOKEN, SUFLER_EMBEDDINGS: 'off', ...env };
+  const child = spawn(process.env.SUFLER_BIN, ['serve', '--listen', '127.0.0.1:0', ...folders], { env: variables, stdio: ['ignore', 'pipe', 'pipe'] });
   let log = '';
   child.stderr.on('data', (chunk) => (log += chunk));
   const closed = once(child, 'close');
@@ -69,7 +68,13 @@ export async function startServer({ env = {}, assistants } = {}) {
     return id;
   }
 
-  return { url, api, chat };
+  /** Makes an API key: `key('operator', '--assistant', 'clinic')`. */
+  function key(role, ...flags) {
+    const args = ['keys', 'create', `key-${randomBytes(4).toString('hex')}`, '--role', role, ...flags, ...folders];
+    return execFileSync(process.env.SUFLER_BIN, args, { env: variables, encoding: 'utf8', stdio: 'pipe' }).trim();
+  }
+
+  return { url, api, chat, key };
 }
 
 /** Serves `handler` on a loopback port until the file's tests end, and returns its origin. */
@@ -111,8 +116,8 @@ export async function openPage(t, url, { expectedErrors, ...options } = {}) {
 }
 
 /** Signs in through the link, and goes to a route such as `#/console`. */
-export async function openApp(t, server, route = '', options = {}) {
-  const page = await openPage(t, `${server.url}/#token=${TOKEN}`, options);
+export async function openApp(t, server, route = '', { token = TOKEN, ...options } = {}) {
+  const page = await openPage(t, `${server.url}/#token=${token}`, options);
   await page.locator('.shell').waitFor();
   if (route) {
     const visit = (hash) => new Promise((resolve) => {

@@ -44,7 +44,9 @@ test('a reply streams, stops with its text kept, and is tried again', async (t) 
 test('a refusal by the provider is shown, with a retry', async (t) => {
   const page = await openApp(t, server, '#/new/chat');
   (await modelCalledBy(() => type(page, 'Привет'))).refuse();
-  await page.locator('.notice.danger', { hasText: 'Не удалось получить ответ' }).waitFor();
+  await page.locator('.notice.danger', { hasText: /Не удалось получить ответ.*Проверьте ключ API/ }).waitFor();
+  await page.reload();
+  await page.locator('.notice.danger', { hasText: 'Проверьте ключ API' }).waitFor();
   await assertAccessible(page);
   (await modelCalledBy(() => press(page, 'Повторить'))).finish('Здравствуйте!');
   await page.getByText('Здравствуйте!').waitFor();

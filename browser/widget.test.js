@@ -86,6 +86,7 @@ test('it draws a chart and a table', async (t) => {
   const frame = await openWidget(await openPage(t, `${site}/figures`));
   const reply = await say(frame, 'вола по дням за 2024');
   await reply.locator('img').evaluate((image) => image.decode());
+  await reply.locator('table').waitFor();
   assert.equal(await reply.locator('tbody tr').count(), days.length);
   await assertAccessible(frame);
 });
@@ -98,7 +99,7 @@ test('it hands over a contract', async (t) => {
   assert.equal((await readFile(await downloadBy(page, 'Скачать договор', frame))).toString('latin1', 0, 2), 'PK');
 });
 
-test('all that it loads is within 30 KB gzipped', async (t) => {
+test('all that it loads for a text answer is within 30 KB gzipped', async (t) => {
   const page = await openPage(t, 'about:blank');
   const files = new Set();
   page.on('request', (request) => request.url().startsWith(server.url) && !request.url().includes('/api/') && files.add(request.url()));

@@ -63,7 +63,7 @@ test('a heading that would make a poor offer is among the findings', async (t) =
     },
   });
   const page = await openApp(t, shop, '#/console/documents/shop');
-  await page.locator('.console-findings summary').click();
+  await page.locator('.console-findings > summary').click();
   await shows(page.locator('.console-findings li'), 'parking.md:7');
 });
 
@@ -151,7 +151,7 @@ test('the connection check tells a working provider from one that refuses', asyn
   await shows(rowWith(page, 'mock'), 'на связи');
   isUp = false;
   await press(page, 'Проверить связь');
-  await shows(rowWith(page, 'mock'), 'не отвечает');
+  await shows(rowWith(page, 'mock'), /Проверьте ключ API.*не отвечает/);
 });
 
 test('a turn’s tokens show in the usage', async (t) => {
@@ -180,7 +180,7 @@ test('a page that fails to load can be retried', async (t) => {
   const page = await openApp(t, server, '#/console/widget', { expectedErrors: /status of 500/ });
   await page.route('**/api/bars', (route) => route.fulfill({ status: 500, json: { error: { code: 'storage', message: 'The disk is full.' } } }), { times: 1 });
   await page.getByRole('link', { name: 'Котировки' }).click();
-  await shows(page.getByRole('alert'), 'The disk is full.');
+  await shows(page.getByRole('alert'), 'Сервер не смог прочитать или сохранить данные');
   await press(page, 'Повторить');
   await shows(page.getByRole('row'), 'NQ');
 });

@@ -1,10 +1,3 @@
-import { strings } from './language.js';
-
-const t = strings({
-  ru: { offline: 'Сервер не отвечает. Проверьте соединение и повторите.' },
-  en: { offline: 'The server is not responding. Check the connection and try again.' },
-});
-
 export class ApiError extends Error {
   /**
    * @param {number} status 0 if no reply came
@@ -18,7 +11,7 @@ export class ApiError extends Error {
   }
 }
 
-const offline = () => new ApiError(0, { error: { code: 'offline', message: t.offline } });
+const offline = () => new ApiError(0, {});
 
 let token = '';
 let onUnauthorized = () => {};
@@ -29,6 +22,9 @@ export function authorize(bearer, onRefused = () => {}) {
   onUnauthorized = onRefused;
 }
 
+/** @returns {Record<string, string>} */
+export const credentials = () => (token ? { authorization: `Bearer ${token}` } : {});
+
 /**
  * @param {string} method
  * @param {string} path after `/api/`
@@ -37,8 +33,7 @@ export function authorize(bearer, onRefused = () => {}) {
  */
 async function request(method, path, body, accept = '*/*') {
   /** @type {Record<string, string>} */
-  const headers = { accept };
-  if (token) headers.authorization = `Bearer ${token}`;
+  const headers = { accept, ...credentials() };
   const isJson = body !== undefined && !(body instanceof FormData);
   if (isJson) headers['content-type'] = 'application/json';
   const init = { method, headers, body: isJson ? JSON.stringify(body) : body };

@@ -2,8 +2,8 @@ import { strings } from './language.js';
 import { paths } from './icons.js';
 
 const t = strings({
-  ru: { loading: 'Загрузка…', failed: 'Не получилось загрузить', retry: 'Повторить' },
-  en: { loading: 'Loading…', failed: 'Couldn’t load this', retry: 'Try again' },
+  ru: { loading: 'Загрузка…', failed: 'Не получилось загрузить', retry: 'Повторить', dismiss: 'Скрыть' },
+  en: { loading: 'Loading…', failed: 'Couldn’t load this', retry: 'Try again', dismiss: 'Dismiss' },
 });
 
 /** @typedef {Node | string | number | false | null | undefined} Leaf */
@@ -61,8 +61,13 @@ export const attempt = (action) => async (/** @type {Arguments} */ ...args) => {
   }
 };
 
-/** @param {unknown} error */
-export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
+/** @type {(error: unknown) => Node | string} */
+export let messageOf = String;
+
+/** The app and the widget word a failure for different readers. @param {typeof messageOf} wording */
+export function wordErrors(wording) {
+  messageOf = wording;
+}
 
 /**
  * @param {Child} label @param {(event: MouseEvent) => unknown} onclick may be async; a failure shows as a toast
@@ -75,13 +80,20 @@ export const button = (label, onclick, attributes) =>
 export const iconButton = (name, label, onclick, attributes) =>
   button(icon(name), onclick, { class: 'icon-button', 'aria-label': label, title: label, ...attributes });
 
-/** @param {string} text @param {'neutral' | 'danger'} [tone] */
+/** @param {Child} text @param {'neutral' | 'danger'} [tone] */
 export function toast(text, tone = 'neutral') {
   document.querySelector('.toast')?.remove();
-  const element = h('div', { class: `toast ${tone}`, role: 'alert' }, text);
+  /** @type {HTMLElement} */
+  const element = h('div', { class: `toast ${tone}`, role: 'alert' }, text,
+    tone === 'danger' && iconButton('close', t.dismiss, () => element.remove()));
   // Everything outside an open modal is inert, and lies beneath it.
   (document.querySelector('dialog[open]') ?? document.body).append(element);
-  setTimeout(() => element.remove(), tone === 'danger' ? 8000 : 2500);
+  // It stays while its details are being read.
+  const timer = setInterval(() => {
+    if (element.isConnected && element.querySelector('[open]')) return;
+    clearInterval(timer);
+    element.remove();
+  }, tone === 'danger' ? 8000 : 2500);
 }
 
 export const loadingState = () =>
@@ -90,7 +102,7 @@ export const loadingState = () =>
 /** @param {unknown} error @param {() => unknown} [retry] */
 export const errorState = (error, retry) =>
   h('div', { class: 'state failed', role: 'alert' },
-    icon('alert'), h('strong', null, t.failed), h('p', null, messageOf(error)), retry && button(t.retry, retry));
+    icon('alert'), h('strong', null, t.failed), h('div', null, messageOf(error)), retry && button(t.retry, retry));
 
 /** @type {WeakMap<Element, Node>} */
 const latest = new WeakMap();

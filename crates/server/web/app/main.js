@@ -1,5 +1,7 @@
 import { api, ApiError } from './api.js';
-import { errorState, fill, h, loadingState } from './dom.js';
+import { errorState, fill, h, loadingState, wordErrors } from './dom.js';
+import { explainThrown } from './errors/explain.js';
+import { learnRole } from './role.js';
 import { resumeSession } from './shell/session.js';
 import { shell } from './shell/shell.js';
 import { signInForm } from './shell/sign-in.js';
@@ -20,6 +22,7 @@ async function start() {
   show(() => h('main', { class: 'gate' }, loadingState()));
   try {
     const catalog = await api.get('assistants');
+    await learnRole(catalog.assistants);
     show((signal) => shell(catalog, signal));
   } catch (error) {
     const isRefused = error instanceof ApiError && error.status === 401;
@@ -29,5 +32,6 @@ async function start() {
 
 // The link may be pasted into a tab that is already open.
 addEventListener('hashchange', () => location.hash.startsWith('#token=') && start());
+wordErrors(explainThrown);
 applyTheme();
 start();

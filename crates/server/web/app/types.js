@@ -46,6 +46,7 @@
  * @property {Vote} [vote]
  */
 
+/** @typedef {{code: string, message: string}} Problem */
 /** @typedef {'up' | 'down' | null} Vote */
 /** @typedef {{id: string, label: string, critical: boolean, status: 'covered' | 'declined' | 'missing', quotes: string[]}} Field */
 

@@ -1,5 +1,5 @@
 import { blockOf } from '../blocks/blocks.js';
-import { attempt, button, fill, h, icon, iconButton } from '../dom.js';
+import { attempt, button, fill, h, icon, iconButton, messageOf, toast } from '../dom.js';
 import { pickDocuments } from './picker.js';
 import { t } from './strings.js';
 
@@ -26,7 +26,7 @@ function attachmentChips({ library }) {
   const label = (name) => h('span', { class: 'truncate' }, name);
   return [
     library.attachments.map((entry) =>
-      h('span', { class: entry.status === 'failed' ? 'chip danger' : 'chip', title: entry.error },
+      h('span', { class: entry.status === 'failed' ? 'chip danger' : 'chip', title: entry.error && t.unreadable },
         icon(entry.status === 'failed' ? 'alert' : 'file'), label(entry.name), cross(entry.name, () => library.detach(entry)))),
     [...library.uploading].map(({ name }) => h('span', { class: 'chip' }, h('span', { class: 'spinner' }), label(name))),
   ];
@@ -68,7 +68,9 @@ export function composer(conversation) {
 
   /** @param {FileList | null | undefined} list */
   function attach(list) {
-    for (const file of list ?? []) attempt(() => library.attach(file))();
+    for (const file of list ?? []) {
+      library.attach(file).catch((error) => toast(h('div', { class: 'verbatim' }, h('strong', null, file.name), '\n', messageOf(error)), 'danger'));
+    }
   }
 
   function updateButtons() {

@@ -2,7 +2,7 @@ import { api, events, query } from '../api.js';
 import { shownVariant } from '../blocks/blocks.js';
 import { Library } from './library.js';
 
-/** @import {Assistant, Chat, Message, Variant, Vote} from '../types.js' */
+/** @import {Assistant, Chat, Message, Problem, Variant, Vote} from '../types.js' */
 
 /**
  * A turn under way.
@@ -24,7 +24,7 @@ export class Conversation extends EventTarget {
   messages = [];
   /** @type {Pending | null} */
   pending = null;
-  /** @type {Map<string, string>} why a variant failed, by its id */
+  /** @type {Map<string, Problem>} why a variant failed, by its id */
   errors = new Map();
   /** The connection broke during a turn, which goes on at the server. */
   disconnected = false;
@@ -52,6 +52,7 @@ export class Conversation extends EventTarget {
     const conversation = new Conversation(assistants.find((assistant) => assistant.id === chat.assistant) ?? removed);
     conversation.chat = chat;
     await Promise.all([conversation.refresh(), conversation.library.refresh()]);
+    await conversation.#recallError();
     return conversation;
   }
 
@@ -109,6 +110,14 @@ export class Conversation extends EventTarget {
     this.messages = [...earlier, ...messages];
   }
 
+  /** A message doesn't say why its reply failed; the run does. Without it the failure still shows. */
+  async #recallError() {
+    const last = this.replies.at(-1);
+    if (!last?.runId || !['failed', 'incomplete'].includes(last.status)) return;
+    const { error } = await api.get(`runs/${last.runId}`).catch(() => ({}));
+    if (error) this.errors.set(last.id, error);
+  }
+
   async loadEarlier() {
     const [first] = this.messages;
     const { messages } = await api.get(`${this.#path}/messages${query({ ...this.#onBranch, before: first.position })}`);
@@ -153,7 +162,7 @@ export class Conversation extends EventTarget {
         markStarted(null);
         if (event === 'delta') pending.answer += data.text;
         else if (event === 'reset') pending.answer = '';
-        else if (data.error) this.errors.set(variantId, data.error.message);
+        else if (data.error) this.errors.set(variantId, data.error);
         this.emit('delta');
       }
       await this.#fetch();

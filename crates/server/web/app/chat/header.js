@@ -1,4 +1,5 @@
 import { attempt, button, confirm, dialog, fill, h, icon, iconButton } from '../dom.js';
+import { may } from '../role.js';
 import { draftOf } from './contract.js';
 import { t } from './strings.js';
 
@@ -63,7 +64,7 @@ export function header(conversation, panel, menuButton) {
     branches.disabled = busy;
     subtitle.hidden = settings.hidden = newChat.hidden = !chat;
     contract.hidden = !draftOf(conversation);
-    pipeline.hidden = !replies.some(({ runId }) => runId);
+    pipeline.hidden = !may('operator') || !replies.some(({ runId }) => runId);
     contract.ariaExpanded = String(panel.view === 'contract');
     pipeline.ariaExpanded = String(panel.view === 'pipeline');
   }

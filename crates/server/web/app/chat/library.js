@@ -1,5 +1,5 @@
 import { api, upload } from '../api.js';
-import { t } from './strings.js';
+import { fileError } from '../errors/explain.js';
 
 /** @import {StoredDocument} from '../types.js' */
 /** @import {Conversation} from './conversation.js' */
@@ -61,7 +61,7 @@ export class Library {
       const chat = await this.#conversation.ensureChat();
       /** @type {StoredDocument} */
       const document = await upload(`chats/${chat.id}/documents`, file);
-      if (document.status === 'failed') throw new Error(document.error ?? t.unreadable);
+      if (document.status === 'failed') throw fileError(document.error);
       // Otherwise a narrowed search would pass over the very file that was brought for it.
       if (this.selected.size) this.selected.add(document.id);
     } finally {

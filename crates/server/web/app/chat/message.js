@@ -1,6 +1,7 @@
-import { blockOf, shownVariant } from '../blocks/blocks.js';
+import { blockOf, replyText, shownVariant } from '../blocks/blocks.js';
 import { attempt, button, copy, fill, h, icon, iconButton, toast } from '../dom.js';
-import { markdown } from '../markdown.js';
+import { explain } from '../errors/explain.js';
+import { may } from '../role.js';
 import { isSendKey } from './composer.js';
 import { paperCard } from './contract.js';
 import { resultCard } from './result.js';
@@ -76,7 +77,7 @@ function actions(message, conversation, panel) {
     isAssistants && runId && message.text && [thumb('up', 'thumbUp'), thumb('down', 'thumbDown')],
     isAssistants && iconButton('refresh', t.regenerate, () => conversation.regenerate(message)),
     iconButton('branch', t.fork, () => conversation.fork(message).then(() => toast(t.forked))),
-    isAssistants && runId && button([icon('pipeline'), h('span', null, t.why)], () => panel.showPipeline(message.id), { class: 'button quiet small why', 'aria-label': t.why }));
+    isAssistants && runId && may('operator') && button([icon('pipeline'), h('span', null, t.why)], () => panel.showPipeline(message.id), { class: 'button quiet small why', 'aria-label': t.why }));
 }
 
 /**
@@ -89,9 +90,10 @@ function statusNotice(message, conversation) {
   const { id, status } = newest.status === 'failed' && conversation.errors.has(newest.id) ? newest : shown;
   if (status === 'complete') return null;
   if (status === 'running') return typing();
+  const error = status !== 'aborted' && conversation.errors.get(id);
   return h('div', { class: status === 'aborted' ? 'notice' : 'notice danger' },
     icon(status === 'aborted' ? 'info' : 'alert'),
-    h('span', { class: 'spacer' }, t.statuses[status], ' ', status !== 'aborted' && conversation.errors.get(id)),
+    h('div', { class: 'spacer' }, t.statuses[status], ' ', error && explain(error)),
     button(t.retry, () => conversation.regenerate(message), { class: 'button small' }));
 }
 
@@ -103,7 +105,7 @@ export function assistantMessage(message, conversation, panel) {
   const consent = blockOf(variant, 'consent');
   return h('article', { class: 'message assistant' },
     variant.skill === 'operator' && h('span', { class: 'badge accent' }, t.operator),
-    message.text && markdown(message.text),
+    message.text && replyText(message, (text) => conversation.send(text)),
     resultCard(variant),
     paper && paperCard(paper, () => panel.showContract()),
     sources && sourceList(sources, conversation.library),

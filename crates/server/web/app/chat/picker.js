@@ -1,4 +1,5 @@
 import { button, dialog, emptyState, h, icon, load } from '../dom.js';
+import { may } from '../role.js';
 import { t } from './strings.js';
 
 /** @import {Entry, Library} from './library.js' */
@@ -30,7 +31,7 @@ export function pickDocuments(library) {
 
   load(body, async () => {
     const options = (await library.all()).filter(({ status }) => status !== 'failed').map(option);
-    if (!options.length) return emptyState({ icon: 'file', title: t.noDocuments, text: t.noDocumentsHint });
+    if (!options.length) return emptyState({ icon: 'file', title: t.noDocuments, text: may('admin') ? t.noDocumentsHint : t.attachHint });
     const filter = h('input', { class: 'input', type: 'search', placeholder: t.filter, 'aria-label': t.filter });
     filter.addEventListener('input', () => {
       for (const label of options) label.hidden = !label.textContent.toLowerCase().includes(filter.value.trim().toLowerCase());

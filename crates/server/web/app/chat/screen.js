@@ -42,7 +42,7 @@ export function chatScreen(conversation, { menuButton, hasModel, signal }) {
     messages.element.hidden = !greeting.hidden;
     for (const part of [panel, bar, dock, messages]) part.update();
     // The button that was pressed may be gone: a starter, a choice, Stop.
-    if (document.activeElement === focused ? !focused?.checkVisibility() : document.activeElement === document.body) dock.focus();
+    if (document.activeElement === focused ? !focused?.checkVisibility() || focused.matches(':disabled') : document.activeElement === document.body) dock.focus();
   }
 
   function enter() {

@@ -2,6 +2,7 @@ import { api, download } from '../api.js';
 import { sourceLabel } from '../blocks/blocks.js';
 import { button, dialog, emptyState, h, icon, load } from '../dom.js';
 import { markdown } from '../markdown.js';
+import { may } from '../role.js';
 import { t } from './strings.js';
 
 /** @import {Passage, Source} from '../types.js' */
@@ -48,10 +49,11 @@ async function openSource(source, library) {
     const entry = (await library.all()).find(({ name }) => name === source.document);
     if (!entry) return emptyState({ icon: 'file', title: t.sourceGone, text: t.sourceGoneHint });
     const { passages } = await api.get(entry.url);
+    const isDownloadable = may('operator') || library.attachments.includes(entry);
     return [
       h('p', { class: 'row muted source-file' },
         h('span', { class: 'truncate spacer' }, entry.name),
-        button([icon('download'), t.original], () => download(`${entry.url}/file`, entry.name), { class: 'button small' })),
+        isDownloadable && button([icon('download'), t.original], () => download(`${entry.url}/file`, entry.name), { class: 'button small' })),
       excerpt(passages, source),
     ];
   });

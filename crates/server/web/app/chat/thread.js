@@ -1,4 +1,4 @@
-import { choices, shownVariant } from '../blocks/blocks.js';
+import { choices, enableChoices, shownVariant } from '../blocks/blocks.js';
 import { button, fill, h, icon } from '../dom.js';
 import { markdown } from '../markdown.js';
 import { assistantMessage, bubble, typing, userMessage } from './message.js';
@@ -55,7 +55,7 @@ export function thread(conversation, panel) {
     if (messages[0]?.position > 0) list.unshift(['earlier', () => button(t.earlier, () => conversation.loadEarlier(), { class: 'button quiet small' })]);
     if (question) list.push(['question', () => h('article', { class: 'message user' }, bubble(question))], ['streamed', () => streamed]);
     if (last && !busy) {
-      list.push([`choices ${last.selectedVariantId}`, () => h('div', { class: 'row choices' }, choices(shownVariant(last), (text) => conversation.send(text)))]);
+      list.push([`choices ${last.selectedVariantId}`, () => h('div', { class: 'row choices' }, choices(last, (text) => conversation.send(text)))]);
     }
     if (disconnected) list.push(notice(t.disconnected));
     if (chat?.operator) list.push(notice(t.operatorHasChat));
@@ -84,6 +84,8 @@ export function thread(conversation, panel) {
     built = new Map(rows().map(([key, render]) => [key, built.get(key) ?? render()]));
     log.ariaBusy = String(busy);
     reconcile(log, [...built.values()]);
+    const last = conversation.messages.at(-1);
+    enableChoices(log, last && !busy ? built.get(keyOf(last)) : null);
     if (isTurn) drawStream();
     if (focusedMessage && !focused?.isConnected) {
       const buttons = document.getElementById(focusedMessage)?.querySelectorAll('button') ?? [];

@@ -2,7 +2,9 @@
 
 import { api, download, upload } from '../api.js';
 import { button, confirm, dialog, emptyState, fill, h, icon, iconButton, load } from '../dom.js';
+import { explain, fileError } from '../errors/explain.js';
 import { formatBytes } from '../i18n.js';
+import { may } from '../role.js';
 import { assistantPage, card, dropZone, item, list, panel, sendEach } from './parts.js';
 import { t } from './strings.js';
 
@@ -10,7 +12,7 @@ import { t } from './strings.js';
  * @import {Assistant, Context} from './parts.js'
  * @typedef {{id: string, name: string, title: string | null, status: string, error: string | null, origin: string, bytes: number}} Source
  * @typedef {{heading: string | null, clause: string | null, page: number | null, sheet: string | null, text: string}} Passage
- * @typedef {{file: string, line: number | null, severity: string, message: string}} Finding
+ * @typedef {{file: string, line: number | null, severity: string, code: string, message: string}} Finding
  */
 
 /** A shorter list needs no filter. */
@@ -35,17 +37,17 @@ function library(assistant) {
     await sendEach(log, files, async (file) => {
       /** @type {Source} */
       const { status, error } = await upload(`${base}/documents`, file);
-      if (status === 'failed') throw new Error(error ?? t.documents.failed);
+      if (status === 'failed') throw fileError(error);
       return t.documents.added;
     });
     await shelf.reload();
   });
-  return [!assistant.skills.includes('consult') && h('p', { class: 'notice' }, icon('info'), t.documents.unused), zone, log, shelf.element];
+  return [!assistant.skills.includes('consult') && h('p', { class: 'notice' }, icon('info'), t.documents.unused), may('admin') && zone, log, shelf.element];
 }
 
 /** Failed files come first: they are the ones that need the owner. @param {Source[]} sources @param {(source: Source) => HTMLElement} render */
 function catalogue(sources, render) {
-  if (!sources.length) return card(emptyState({ icon: 'file', ...t.documents.empty }));
+  if (!sources.length) return card(emptyState({ icon: 'file', ...t.documents.empty, ...(!may('admin') && { text: t.documents.adminUploads }) }));
   const rows = sources.toSorted((a, b) => Number(b.status === 'failed') - Number(a.status === 'failed')).map(render);
   const count = h('h3', { role: 'status' }, t.documents.count(rows.length));
   const oninput = () => {
@@ -68,11 +70,11 @@ function row(path, source, onRemoved) {
     await onRemoved();
   }
   return item(
-    isReady ? button(title || name, () => view(path, source), { class: 'console-link' }) : [name, h('p', { class: 'console-error' }, error)],
+    isReady ? button(title || name, () => view(path, source), { class: 'console-link' }) : [name, h('div', { class: 'console-error' }, explain(fileError(error)))],
     [isReady && name, formatBytes(bytes), origin === 'folder' ? t.documents.fromFolder : t.documents.uploaded],
     h('span', { class: isReady ? 'badge ok' : 'badge danger' }, isReady ? t.documents.ready : t.documents.failed),
     iconButton('download', `${t.download}: ${name}`, () => download(`${path}/file`, name)),
-    iconButton('trash', `${t.remove}: ${name}`, remove));
+    may('admin') && iconButton('trash', `${t.remove}: ${name}`, remove));
 }
 
 /** Shows a document as the assistant sees it: in passages. @param {string} path @param {Source} source */
@@ -94,8 +96,8 @@ function findingsCard(findings) {
   if (!findings.length) return null;
   const errors = findings.filter((finding) => finding.severity === 'error');
   const advice = findings.filter((finding) => finding.severity !== 'error');
-  const describe = (/** @type {Finding} */ { file, line, message }, /** @type {string} */ tone, /** @type {string} */ label) =>
-    item(message, [h('code', null, line ? `${file}:${line}` : file)], h('span', { class: `badge ${tone}` }, label));
+  const describe = (/** @type {Finding} */ { file, line, code, message }, /** @type {string} */ tone, /** @type {string} */ label) =>
+    item(explain({ code, message }), [h('code', null, line ? `${file}:${line}` : file)], h('span', { class: `badge ${tone}` }, label));
   return h('details', { class: 'card console-findings' },
     h('summary', null, icon('right'), h('strong', { class: 'spacer' }, t.findings.title),
       errors.length > 0 && h('span', { class: 'badge danger' }, t.findings.errors(errors.length)),

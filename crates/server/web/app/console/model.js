@@ -2,7 +2,10 @@
 
 import { api } from '../api.js';
 import { button, emptyState, h, icon } from '../dom.js';
+import { providerCode } from '../errors/codes.js';
+import { explain } from '../errors/explain.js';
 import { formatNumber } from '../i18n.js';
+import { may } from '../role.js';
 import { card, formatDay, heading, item, list, nameOf, panel, table } from './parts.js';
 import { t } from './strings.js';
 
@@ -21,8 +24,9 @@ export function modelPage({ assistants }) {
   let isAsked = false;
   const connection = panel(async () => {
     const { model } = await api.get('assistants');
-    check.hidden = !model;
+    check.hidden = !model || !may('owner');
     if (!model) return card(emptyState({ icon: 'info', ...t.model.none, action: h('pre', { class: 'console-code verbatim' }, SETUP) }));
+    if (!may('owner')) return list(item(h('strong', null, model), []));
     if (!isAsked) return list(item(h('strong', null, model), [t.model.hint], h('span', { class: 'badge' }, t.model.unchecked)));
     return list((await api.post('providers/check')).providers.map(providerRow));
   });
@@ -37,7 +41,8 @@ export function modelPage({ assistants }) {
 
 /** @param {Provider} provider */
 const providerRow = ({ name, model, ok, error, milliseconds }) =>
-  item([h('strong', null, model), error && h('p', { class: 'console-error' }, error)], [name, ok && t.model.latency(milliseconds)],
+  item([h('strong', null, model), error && h('div', { class: 'console-error' }, explain({ code: providerCode(error), message: error }))],
+    [name, ok && t.model.latency(milliseconds)],
     h('span', { class: ok ? 'badge ok' : 'badge danger' }, ok ? t.model.up : t.model.down));
 
 /** @param {Usage[]} usage @param {Assistant[]} assistants */

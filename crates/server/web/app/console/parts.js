@@ -1,7 +1,9 @@
 // The pieces that the console's pages share.
 
 import { api, query } from '../api.js';
-import { attempt, button, fill, h, icon, load } from '../dom.js';
+import { attempt, button, fill, h, icon, load, messageOf } from '../dom.js';
+import { editCode } from '../errors/codes.js';
+import { explain } from '../errors/explain.js';
 import { formatTime } from '../i18n.js';
 import { t } from './strings.js';
 
@@ -91,6 +93,10 @@ export function select(label, options, chosen, onchange) {
   return element;
 }
 
+/** @param {string} message */
+const refusedEdit = (message) =>
+  h('div', { class: 'notice danger' }, icon('alert'), h('div', null, t.editRefused, ' ', explain({ code: editCode(message), message })));
+
 /** Carried from page to page. */
 let lastChosen = '';
 
@@ -106,7 +112,7 @@ export function assistantPage(page, words, { assistants, id }, render) {
   /** @param {Assistant} assistant */
   function show(assistant) {
     lastChosen = assistant.id;
-    fill(body, assistant.error && h('p', { class: 'notice danger' }, icon('alert'), t.settingsRefused(assistant.error)), render(assistant));
+    fill(body, assistant.error && refusedEdit(assistant.error), render(assistant));
   }
   show(first);
   const picker = select(t.assistant, assistants.map(({ id, name }) => [id, name]), first.id, (chosen) => {
@@ -147,6 +153,6 @@ export async function sendEach(log, files, send) {
   for (const [index, file] of files.entries()) {
     lines[index].replaceWith(await send(file).then(
       (text) => notice('ok', icon('check'), file, text),
-      (error) => notice('danger', icon('alert'), file, error.message)));
+      (error) => notice('danger', icon('alert'), file, messageOf(error))));
   }
 }

@@ -8,13 +8,14 @@ import { formatNumber, plural, strings } from '../i18n.js';
 const ru = {
   title: 'Консоль', sections: 'Разделы консоли', assistant: 'Ассистент', allAssistants: 'Все ассистенты', noAssistants: 'На сервере нет ни одного ассистента.',
   more: 'Показать ещё', remove: 'Удалить', download: 'Скачать', cancel: 'Отмена', uploading: 'Загружается…',
-  /** @type {Text} */ settingsRefused: (error) => `Последняя правка не принята, действует прежняя версия: ${error}`,
+  editRefused: 'Последняя правка не принята, действует прежняя версия.',
   tabs: { documents: 'Документы', unanswered: 'Без ответа', conversations: 'Диалоги', leads: 'Заявки', bars: 'Котировки', model: 'Модель', widget: 'Виджет' },
   channels: { api: 'Приложение и API', widget: 'Виджет', telegram: 'Telegram', openai: 'OpenAI API' },
   documents: {
     title: 'Документы', text: 'Ассистент отвечает только по ним. Изменения действуют сразу.',
     drop: { title: 'Перетащите или выберите файлы', text: 'Word, PDF, Excel, Markdown, HTML и другие. Файл с тем же именем заменит прежний.' },
     empty: { title: 'Документов пока нет', text: 'Загрузите прайс-лист, описание услуг или ответы на частые вопросы.' },
+    adminUploads: 'Загрузить их может администратор.',
     unused: 'У этого ассистента нет навыка consult, поэтому по документам он не отвечает.',
     filter: 'Найти по названию', added: 'Прочитан и добавлен.', ready: 'готов', failed: 'не прочитан', fromFolder: 'из папки', uploaded: 'загружен',
     confirm: 'Удалить документ?', staysOnDisk: 'Сам файл останется в папке и вернётся в базу, если его изменить.',
@@ -41,6 +42,7 @@ const ru = {
   examples: {
     title: 'Примеры вопросов', text: 'На эти и похожие вопросы ассистент отвечает указанным разделом.',
     empty: 'Примеров пока нет. Нажмите «Указать раздел» рядом с вопросом, и он появится здесь.', orphan: 'документ удалён',
+    adminAdds: 'Примеров пока нет. Добавить их может администратор.',
   },
   conversations: {
     title: 'Диалоги', text: 'Переписка из всех каналов, свежая сверху.', search: 'Поиск по сообщениям', channel: 'Канал', allChannels: 'Все каналы',
@@ -68,6 +70,8 @@ const ru = {
     upload: { title: 'Загрузка', text: 'Укажите тикер. Остальное обычно понятно из самого файла.' },
     noSymbol: 'Сначала укажите тикер, затем выберите файл.',
     symbol: 'Тикер', timezone: 'Часовой пояс', stamp: 'Время бара', automatic: 'Определить по файлу', stamps: { open: 'По открытию', close: 'По закрытию' },
+    dateOrder: 'Порядок в дате', dateOrders: { dmy: 'День, месяц, год', mdy: 'Месяц, день, год', ymd: 'Год, месяц, день' }, span: 'Минут в баре',
+    imported: 'Котировки загружены.', adminUploads: 'Загрузить их может администратор.',
     drop: { title: 'Перетащите или выберите CSV', text: 'Выгрузки Финама, MetaTrader, NinjaTrader, TradingView, Binance и другие.' },
     empty: { title: 'Котировок пока нет', text: 'Загрузите выгрузку из терминала: подойдут бары от минуты до дня.' },
   },
@@ -96,13 +100,14 @@ const ru = {
 const en = {
   title: 'Console', sections: 'Console sections', assistant: 'Assistant', allAssistants: 'All assistants', noAssistants: 'This server has no assistants.',
   more: 'Show more', remove: 'Remove', download: 'Download', cancel: 'Cancel', uploading: 'Uploading…',
-  settingsRefused: (error) => `The latest edit was refused, and the earlier version still applies: ${error}`,
+  editRefused: 'The latest edit was refused, and the earlier version still applies.',
   tabs: { documents: 'Documents', unanswered: 'Unanswered', conversations: 'Conversations', leads: 'Leads', bars: 'Price bars', model: 'Model', widget: 'Widget' },
   channels: { api: 'App and API', widget: 'Widget', telegram: 'Telegram', openai: 'OpenAI API' },
   documents: {
     title: 'Documents', text: 'The assistant answers from these alone. Changes apply at once.',
     drop: { title: 'Drop files here, or choose them', text: 'Word, PDF, Excel, Markdown, HTML and more. A file of the same name replaces the old one.' },
     empty: { title: 'No documents yet', text: 'Upload a price list, a description of your services, or an FAQ.' },
+    adminUploads: 'An admin can upload some.',
     unused: 'This assistant lacks the consult skill, so it doesn’t answer from documents.',
     filter: 'Find by name', added: 'Read and added.', ready: 'ready', failed: 'unreadable', fromFolder: 'from the folder', uploaded: 'uploaded',
     confirm: 'Remove this document?', staysOnDisk: 'The file stays in the folder, and comes back if it changes.',
@@ -125,6 +130,7 @@ const en = {
   examples: {
     title: 'Example questions', text: 'These and their paraphrases are answered from the section shown.',
     empty: 'No examples yet. Press “Choose a section” beside a question, and it will appear here.', orphan: 'a removed document',
+    adminAdds: 'No examples yet. An admin can add some.',
   },
   conversations: {
     title: 'Conversations', text: 'From every channel, the latest first.', search: 'Search messages', channel: 'Channel', allChannels: 'All channels',
@@ -152,6 +158,8 @@ const en = {
     upload: { title: 'Upload', text: 'Enter the symbol. The rest can usually be told from the file.' },
     noSymbol: 'Enter the symbol first, then choose the file.',
     symbol: 'Symbol', timezone: 'Time zone', stamp: 'Bar’s timestamp', automatic: 'Tell from the file', stamps: { open: 'At its open', close: 'At its close' },
+    dateOrder: 'Order of a date', dateOrders: { dmy: 'Day, month, year', mdy: 'Month, day, year', ymd: 'Year, month, day' }, span: 'Minutes in a bar',
+    imported: 'The bars are imported.', adminUploads: 'An admin can upload some.',
     drop: { title: 'Drop a CSV here, or choose one', text: 'Exports of Finam, MetaTrader, NinjaTrader, TradingView, Binance and more.' },
     empty: { title: 'No bars yet', text: 'Upload an export from your terminal, with bars of a minute to a day.' },
   },

@@ -2,6 +2,7 @@
 
 import { api } from '../api.js';
 import { attempt, button, dialog, emptyState, fill, h, iconButton, load, toast } from '../dom.js';
+import { may } from '../role.js';
 import { assistantPage, card, heading, item, link, list, panel, select, time } from './parts.js';
 import { t } from './strings.js';
 
@@ -31,7 +32,7 @@ function board(assistant) {
     return [
       groups.length ? list(groups.map((group) => groupRow(group, library))) : card(emptyState({ icon: 'check', ...t.unanswered.empty })),
       heading(t.examples),
-      examples.length ? list(examples.map((example) => exampleRow(example, library))) : h('p', { class: 'notice' }, t.examples.empty),
+      examples.length ? list(examples.map((example) => exampleRow(example, library))) : h('p', { class: 'notice' }, may('admin') ? t.examples.empty : t.examples.adminAdds),
     ];
   });
   return element;
@@ -53,7 +54,7 @@ function groupRow(group, library) {
   return item(
     [h('a', { class: 'console-link', href: link('conversations', latest.chatId) }, question), paraphrases.map((text) => h('p', { class: 'muted' }, text))],
     [t.unanswered.times(questions.length), downVotes > 0 && t.unanswered.downVotes(downVotes), time(latest.createdAt)],
-    button(t.unanswered.attach, () => attach(group, library), { class: 'button small', disabled: !library.sources.length }),
+    may('admin') && button(t.unanswered.attach, () => attach(group, library), { class: 'button small', disabled: !library.sources.length }),
     button(t.unanswered.dismiss, dismiss, { class: 'button small quiet' }));
 }
 
@@ -65,7 +66,7 @@ function exampleRow({ id, question, documentId, heading: section }, { base, sour
     await reload();
   }
   const place = [source ? source.title || source.name : t.examples.orphan, section].filter(Boolean).join(' › ');
-  return item(question, [place], iconButton('trash', `${t.remove}: ${question}`, remove));
+  return item(question, [place], may('admin') && iconButton('trash', `${t.remove}: ${question}`, remove));
 }
 
 /** Asks which section answers a group, starting from the document that a search likes best. @param {Group} group @param {Library} library */

@@ -2,6 +2,7 @@
 
 import { api } from '../api.js';
 import { button, fill, h, load, messageOf } from '../dom.js';
+import { may } from '../role.js';
 import { facts, named, section, tags } from './parts.js';
 import { t } from './strings.js';
 
@@ -32,7 +33,7 @@ export function profileSection(chatId, { id, source, revision, parameters }) {
     ]),
     editor);
   const show = () => load(editor, async () => form(`chats/${chatId}/profile`, (await api.get(`chats/${chatId}`)).profile));
-  element.addEventListener('toggle', show, { once: true });
+  if (may('admin')) element.addEventListener('toggle', show, { once: true });
   return element;
 }
 
@@ -50,7 +51,7 @@ function form(path, own) {
       if (!profile) controls.forEach(([, control]) => (control.value = ''));
       fill(outcome, h('p', { class: 'notice ok' }, confirmation));
     } catch (error) {
-      fill(outcome, h('p', { class: 'notice danger' }, messageOf(error)));
+      fill(outcome, h('div', { class: 'notice danger' }, messageOf(error)));
     }
   }
 

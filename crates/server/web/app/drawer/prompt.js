@@ -2,6 +2,8 @@
 
 import { api } from '../api.js';
 import { button, copy, fill, h, icon, iconButton } from '../dom.js';
+import { CODES } from '../errors/codes.js';
+import { translated } from '../errors/explain.js';
 import { formatNumber } from '../i18n.js';
 import { bar, facts, named, section, verbatim } from './parts.js';
 import { decisions, mainGeneration } from './report.js';
@@ -111,5 +113,5 @@ function hash(runId, { ordinal, promptHash, mismatch }) {
 /** @param {string | null} mismatch */
 const verdictNotice = (mismatch) =>
   mismatch
-    ? h('p', { class: 'notice danger' }, icon('alert'), `${t.prompt.mismatch}: ${mismatch}`)
+    ? h('div', { class: 'notice danger' }, icon('alert'), h('div', null, `${t.prompt.mismatch}: `, mismatch === t.prompt.replaced ? mismatch : translated(CODES.unverifiable, mismatch)))
     : h('p', { class: 'notice ok' }, icon('check'), t.prompt.verified);

@@ -19,7 +19,7 @@
  * @property {string | null} mismatch
  *
  * @typedef {object} Report
- * @property {{id: string, status: string, error: {message: string} | null, answer: string | null, profile: ResolvedProfile}} run
+ * @property {{id: string, status: string, error: {code: string, message: string} | null, answer: string | null, profile: ResolvedProfile}} run
  * @property {Step[]} steps
  * @property {Generation[]} generations
  * @property {Generation | null} generation

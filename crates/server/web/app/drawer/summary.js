@@ -1,6 +1,7 @@
 // "Why this answer?" in plain words: the outcome, then the few decisions that led to it.
 
 import { h, icon } from '../dom.js';
+import { explain } from '../errors/explain.js';
 import { formatNumber } from '../i18n.js';
 import { formatDuration, formatShare, named } from './parts.js';
 import { decision, durationOf, titleOf, usageOf, verdictOf } from './report.js';
@@ -19,11 +20,11 @@ export function summary(report, turn) {
   const outcome = turn.output?.outcome ?? turn.skill ?? '';
   const headline = status === 'complete' ? named(t.outcomes, outcome) : named(t.endings, status);
   const tone = error ? 'danger' : status !== 'complete' || SETBACKS.includes(outcome) ? 'warn' : 'ok';
-  const reasons = [routed, corrected, understood, found, queried, collected, written, offered].flatMap((explain) => explain(report, turn) ?? []);
+  const reasons = [routed, corrected, understood, found, queried, collected, written, offered].flatMap((reason) => reason(report, turn) ?? []);
   return h('section', { class: 'trace-summary', 'aria-label': t.why.title },
     h('p', { class: 'trace-eyebrow truncate' }, t.why.title, answer && ` · ${t.quote(opening(answer))}`),
     h('h3', { class: tone }, icon(tone === 'ok' ? 'check' : 'alert'), headline),
-    error && h('p', { class: 'notice danger' }, error.message),
+    error && h('div', { class: 'notice danger' }, explain(error)),
     h('ol', { class: 'trace-reasons' }, reasons.map((reason) =>
       h('li', { class: reason.tone },
         h('span', { class: 'muted' }, reason.label),

@@ -3,6 +3,7 @@ import { Conversation } from '../chat/conversation.js';
 import { chatScreen } from '../chat/screen.js';
 import { renderConsole } from '../console/console.js';
 import { button, emptyState, errorState, fill, h, iconButton, loadingState } from '../dom.js';
+import { may } from '../role.js';
 import { sidebar } from './sidebar.js';
 import { t } from './strings.js';
 
@@ -94,9 +95,9 @@ export function shell(catalog, signal) {
     visit.abort();
     visit = new AbortController();
     const [, screen, ...rest] = location.hash.split('/');
-    if (screen === 'console') openConsole(rest.join('/'));
+    if (screen === 'console' && may('operator')) openConsole(rest.join('/'));
     else if (screen === 'chat' && rest[0]) openChat(rest[0]);
-    else startChat(rest[0]);
+    else startChat(screen === 'new' ? rest[0] : undefined);
     navigation.markCurrent();
   }
 

@@ -1,6 +1,7 @@
 import { skillIcon } from '../chat/welcome.js';
 import { button, h, icon, iconButton } from '../dom.js';
 import { language, setLanguage } from '../i18n.js';
+import { may } from '../role.js';
 import { chatHistory } from './history.js';
 import { signOut } from './session.js';
 import { t } from './strings.js';
@@ -24,7 +25,7 @@ export function sidebar(assistants, onClose) {
           icon(skillIcon(assistant)), h('span', { class: 'truncate' }, assistant.name))),
       history.element),
     h('footer', null,
-      h('a', { class: 'nav-link', href: '#/console' }, icon('settings'), t.console),
+      may('operator') ? h('a', { class: 'nav-link', href: '#/console' }, icon('settings'), t.console) : h('span', { class: 'spacer' }),
       button(other.toUpperCase(), () => setLanguage(other), { class: 'icon-button language', lang: other, title: t.otherLanguage }),
       iconButton('theme', t.theme, toggleTheme),
       iconButton('signOut', t.signOut, signOut)));

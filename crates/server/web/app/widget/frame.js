@@ -1,12 +1,12 @@
 import { api, download, events } from '../api.js';
-import { blockOf, chart, choices, shownVariant, sourceLabel } from '../blocks/blocks.js';
-import { sortableTable } from '../blocks/table.js';
-import { attempt, button, fill, h, icon, iconButton, load } from '../elements.js';
+import { blockOf, chart, choices, enableChoices, replyText, shownVariant, sourceLabel } from '../blocks/blocks.js';
+import { attempt, button, fill, h, icon, iconButton, load, wordErrors } from '../elements.js';
 import { strings } from '../language.js';
 import { markdown } from '../markdown.js';
+import { tellVisitor } from './failures.js';
 import { assistant, chatRoute, fetchMessages } from './visit.js';
 
-/** @import {Message} from '../types.js' */
+/** @import {Message, Table} from '../types.js' */
 
 const t = strings({
   ru: { hello: 'Здравствуйте! Чем помочь?', message: 'Сообщение', send: 'Отправить', stop: 'Остановить', close: 'Закрыть', operator: 'Оператор', chart: 'График', contract: 'Скачать договор', failed: 'Не получилось ответить. Напишите ещё раз.' },
@@ -32,6 +32,13 @@ let isBusy = false;
 /** @param {string} text */
 const bubble = (text) => h('p', { class: 'bubble verbatim' }, text);
 
+/** Few visitors ever get a table, so its code comes when one does. @param {Table} table */
+function tableCard(table) {
+  const card = h('div', { class: 'card' });
+  load(card, async () => (await import('../blocks/table.js')).sortableTable(table));
+  return card;
+}
+
 /** @param {Message} message */
 function reply(message) {
   const variant = shownVariant(message);
@@ -39,8 +46,9 @@ function reply(message) {
   const saveContract = async () => download(`${await chatRoute()}/document?format=docx`, 'contract.docx');
   return h('article', { class: 'stack' },
     variant.skill === 'operator' && h('p', null, h('span', { class: 'badge accent' }, t.operator)),
-    message.text ? markdown(message.text) : h('p', { class: 'notice danger' }, t.failed),
-    [svg && chart(svg, t.chart), table && sortableTable(table)].map((view) => view && h('div', { class: 'card' }, view)),
+    message.text ? replyText(message, send) : h('p', { class: 'notice danger' }, t.failed),
+    svg && h('div', { class: 'card' }, chart(svg, t.chart)),
+    table && tableCard(table),
     blockOf(variant, 'document') && button([icon('download'), t.contract], saveContract),
     blockOf(variant, 'sources')?.sources.map((source) => h('p', { class: 'source' }, icon('book'), sourceLabel(source))),
     consent && h('p', { class: 'notice' }, consent.text));
@@ -55,9 +63,10 @@ function draw(all) {
     return [key, before.get(key) ?? log.appendChild(message.role === 'user' ? bubble(message.text) : reply(message))];
   }));
   if (log.children.length > shown.size) fill(log, [...shown.values()]);
-  if ([...before.keys()].join() === [...shown.keys()].join() && tail.querySelector('.row')) return;
   const last = all.at(-1);
-  const offers = last ? choices(shownVariant(last), send) : starters.map((text) => button(text, () => send(text), { class: 'chip choice' }));
+  enableChoices(log, last && shown.get(last.selectedVariantId));
+  if ([...before.keys()].join() === [...shown.keys()].join() && tail.querySelector('.row')) return;
+  const offers = last ? choices(last, send) : starters.map((text) => button(text, () => send(text), { class: 'chip choice' }));
   fill(tail, h('div', { class: 'row' }, offers));
   scroll();
 }
@@ -81,6 +90,7 @@ async function send(text) {
   let answer = '';
   let hasArrived = false;
   setBusy(true);
+  enableChoices(log);
   fill(tail, bubble(text), streamed);
   scroll();
   input.focus();
@@ -117,6 +127,7 @@ async function poll() {
   if (messages && !isBusy && shown === before) draw(messages);
 }
 
+wordErrors(tellVisitor);
 fill(document.body,
   h('header', null, title, iconButton('close', t.close, close)),
   main,

@@ -1,0 +1,17 @@
+// The advice of `sufler check`, in Russian, by its code.
+
+/** @type {Record<string, (heading: string) => string>} */
+export const ADVICE = {
+  several_topics: (heading) => `В файле несколько тем (вторая — ${heading}). Он работает и так, но отдельный файл на каждую тему проще поддерживать.`,
+  no_summary: (heading) => `В теме ${heading} нет раздела «Коротко», поэтому рассказ начнётся с первого абзаца. Добавьте такой раздел из двух-трёх предложений.`,
+  duplicate_heading: (heading) => `Заголовок ${heading} встречается дважды, и оба раздела будут рассказаны как один. Переименуйте один из них.`,
+  technical_heading: (heading) => `Заголовок ${heading} ассистент предложит как есть, с номером и значками. Напишите его простыми словами.`,
+  long_heading: (heading) => `Заголовок ${heading} слишком длинный, чтобы предлагать его в чате. Сократите до 3–7 слов.`,
+  vague_heading: (heading) => `По заголовку ${heading} непонятно, о чём раздел. Назовите его точнее, в 3–7 словах.`,
+};
+
+/** A finding has no field for its heading: the message quotes it. @param {string} code @param {string} message */
+export function adviceInRussian(code, message) {
+  const heading = (code === 'no_summary' ? /^«.*»(?= has no )/s : /«.*»/s).exec(message)?.[0];
+  return heading && ADVICE[code]?.(heading);
+}
