@@ -71,10 +71,10 @@ impl<'a> Conversation<'a> {
                     .any(|field| self.state.facts.quotes(field).iter().any(|quote| phrase.contains(quote)))
             });
         }
-        // What has been passed over twice is not pressed.
-        for field in
-            self.missing(profile).into_iter().filter(|field| asked.contains(&field.id) && !heard.asks_back && !stops)
-        {
+        // What has been passed over twice is not pressed. Answering one thing at a time passes nothing over.
+        let is_settled_now = |field: &Field| self.state.facts.covers(field) && !before.covers(field);
+        let passes_over = !heard.asks_back && !stops && !profile.fields.iter().any(is_settled_now);
+        for field in self.missing(profile).into_iter().filter(|field| passes_over && asked.contains(&field.id)) {
             if !self.state.passed_over.insert(field.id.clone()) {
                 self.state.declined.insert(field.id.clone());
             }

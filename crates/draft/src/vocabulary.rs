@@ -15,7 +15,7 @@ pub(crate) enum Cue {
     Undecided, Remainder, AsksBack, Enough, Contract, Need, Anew, ForeignLaw, Formal, Plain, Short,
     Remove, Add, Change, Swap, Section, Clause, Done, Show, Undo, Where, Interrogative, WantsContract, Proviso,
     Us, Them, Trader, SelfEmployed, Individual, Both, Company, Organisation, Person, Mutual,
-    Deposit, Prepay, Upfront, Halves, Within, Whole, Unit, Measure,
+    Deposit, Prepay, Upfront, Halves, Adjustment, Within, Whole, Unit, Measure,
     Starts, Ends, Signing, Probation, Order, OnRequest, Place, Street, Flat,
     Penalty, Fine, Daily, Yearly, Monthly,
     Padding, Transfer, Generic,

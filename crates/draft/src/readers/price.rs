@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use sufler_lang::{Amount, Class, Unit};
+use sufler_lang::{Amount, Class, Unit, Word};
 
 use super::sum_or_share;
 use crate::{
@@ -151,6 +151,12 @@ fn price(scan: &mut Scan<'_>) {
         {
             continue;
         }
+        if is_adjustment(scan, amount) {
+            formula(scan, amount);
+            continue;
+        }
+        let range = range(scan, amount);
+        let amount = range.as_ref().unwrap_or(amount);
         let per = if is_share { base(scan, amount) } else { unit(scan, amount) };
         let is_named = scan.words()[start.saturating_sub(2)..start].iter().any(|word| Kind::Price.topic().hold(word));
         let is_led = scan.phrase.is_before(start, &["за", "по", "for", "at"]);
@@ -183,9 +189,12 @@ fn price(scan: &mut Scan<'_>) {
         {
             continue;
         }
-        let Some(figure) = (if is_share { Some(percent(amount.value)) } else { sum(amount.value, amount.unit) }) else {
-            continue;
+        let figure = match () {
+            () if range.is_some() => Some(scan.phrase.slice(amount.words.clone()).to_owned()),
+            () if is_share => Some(percent(amount.value)),
+            () => sum(amount.value, amount.unit),
         };
+        let Some(figure) = figure else { continue };
         let line = match item.filter(|_| !scan.in_passing()) {
             Some(item) => {
                 format!("{} — {figure}", scan.phrase.slice(item..start - usize::from(is_led && item + 1 < start)))
@@ -206,7 +215,9 @@ fn price(scan: &mut Scan<'_>) {
             && scan.context.facts.value("pricing") != Some(&Value::Choice("unit".into()));
         scan.give(
             "price",
-            if is_doubtful {
+            if range.is_some() {
+                Value::Words(figure)
+            } else if is_doubtful {
                 Value::Words(format!("{} (уточнить: рублей или тысяч рублей)", amount.value))
             } else {
                 Value::Text(figure)
@@ -221,6 +232,48 @@ fn price(scan: &mut Scan<'_>) {
     {
         scan.choose("pricing", "total");
     }
+}
+
+/// «Со скидкой 7%», «биржевая плюс 5%», «на 10% ниже»: the figure changes a price, and is not one.
+fn is_adjustment(scan: &Scan<'_>, amount: &Amount) -> bool {
+    let (words, Range { start, end }) = (scan.words(), amount.words.clone());
+    let is_led_by =
+        |at: usize| Cue::Adjustment.hold(&words[at]) && (at + 1..start).all(|next| !words[next].is_content());
+    // «Плюс» also joins prices: «40 000 плюс 5% от продаж».
+    let joins = |word: &Word| word.is_any(&["плюс", "plus"]);
+    (start.saturating_sub(2)..start).any(|at| is_led_by(at) && !(joins(&words[at]) && scan.said(LINE).is_some()))
+        || scan.phrase.gap_before(start).contains('+') && start > 0 && scan.said(LINE).is_none()
+        || words
+            .get(end)
+            .is_some_and(|next| Cue::Adjustment.hold(next) && !joins(next) && !next.is_any(&["минус", "minus"]))
+}
+
+/// A price that is reckoned from another stays in the user's words. Beside a price, an adjustment is left to be a note.
+fn formula(scan: &mut Scan<'_>, adjustment: &Amount) {
+    let is_base = |(at, word): (usize, &Word)| {
+        word.is_content() && !Cue::Adjustment.hold(word) && !adjustment.words.contains(&at)
+    };
+    let has_price = scan.said(LINE).is_some() || scan.context.facts.terms.contains_key("price");
+    if !scan.in_passing() && !has_price && scan.words().iter().enumerate().any(is_base) {
+        scan.give("price", Value::Words(scan.phrase.text.clone()));
+        scan.choose("pricing", "list");
+        scan.take(0..scan.words().len());
+    }
+}
+
+/// «От 400 до 450», «400–450» or «от 400», as one amount of its upper end. Neither end is the price.
+fn range(scan: &Scan<'_>, low: &Amount) -> Option<Amount> {
+    let (phrase, end) = (scan.phrase, low.words.end);
+    let is_led = phrase.is_before(low.words.start, &["от", "from"]);
+    let is_upper = |high: &&Amount| {
+        let is_linked = high.words.start == end && ["-", "–", "—", "..", "…"].contains(&phrase.gap_before(end).trim())
+            || high.words.start == end + 1 && is_led && phrase.is_at(end, &["до", "to"]);
+        is_linked
+            && high.value > low.value
+            && (high.unit == low.unit || low.unit == Unit::Other && high.unit.is_money())
+    };
+    let high = scan.amounts().into_iter().find(is_upper).or((is_led && low.unit != Unit::Percent).then_some(low))?;
+    Some(Amount { words: low.words.start - usize::from(is_led)..high.words.end, ..high.clone() })
 }
 
 /// «Пятнашка» and «36 штук» are thousands only as the answer to a question about the price, and even then a guess.
