@@ -96,8 +96,8 @@ pub(crate) fn read(table: Vec<Vec<Cell>>) -> Vec<Piece> {
     let body = &rows[header + height..];
     for (at, row) in body.iter().enumerate().filter(|(_, row)| row.cells != rows[header].cells) {
         let cell = |column: usize| row.cells.get(column).filter(|cell| !cell.is_empty()).cloned();
-        let named = row.filled().map(|(column, cell)| {
-            names.get(column).filter(|name| !name.is_empty()).map_or(cell.clone(), |name| format!("{name}: {cell}"))
+        let cells = row.filled().map(|(column, cell)| {
+            names.get(column).filter(|name| !name.is_empty()).map_or(cell.clone(), |name| named(name, cell))
         });
         let heads_a_group = row.filled().count() == 1
             && row.plain().chars().count() <= MOST_NAME_CHARS
@@ -108,10 +108,23 @@ pub(crate) fn read(table: Vec<Vec<Cell>>) -> Vec<Piece> {
                 Piece::Block(Block::Heading { level: CAPTION_LEVEL, text: row.plain(), line: None })
             }
             None if row.filled().count() == 1 => text(row.plain()),
-            None => text(format!("- {}", named.collect::<Vec<_>>().join("; "))),
+            None => text(format!("- {}", cells.collect::<Vec<_>>().join("; "))),
         });
     }
     pieces
+}
+
+/// A unit goes from the column's name to the figure: «Цена, руб.» and «500» make «Цена: 500 руб.».
+fn named(column: &str, cell: &str) -> String {
+    const UNITS: &str =
+        "руб рублей р ₽ $ € % usd eur rub тыс кг г т л м мм см км м2 м² м3 м³ шт мин минут ч часов дн дней мес";
+    let parts = column.strip_suffix(')').map_or(column.rsplit_once(", "), |rest| rest.rsplit_once(" ("));
+    let is_unit =
+        |unit: &str| UNITS.split(' ').any(|known| unit.to_lowercase().split(['.', '/', ' ']).next() == Some(known));
+    match parts.filter(|(_, unit)| is_unit(unit) && is_figure(cell) && cell.ends_with(|c: char| c.is_ascii_digit())) {
+        Some((name, unit)) => format!("{name}: {cell} {unit}"),
+        None => format!("{column}: {cell}"),
+    }
 }
 
 fn text(line: String) -> Piece {

@@ -101,6 +101,21 @@ fn paragraph(properties: &str, text: &str) -> String {
     format!("<w:p><w:pPr>{properties}</w:pPr><w:r><w:t>{text}</w:t></w:r></w:p>")
 }
 
+#[test]
+fn a_figure_in_a_table_keeps_its_unit() {
+    let source = "| Услуга | Цена, руб. | Срок (дней) | Цена (опт) |\n|-|-|-|-|\n| Стирка | от 900 | 2 | 700 |";
+    assert!(outline(source).ends_with("- Услуга: Стирка; Цена: от 900 руб.; Срок: 2 дней; Цена (опт): 700"));
+
+    let mut book = rust_xlsxwriter::Workbook::new();
+    let sheet =
+        book.add_worksheet().write_row(1, 1, ["Кому", "Скидка", "Наценка"]).unwrap().write(2, 1, "Дилерам").unwrap();
+    for (column, number, format) in [(2, 0.075, "0.0%"), (3, 5.0, "0\"%\"")] {
+        sheet.write_with_format(2, column, number, &rust_xlsxwriter::Format::new().set_num_format(format)).unwrap();
+    }
+    let text = crate::read("a.xlsx", &book.save_to_buffer().unwrap()).unwrap().text();
+    assert!(text.contains("Скидка: 7.5%; Наценка: 5\n"), "{text}");
+}
+
 const CONTRACT: &str = "[\"Договор\"] 1. Цена §1.1 = Сто рублей.\n[\"Договор\"] 1. Цена §1.2 = Без налога.\n[\"Договор\"] 2. Срок §2.1 = Один год.";
 
 #[test]
