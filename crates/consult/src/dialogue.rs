@@ -182,6 +182,14 @@ impl<'a> Dialogue<'a> {
         if wants_booking && !self.message.is_question() {
             return self.call_for_staff(Phrase::NoBooking);
         }
+        // «Дорого» after a price doesn't ask for it again.
+        if self.message.has(Cue::Doubt)
+            && !self.message.is_question()
+            && self.state.last.aspects.contains(&Cue::Price)
+            && self.names_nothing()
+        {
+            return self.plain(Outcome::SmallTalk, Phrase::Doubt);
+        }
         if self.message.asks() {
             let made = self.answer().await;
             // «спасибо, загляну на днях» has words to look up, but it is no question that went unanswered.
@@ -198,7 +206,7 @@ impl<'a> Dialogue<'a> {
                 (Outcome::NotFound, _) if self.message.has(Cue::Doubt) && !self.message.is_question() => {
                     return self.plain(Outcome::SmallTalk, Phrase::Doubt);
                 }
-                (Outcome::NotFound, _) if self.is_only_an_aspect() => {
+                (Outcome::NotFound, _) if self.document().is_none() && self.names_nothing() => {
                     return self.plain(Outcome::Clarify, Phrase::WhatExactly);
                 }
                 _ => return made,
@@ -208,11 +216,11 @@ impl<'a> Dialogue<'a> {
     }
 
     /// «Сколько стоит?», with nothing to say of what.
-    fn is_only_an_aspect(&self) -> bool {
+    fn names_nothing(&self) -> bool {
         let message = &self.message;
         let mut content =
             (0..message.words.len()).filter(|&word| message.words[word].is_content() && !message.spent[word]);
-        self.document().is_none() && content.all(|word| message.in_aspect(word))
+        content.all(|word| message.in_aspect(word))
     }
 
     /// The message is a dialogue act and nothing more.

@@ -46,7 +46,7 @@ pub(crate) struct Reach {
     pub(crate) heading: f32,
     pub(crate) title: f32,
     passage: f32,
-    document: f32,
+    pub(crate) document: f32,
     anywhere: f32,
 }
 

@@ -19,6 +19,9 @@ const SECTION_CHARS: usize = 1100;
 /// A sentence whose score is this close to the best one's is quoted with it.
 const CLOSE: f32 = 3.0;
 
+const SENTENCE_ENDS: [char; 4] = ['.', '!', '?', '…'];
+const ROW_CHARS: usize = 80;
+
 /// A sentence that starts with one of these can't stand without the one before it.
 const DEPENDENT: &[&str] = &[
     "он",
@@ -69,6 +72,7 @@ impl Excerpt {
                 (true, true) => "\n",
                 (false, true) => "\n\n",
                 (true, false) if own_line => "\n\n",
+                (false, false) if own_line && !text.ends_with(SENTENCE_ENDS) => "\n",
                 _ => " ",
             };
             text.extend([joint, sentence]);
@@ -86,8 +90,9 @@ impl Excerpt {
         let passage = &self.passage;
         self.sentences.insert(index);
         if passage.sentence(index).ends_with(':') {
-            let items = (index + 1..passage.sentences.len())
-                .take_while(|&item| is_item(passage.sentence(item)) || !starts_line(passage, item));
+            let items = (index + 1..passage.sentences.len()).take_while(|&item| {
+                is_item(passage.sentence(item)) || is_row(passage, item) || !starts_line(passage, item)
+            });
             self.sentences.extend(items.take(MOST_LIST_ITEMS));
         }
         if is_item(passage.sentence(index)) {
@@ -107,6 +112,9 @@ impl Excerpt {
                     .find(|&lead| !is_item(passage.sentence(lead)))
                     .filter(|&lead| passage.sentence(lead).ends_with(':')),
             );
+        } else if is_row(passage, index) {
+            let lead = (0..index).rev().find(|&lead| !is_row(passage, lead));
+            self.sentences.extend(lead.filter(|&lead| passage.sentence(lead).ends_with(':')));
         } else if index > 0 && depends(passage, index) {
             self.sentences.insert(index - 1);
         }
@@ -117,6 +125,22 @@ fn is_item(sentence: &str) -> bool {
     sentence.starts_with("- ")
         || sentence.starts_with('`') && sentence.ends_with('`')
         || sentence.split_once(". ").is_some_and(|(number, _)| number.parse::<u8>().is_ok())
+}
+
+/// An item with no marker: a short line that is no sentence, such as «сб — с 10 до 16».
+fn is_row(passage: &Passage, index: usize) -> bool {
+    let line = passage.sentence(index);
+    starts_line(passage, index)
+        && line.chars().count() <= ROW_CHARS
+        && !line.ends_with(SENTENCE_ENDS)
+        && !line.ends_with(':')
+}
+
+/// The question of an entry that answers it with a yes or a no, which means nothing without that question.
+pub(crate) fn polar_question(passage: &Passage) -> Option<&str> {
+    let (first, _) = passage.text.split_once([',', '.', '!', ':', '—']).unwrap_or((&passage.text, ""));
+    let is_polar = ["да", "нет", "конечно", "yes", "no"].contains(&&*first.trim().to_lowercase());
+    Some(passage.citation.heading.as_str()).filter(|heading| is_polar && heading.contains('?'))
 }
 
 fn starts_line(passage: &Passage, index: usize) -> bool {
@@ -142,11 +166,25 @@ pub(crate) fn around(passage: &Arc<Passage>, best: &Candidate, ranked: &[Candida
         let most = if is_item(passage.sentence(other.sentence)) { MOST_LIST_ITEMS } else { MOST_SENTENCES };
         let fits = excerpt.sentences.len() < most
             && excerpt.length() + passage.sentence(other.sentence).chars().count() <= EXCERPT_CHARS;
-        if fits && (best.score - other.score <= CLOSE || adds_a_term || goes_on) {
+        // A price list's rows all look alike, so another one must name what this one does.
+        let is_another_row = [best, other].iter().all(|row| is_item(passage.sentence(row.sentence)))
+            && other.terms.iter().zip(&best.terms).any(|(other, best)| best.sentence > 0.7 && other.near() == 0.0);
+        if fits && (best.score - other.score <= CLOSE && !is_another_row || adds_a_term || goes_on) {
             excerpt.take(other.sentence);
         }
     }
     excerpt
+}
+
+/// What a passage says beyond the sentences that were told.
+pub(crate) fn rest(passage: &Arc<Passage>, told: &[usize]) -> Option<Excerpt> {
+    let mut rest = Excerpt { passage: passage.clone(), sentences: BTreeSet::new() };
+    for index in (0..passage.sentences.len()).filter(|index| !told.is_empty() && !told.contains(index)) {
+        if rest.length() < SECTION_CHARS {
+            rest.sentences.insert(index);
+        }
+    }
+    (!rest.sentences.is_empty()).then_some(rest)
 }
 
 /// How a topic opens: with its summary, or else from its start.
@@ -194,6 +232,9 @@ pub(crate) fn render(excerpts: &[Excerpt], voice: Voice<'_>) -> String {
                 "**{}**\n\n{text}",
                 voice.fill(Phrase::Clause, &[("title", &passage.title), ("clause", clause)])
             ),
+            None if let Some(question) = polar_question(passage).filter(|_| excerpt.sentences.contains(&0)) => {
+                format!("**{question}**\n\n{text}")
+            }
             None if several => format!("**{}**\n\n{text}", passage.title),
             None => text,
         }

@@ -8,7 +8,7 @@ use std::{
 use serde::Deserialize;
 use serde_json::{Value, json};
 use sufler_domain::{Hit, Passage};
-use sufler_lang::{Language, Word, words};
+use sufler_lang::{Class, Language, Word, words};
 
 use crate::{
     evidence::{Candidate, Measures, Witness},
@@ -28,6 +28,8 @@ const COMPARABLE: f32 = 5.0;
 const RUNNER_UP: f32 = 1.8;
 /// Across languages no word matches, and only this much closeness in meaning is an answer.
 const SAME_MEANING: f32 = 0.55;
+/// From this closeness in meaning, two questions in different words are one.
+const SAME_QUESTION: f32 = 0.75;
 const MOST_SOURCES: usize = 4;
 const PASSAGES_FOR_A_MODEL: usize = 6;
 
@@ -83,6 +85,7 @@ impl Witness<'_> {
         let mode = if hybrid { "hybrid" } else { "lexical" };
         let weights = &WEIGHTS[mode];
         let mut ranked = self.candidates(hits);
+        ranked.retain(|candidate| !self.is_about_something_else(&hits[candidate.hit].passage, candidate));
         ranked.iter_mut().for_each(|candidate| candidate.score = weigh(&candidate.measures, &weights.rank));
         ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
         // A clause asked for by its number needs no judging.
@@ -197,6 +200,21 @@ impl Witness<'_> {
             best.score - second.score <= RUNNER_UP && passage(second).document == passage(best).document
         });
         Verdict::Answer([first].into_iter().chain(second.map(quote)).collect())
+    }
+
+    /// A «да» to another question, or a clause of a contract with another firm: these fit well, and mislead.
+    fn is_about_something_else(&self, passage: &Passage, candidate: &Candidate) -> bool {
+        let pairs = || self.question.terms.iter().zip(&candidate.terms).filter(|(term, _)| term.focal);
+        let is_thing = |word: &Word| matches!(word.class, Class::Noun | Class::Name) && !word.is_abstract();
+        let is_unasked = |word: &Word| {
+            is_thing(word) && self.question.terms.iter().all(|term| term.closeness(|lemma| word.is(lemma)) == 0.0)
+        };
+        let answers_another = excerpt::polar_question(passage).is_some_and(|own| words(own).iter().any(is_unasked))
+            && pairs().any(|(term, reach)| is_thing(&term.word) && reach.around() == 0.0)
+            && candidate.measure("meaning").max(candidate.measure("meaning_of_heading")) < SAME_QUESTION;
+        let names_another_firm = passage.citation.clause.is_some()
+            && pairs().any(|(term, reach)| term.names_a_firm && reach.document == 0.0);
+        answers_another || names_another_firm
     }
 
     /// Whether the question has a subject, and every word of it is found around the sentence.

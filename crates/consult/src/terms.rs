@@ -13,6 +13,7 @@ const SYNONYM: f32 = 0.75;
 const DISTANT: f32 = 0.5;
 const CLIPPED: f32 = 0.6;
 const IDIOM_WEIGHT: f32 = 0.4;
+const LEGAL_FORMS: &[&str] = &["ооо", "ао", "зао", "оао", "пао", "ип"];
 
 #[derive(Debug, Clone)]
 pub(crate) struct Asked {
@@ -28,6 +29,8 @@ pub(crate) struct Asked {
     pub(crate) focal: bool,
     /// It narrows the noun before it: the «ипотеке» of «ставка по ипотеке».
     pub(crate) narrows: bool,
+    /// It follows a legal form: the «Весна» of «ООО Весна».
+    pub(crate) names_a_firm: bool,
     /// Its weight times its rarity in the files.
     pub(crate) mass: f32,
 }
@@ -82,6 +85,10 @@ pub(crate) fn of(
                 && before.is_some_and(|(at, noun)| {
                     noun.class == Class::Noun && message.gap_before(at + 1).trim().is_empty()
                 });
+            term.names_a_firm = index > 0
+                && words[index - 1].is_any(LEGAL_FORMS)
+                && (matches!(word.class, Class::Noun | Class::Name) || !word.known)
+                && !light;
             if message.in_idiom(index) {
                 (term.mass, term.term.weight) = (term.mass * IDIOM_WEIGHT, term.term.weight * IDIOM_WEIGHT);
             }
@@ -148,6 +155,7 @@ fn asked(
         light,
         focal,
         narrows: false,
+        names_a_firm: false,
     }
 }
 

@@ -26,6 +26,7 @@ pub(crate) enum Cue {
     Rate,
     Count,
     Compare,
+    Detail,
     Person,
     Complaint,
     Emergency,

@@ -57,14 +57,26 @@ impl<'a> Dialogue<'a> {
             .filter(|id| self.turn.selected.is_empty() || self.turn.selected.contains(id))
             .cloned()
             .collect();
-        let scope = Some(self.chosen(&documents)).filter(|chosen| !chosen.is_empty())?;
+        let (chosen, is_offered) = match self.chosen(&documents) {
+            chosen if chosen.is_empty() => (Vec::from_iter(self.named_instead()), false),
+            chosen => (chosen, true),
+        };
+        let scope = Some(chosen).filter(|chosen| !chosen.is_empty())?;
         let question = Message::read(question, &self.consult.triggers);
         let found = research(self.consult, self.host, &question, &Context { scope, ..Context::default() }, true).await;
-        Some(self.present(found).await)
+        if is_offered || !found.excerpts.is_empty() { Some(self.present(found).await) } else { None }
+    }
+
+    /// The document that a short reply names, though it was not among the choices.
+    fn named_instead(&self) -> Option<DocumentId> {
+        let all = self.host.library().documents().iter().map(|document| &document.id);
+        let open: Vec<_> =
+            all.filter(|id| self.turn.selected.is_empty() || self.turn.selected.contains(id)).cloned().collect();
+        (self.message.words.len() <= 4 && !self.message.is_question()).then(|| self.named(&open))?
     }
 
     fn chosen(&self, documents: &[DocumentId]) -> Vec<DocumentId> {
-        let (message, library) = (&self.message, self.host.library());
+        let message = &self.message;
         if message.has(Cue::Compare)
             || message.words.iter().any(|word| word.is_any(&["все", "весь", "all"])) && !message.asks()
         {
@@ -75,7 +87,13 @@ impl<'a> Dialogue<'a> {
         {
             return documents.get((amount.value as usize).wrapping_sub(1)).cloned().into_iter().collect();
         }
-        let reply = Question::whole(message, self.consult, library);
+        self.named(documents).into_iter().collect()
+    }
+
+    /// The one whose title the message fits best, if it does no more than name it.
+    fn named(&self, documents: &[DocumentId]) -> Option<DocumentId> {
+        let library = self.host.library();
+        let reply = Question::whole(&self.message, self.consult, library);
         let fit = |id: &DocumentId| -> f32 {
             let title = library.document(id).map(|document| sufler_lang::words(&document.title)).unwrap_or_default();
             reply
@@ -85,8 +103,8 @@ impl<'a> Dialogue<'a> {
                 .sum()
         };
         let best = documents.iter().map(fit).fold(0.0, f32::max);
-        let named: Vec<_> = documents.iter().filter(|id| best > 0.0 && fit(id) >= best).cloned().collect();
-        if named.len() == 1 && reply.aspects.is_empty() { named } else { Vec::new() }
+        let mut named = documents.iter().filter(|id| best > 0.0 && fit(id) >= best);
+        named.next().filter(|_| named.next().is_none() && reply.aspects.is_empty()).cloned()
     }
 
     /// Tells exactly the subsection that was offered, with no search.
@@ -111,8 +129,17 @@ impl<'a> Dialogue<'a> {
         self.close(made)
     }
 
-    /// «Ещё», with no offer on the table.
+    /// «Ещё», with no offer on the table. «Подробнее» first finishes the passage that was quoted in part.
     pub(super) async fn go_on(&mut self, document: &'a Document) -> Move {
+        let passage = self.state.last.passage.and_then(|ordinal| document.passages.get(ordinal));
+        if self.message.has(Cue::Detail)
+            && let Some(rest) = passage.and_then(|passage| excerpt::rest(passage, &self.state.last.sentences))
+        {
+            self.state.last.sentences.extend(&rest.sentences);
+            let (text, passages) = (rest.text(), [rest.passage]);
+            let made = self.told(text, &passages);
+            return self.close(made);
+        }
         match self.state.next_topic(document) {
             Some(heading) => self.open(document, &heading).await,
             None => self.plain(Outcome::Exhausted, Phrase::Exhausted),
