@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use sufler_domain::{
     Block, Call, Host, Phase, Reply, Result, Task, Turn,
-    market::{Coverage, Direction, Instrument, Row, Series},
+    market::{Clock, Coverage, Direction, Instrument, Row, Series},
 };
 use sufler_lang::Language;
 
@@ -144,7 +144,8 @@ impl<'a> Conversation<'a> {
             ));
         }
         if said(Tag::Why).is_some() {
-            return self.explain().await;
+            let time = |clause: &Clause| if let Clause::Time(hours) = clause { Some(hours.start) } else { None };
+            return self.explain(phrases.iter().find_map(|phrase| time(&phrase.clause))).await;
         }
         if said(Tag::Advice).is_some() && (said(Tag::Thanks).is_none() || self.turn.text.contains('?')) {
             let refusal = language.say("Прогнозов и советов я не даю: считаю только то, что уже было. Могу показать статистику за прошлые периоды.", "I give no forecasts or advice: I only count what has happened. I can show statistics for past periods.");
@@ -355,6 +356,11 @@ impl<'a> Conversation<'a> {
     /// A comparison's legs are run one by one, and their rows put together.
     async fn fetch(&self, query: &ParsedQuery, legs: &[Leg<'_>]) -> Result<(String, Vec<Row>, Coverage)> {
         let (mut statements, mut rows, mut all) = (Vec::new(), Vec::new(), Coverage::default());
+        // Symbols and sessions are compared on the same days; weekdays and years, on different ones.
+        let share_days = legs.windows(2).any(|pair| {
+            (pair[0].plan.series, &pair[0].plan.stretches) != (pair[1].plan.series, &pair[1].plan.stretches)
+        });
+        let joined = |so_far: usize, more: usize| if share_days { so_far.max(more) } else { so_far + more };
         for Leg { item, plan, .. } in legs {
             let found = self.host.query(plan.clone()).await?;
             for mut row in found.rows {
@@ -371,10 +377,10 @@ impl<'a> Conversation<'a> {
             statements.push(found.sql);
             let Coverage { days, first, last, incomplete, holes } = found.coverage;
             all = Coverage {
-                days: all.days + days,
+                days: joined(all.days, days),
                 first: all.first.into_iter().chain(first).min(),
                 last: all.last.max(last),
-                incomplete: all.incomplete + incomplete,
+                incomplete: joined(all.incomplete, incomplete),
                 holes: all.holes.max(holes),
             };
         }
@@ -389,7 +395,7 @@ impl<'a> Conversation<'a> {
         Ok((statements.join(";\n\n"), rows, all))
     }
 
-    async fn explain(&self) -> Result<Reply> {
+    async fn explain(&self, named: Option<Clock>) -> Result<Reply> {
         let language = self.state.language;
         let composed = self
             .state
@@ -399,7 +405,7 @@ impl<'a> Conversation<'a> {
         let Some((query, legs)) = composed else { return Ok(self.introduce("clarify")) };
         let (_, rows, coverage) = self.fetch(query, &legs).await?;
         let responder = Responder { query, legs: &legs, rows: &rows, coverage, language };
-        let paragraphs = [responder.heading(None), responder.explain(self.host).await?, responder.footing()];
+        let paragraphs = [responder.heading(None), responder.explain(self.host, named).await?, responder.footing()];
         Ok(plain("explain", json!({"what": "explain"}), paragraphs.join("\n\n")))
     }
 }

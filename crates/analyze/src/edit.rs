@@ -138,7 +138,8 @@ impl<'a> Editor<'a> {
             });
             return Some(if extreme == Tag::High { What::EventTimeHigh } else { What::EventTimeLow });
         }
-        if self.compared().is_some() && !self.says(&[Tag::Add]) {
+        let starts_one = self.says(&[Tag::Compare]) && self.query.what != What::Compare;
+        if self.compared().is_some() && (starts_one || !self.says(&[Tag::Add])) {
             return Some(What::Compare);
         }
         let is_dropped = |at: usize| {

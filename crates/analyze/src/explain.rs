@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 use sufler_domain::{
     Host, Result,
-    market::{Direction, Grouping, Order, Plan, Row},
+    market::{Clock, Direction, Grouping, Order, Plan, Row},
 };
 use sufler_lang::{Language, Pattern, Word, respell, words};
 
@@ -64,8 +64,9 @@ pub(crate) fn terms(message: &str) -> Vec<&'static Term> {
 }
 
 impl Responder<'_> {
-    /// Facts about the last result. The peak, the trough and the mean each come from SQL.
-    pub(crate) async fn explain(&self, host: &dyn Host) -> Result<String> {
+    /// Facts about the last result. The peak, the trough and the mean each come from SQL. `named` is the time that
+    /// the user asks about.
+    pub(crate) async fn explain(&self, host: &dyn Host, named: Option<Clock>) -> Result<String> {
         let (query, language, column) = (self.query, self.language, self.main_column());
         let mut shows = self.body();
         let mut hours: Vec<String> = Vec::new();
@@ -88,8 +89,8 @@ impl Responder<'_> {
             };
             let (label, most, least) = (self.label(column), describe(&peak), describe(&trough));
             shows = language.say(
-                format!("{label} — больше всего: {most}, меньше всего: {least}."),
-                format!("{label} is highest at {most} and lowest at {least}."),
+                format!("Выше всего {label} — {most}, ниже всего — {least}."),
+                format!("The {label} is highest at {most} and lowest at {least}."),
             );
             if let Some(ratio) = value(&peak, "to_mean").filter(|_| !column.ends_with("_pct")) {
                 let ratio = figure("ratio", ratio, language);
@@ -109,6 +110,19 @@ impl Responder<'_> {
             hours.extend(
                 self.rows.iter().max_by_key(|row| row["count"].as_u64()).map(|row| text(row, "key").to_owned()),
             );
+        }
+
+        if let Some(hour) = named.map(|clock| format!("{:02}", clock.0 / 60)) {
+            let row = self.rows.iter().find(|row| text(row, "key") == hour);
+            if let Some(own) = row.and_then(|row| value(row, column)) {
+                shows = format!(
+                    "{}: {} {}. {shows}",
+                    key(&hour, language),
+                    self.label(column),
+                    figure(column, own, language)
+                );
+            }
+            hours = vec![hour];
         }
 
         let schedule = self.legs.iter().take(1).flat_map(|leg| &leg.series.instrument.schedule);

@@ -131,12 +131,13 @@ impl Responder<'_> {
             What::Change => &["total_change_pct", "avg_change_pct", "up_pct", "count"],
             _ => &["avg_range", "median_range", "total_change_pct", "avg_change_pct", "up_pct", "avg_volume", "count"],
         };
-        let main = if self.query.what == What::Change && row.contains_key(Metric::TotalChangePct.column()) {
-            "total_change_pct"
-        } else {
-            self.main_column()
-        };
-        let columns = [main].into_iter().chain(others.iter().copied().filter(|column| *column != main));
+        // From the first open to the last close, it would take in all that the filters have left out.
+        let is_unbroken = self.legs.iter().all(|leg| leg.plan.is_unbroken());
+        let is_ranked_by = self.query.order_by.is_some() && self.main_column() == "total_change_pct";
+        let tells_total = row.contains_key(Metric::TotalChangePct.column()) && (is_unbroken || is_ranked_by);
+        let others = others.iter().copied().filter(|column| tells_total || *column != "total_change_pct");
+        let main = if self.query.what == What::Change && tells_total { "total_change_pct" } else { self.main_column() };
+        let columns = [main].into_iter().chain(others.filter(|column| *column != main));
         let facts: Vec<_> = columns
             .filter_map(|column| {
                 Some(format!("{} {}", self.label(column), figure(column, value(row, column)?, self.language)))

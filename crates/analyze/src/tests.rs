@@ -6,7 +6,8 @@ use sufler_domain::{
     market::{Bar, Clock, Comparison, Condition, Direction, Grouping, Hours, Metric, Order, Resolution, Series},
 };
 use sufler_lang::Language;
-use sufler_store::{Durability, Store};
+use sufler_store::{Durability, IfMissing, Store};
+use sufler_testkit::ScratchDatabase;
 
 use crate::{
     composer::Composer,
@@ -232,8 +233,9 @@ fn by_loop(query: &ParsedQuery, days: &[Vec<Bar>], series: &Series) -> Vec<(Stri
     groups.into_iter().map(|(key, candles)| (key, means(candles))).collect()
 }
 
-#[test]
-fn rollups_give_the_same_rows_as_a_plain_loop_over_the_bars() {
+sufler_testkit::on_both_databases!(rollups_give_the_same_rows_as_a_plain_loop_over_the_bars);
+
+async fn rollups_give_the_same_rows_as_a_plain_loop_over_the_bars(postgres: Option<ScratchDatabase>) {
     let (mut dice, mut price) = (fastrand::Rng::with_seed(7), 1000.0);
     let has_bars =
         |day: &Date| day.weekday().to_monday_one_offset() <= 5 && !(date(2024, 4, 2)..date(2024, 4, 12)).contains(day);
@@ -258,17 +260,18 @@ fn rollups_give_the_same_rows_as_a_plain_loop_over_the_bars() {
     };
     let days: Vec<_> =
         date(2024, 2, 12).series(jiff::Span::new().days(1)).take(95).filter(has_bars).map(&mut day_of_bars).collect();
-    let (folder, runtime, series) = (tempfile::tempdir().unwrap(), tokio::runtime::Runtime::new().unwrap(), series());
-    let (store, stored) = (Store::open(folder.path()).unwrap(), days.clone());
-    runtime
-        .block_on(
-            store.write(Durability::Crash, move |db| {
-                stored.iter().try_for_each(|bars| db.save_day(1, bars[0].day, bars))
-            }),
-        )
+    let (folder, runtime, stored) = (tempfile::tempdir().unwrap(), tokio::runtime::Handle::current(), days.clone());
+    let store = match &postgres {
+        Some(postgres) => Store::connect(&postgres.url, IfMissing::Create).await.unwrap(),
+        None => Store::open(folder.path(), IfMissing::Create).unwrap(),
+    };
+    store
+        .write(Durability::Crash, move |db| stored.iter().try_for_each(|bars| db.save_day(1, bars[0].day, bars)))
+        .await
         .unwrap();
 
-    let check = |query: ParsedQuery| {
+    let series = series();
+    let check = move |query: ParsedQuery| {
         let query = ParsedQuery { order_by: None, top_n: None, ..query };
         let Ok(mut legs) = (Composer { series: &series, language: Language::English }).compose(&query) else {
             return Err(TestCaseError::reject("invalid"));
@@ -290,7 +293,7 @@ fn rollups_give_the_same_rows_as_a_plain_loop_over_the_bars() {
         }
         Ok(())
     };
-    seeded(300).run(&queries(), check).unwrap();
+    tokio::task::spawn_blocking(|| seeded(300).run(&queries(), check).unwrap()).await.unwrap();
 }
 
 #[test]

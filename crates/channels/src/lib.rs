@@ -13,11 +13,26 @@ use std::{sync::Arc, time::Duration};
 use sufler_engine::Engine;
 use tokio::sync::Notify;
 
-/// Works in the background for as long as the runtime lives, and follows changes to the assistants.
-pub fn start(engine: &Arc<Engine>) {
-    let posted = Arc::new(Notify::new());
-    tokio::spawn(polling::supervise(engine.clone(), posted.clone()));
-    tokio::spawn(courier::run(engine.clone(), posted));
+/// Works in the background for as long as the runtime lives, and follows changes to the assistants. Of all the servers
+/// on a database one does this at a time, and another takes over when it dies.
+pub fn start(engine: &Arc<Engine>) -> sufler_domain::Result<()> {
+    let (engine, mut lease) = (engine.clone(), engine.store().lease("channels")?);
+    tokio::spawn(async move {
+        loop {
+            if let Err(error) = lease.gained().await {
+                tracing::warn!("Telegram and webhooks wait. {error}");
+                tokio::time::sleep(backoff(2)).await;
+                continue;
+            }
+            let posted = Arc::new(Notify::new());
+            tokio::select! {
+                () = lease.lost() => {}
+                () = polling::supervise(engine.clone(), posted.clone()) => {}
+                () = courier::run(engine.clone(), posted) => {}
+            }
+        }
+    });
+    Ok(())
 }
 
 /// Why something was not done.

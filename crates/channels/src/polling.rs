@@ -6,7 +6,8 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 use sufler_engine::{Bot, Engine};
 use sufler_store::{Durability, Errand};
-use tokio::{sync::Notify, task::JoinHandle};
+use tokio::sync::Notify;
+use tokio_util::task::AbortOnDropHandle;
 
 use crate::{Setback, backoff, bot::Api};
 
@@ -18,15 +19,15 @@ const OFFSET_LIFE: SignedDuration = SignedDuration::from_hours(48);
 
 /// Keeps one poller for each assistant that has a bot.
 pub(crate) async fn supervise(engine: Arc<Engine>, posted: Arc<Notify>) {
-    let mut pollers: HashMap<String, (Bot, JoinHandle<()>)> = HashMap::new();
+    let mut pollers: HashMap<String, (Bot, AbortOnDropHandle<()>)> = HashMap::new();
     loop {
         let assistants = engine.assistants();
         let wanted: HashMap<_, _> =
             assistants.iter().filter_map(|assistant| Some((&assistant.id, assistant.contacts.bot.as_ref()?))).collect();
-        pollers.extract_if(|id, (bot, _)| wanted.get(id) != Some(&&*bot)).for_each(|(_, (_, task))| task.abort());
+        pollers.retain(|id, (bot, _)| wanted.get(id) == Some(&&*bot));
         for (id, bot) in wanted {
             let start = || tokio::spawn(poll(engine.clone(), id.clone(), bot.clone(), posted.clone()));
-            pollers.entry(id.clone()).or_insert_with(|| (bot.clone(), start()));
+            pollers.entry(id.clone()).or_insert_with(|| (bot.clone(), AbortOnDropHandle::new(start())));
         }
         drop(assistants);
         tokio::time::sleep(LOOK_EVERY).await;
@@ -62,8 +63,10 @@ async fn fetch(engine: &Engine, assistant: &str, bot: &Bot) -> Result<(), Setbac
         return Ok(());
     }
     let keep = engine.store().write(Durability::PowerLoss, move |db| {
+        // A server that has just lost its lease may have stored them already.
+        let first = db.next_update(&id, Timestamp::now() - OFFSET_LIFE)?.filter(|next| Some(*next) != offset);
         for update in updates.as_array().into_iter().flatten() {
-            let Some(number) = update["update_id"].as_i64() else { continue };
+            let Some(number) = update["update_id"].as_i64().filter(|number| Some(*number) >= first) else { continue };
             errand(number, &update["message"]).map(|errand| db.post(&assistant, None, &errand)).transpose()?;
             db.expect_update(&id, number.saturating_add(1))?;
         }

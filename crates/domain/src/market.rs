@@ -245,6 +245,12 @@ pub enum Shape {
 }
 
 impl Plan {
+    /// Whether every bar between its first and its last counts.
+    pub fn is_unbroken(&self) -> bool {
+        let is_filtered =
+            !self.weekdays.is_empty() || !self.months.is_empty() || self.third_fridays || !self.conditions.is_empty();
+        !is_filtered && self.stretches.first() == Some(&(0..self.day.length()))
+    }
     /// The minutes of the day at which the plan cuts, so that no bar or rollup may lie across one.
     pub fn cuts(&self) -> Vec<u16> {
         let by_hour = matches!(self.shape, Shape::Groups(Some(Grouping::Hour)) | Shape::Extremes(_));

@@ -1,6 +1,6 @@
 use std::{
     ops::{Deref, Range},
-    sync::Arc,
+    sync::{Arc, OnceLock},
 };
 
 use jiff::{Timestamp, tz::TimeZone};
@@ -11,7 +11,7 @@ use sufler_prompt::check_template;
 use sufler_search::Index;
 use sufler_store::Example;
 
-use crate::{Contacts, File, Profile};
+use crate::{Contacts, File, Profile, retrieval::InDatabase};
 
 /// An assistant as its folder gives it.
 #[derive(Clone, Default)]
@@ -47,6 +47,7 @@ pub struct Assistant {
     /// The folder's, less those removed, and the uploads.
     pub files: Vec<Arc<File>>,
     pub knowledge: Arc<Index>,
+    pub(crate) vectors_in_database: OnceLock<InDatabase>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -121,7 +122,7 @@ impl Assistant {
         };
         let skills_examples: Vec<_> = definition.skills.iter().flat_map(|skill| skill.examples()).cloned().collect();
         let knowledge = Index::new(files.iter().flat_map(topics).collect(), &skills_examples).into();
-        Self { definition, version, files, knowledge }
+        Self { definition, version, files, knowledge, vectors_in_database: OnceLock::new() }
     }
 
     pub fn summary(&self) -> Value {

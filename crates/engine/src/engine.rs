@@ -1,24 +1,21 @@
-use std::{
-    collections::HashMap,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
 };
 
 use jiff::{Timestamp, civil::Date, tz::TimeZone};
-use parking_lot::Mutex;
+
 use serde::Deserialize;
-use sufler_domain::{Error, ErrorCode, Result, RunId};
+use sufler_domain::{Error, Result, RunId};
 use sufler_llm::Providers;
 use sufler_prompt::Redactor;
-use sufler_store::{Chat, Db, Durability, Run, Status, Store, Variant, Worker};
+use sufler_store::{Chat, Db, Durability, Run, Status, Store};
 use tokio::sync::{RwLock, Semaphore, watch};
-use tokio_util::{sync::CancellationToken, task::TaskTracker};
+use tokio_util::task::TaskTracker;
 
 use crate::{
-    Assistant, Definition, Metrics, Profile, Reader, VectorStatus, knowledge::Embedding, profile::Resolved,
-    roster::Roster,
+    Assistant, Definition, Metrics, Profile, Reader, VectorStatus, attendance::Worker, knowledge::Embedding,
+    profile::Resolved, roster::Roster,
 };
 
 /// How many files may be parsed at once.
@@ -73,21 +70,7 @@ pub struct Engine {
     /// Held for writing while they are being made.
     pub(crate) bars_settled: Arc<RwLock<()>>,
 
-    worker: Worker,
-    live_runs: Mutex<HashMap<RunId, CancellationToken>>,
-}
-
-/// This process's claim on a run, from before the run is stored until after it is closed.
-pub(crate) struct Claim {
-    engine: Arc<Engine>,
-    pub(crate) id: RunId,
-    pub(crate) aborted: CancellationToken,
-}
-
-impl Drop for Claim {
-    fn drop(&mut self) {
-        self.engine.live_runs.lock().remove(&self.id);
-    }
+    pub(crate) worker: Worker,
 }
 
 impl Engine {
@@ -95,7 +78,7 @@ impl Engine {
     pub async fn start(setup: Setup) -> Result<Arc<Self>> {
         let Setup { store, assistants, settings, reader } = setup;
         let engine = Arc::new(Self {
-            worker: store.enlist().await?,
+            worker: Worker::enlist(&store).await?,
             store,
             settings: Arc::new(settings).into(),
             metrics: Metrics::default(),
@@ -107,13 +90,8 @@ impl Engine {
             tasks: TaskTracker::new(),
             demo: AtomicBool::new(false),
             bars_settled: Arc::default(),
-            live_runs: Mutex::default(),
         });
-        engine
-            .write(Durability::Crash, |engine, db| {
-                db.running()?.into_iter().try_for_each(|run| engine.settle(db, run).map(drop))
-            })
-            .await?;
+        engine.attend().await?;
         // The tokenizer and the redactor's patterns are built on first use: don't make the first turn wait.
         let settings = engine.settings();
         tokio::task::spawn_blocking(move || sufler_prompt::count_tokens(&settings.redactor.text("…")));
@@ -176,17 +154,6 @@ impl Engine {
         Ok(Resolved::new(&self.settings().profile, (&assistant.id, &assistant.profile), chat))
     }
 
-    pub(crate) fn claim(self: &Arc<Self>) -> Claim {
-        let claim = Claim { engine: self.clone(), id: RunId::generate(), aborted: CancellationToken::new() };
-        self.live_runs.lock().insert(claim.id.clone(), claim.aborted.clone());
-        claim
-    }
-
-    /// Asks a run of this process to stop, and tells whether there was one.
-    pub(crate) fn cancel(&self, run: &RunId) -> bool {
-        self.live_runs.lock().get(run).inspect(|aborted| aborted.cancel()).is_some()
-    }
-
     pub(crate) fn new_run(&self, id: RunId, assistant: &Assistant, profile: &Resolved) -> Run {
         Run {
             id,
@@ -205,23 +172,5 @@ impl Engine {
             started_at: Timestamp::now(),
             finished_at: None,
         }
-    }
-
-    /// Marks an open run as interrupted if nobody is working on it, and returns the run as it then stands.
-    pub(crate) fn settle(&self, db: &Db<'_>, mut run: Run) -> Result<Run> {
-        let attended = || match run.worker_id == self.worker.id {
-            true => self.live_runs.lock().contains_key(&run.id),
-            false => self.worker.sees_alive(&run.worker_id),
-        };
-        if run.status == Status::Running && !attended() {
-            run.status = Status::Interrupted;
-            run.error =
-                Some(ErrorCode::Interrupted.with("The server stopped before it had answered. Regenerate the reply."));
-            db.close_run(&run)?;
-            if let Some(variant) = &run.variant_id {
-                db.finish_variant(&Variant { status: run.status, ..db.variant(variant)? })?;
-            }
-        }
-        Ok(run)
     }
 }

@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use sufler_domain::{ChatId, Digest, DocumentId, Error, Result};
-use sufler_store::{Db, Durability::PowerLoss, Erasure};
+use sufler_store::{Db, Erasure};
 
 use crate::{Engine, Shelf};
 
 impl Engine {
     pub async fn erase_chat(self: &Arc<Self>, chat: ChatId) -> Result<Erasure> {
         self.abort_chat(chat.clone()).await?;
-        let erasure = self.write(PowerLoss, move |engine, db| engine.swept(db, db.erase_chat(&chat)?)).await?;
+        let engine = self.clone();
+        let erasure = self.store.write_alone(move |db| engine.swept(db, db.erase_chat(&chat)?)).await?;
         self.store.compact().await.map(|()| erasure)
     }
 
@@ -29,9 +30,9 @@ impl Engine {
                 self.ended(run.id).await?;
             }
         }
-        let assistant = assistant.to_owned();
-        let erase = self.write(PowerLoss, move |engine, db| {
-            if !is_listed && !db.has_used(&assistant, &id, &name)? {
+        let (engine, assistant) = (self.clone(), assistant.to_owned());
+        let erase = self.store.write_alone(move |db| {
+            if !is_listed && db.runs_naming(&assistant, &id, &name)?.is_empty() {
                 return Err(Error::not_found("document", &name, "Give its name as it was listed or cited."));
             }
             engine.swept(db, db.erase_document(&assistant, &id, &name)?)
@@ -42,11 +43,12 @@ impl Engine {
 
     /// Returns how many chats and searches have gone.
     pub async fn expire(self: &Arc<Self>, before: Timestamp) -> Result<usize> {
-        self.write(PowerLoss, move |engine, db| match db.expire(before)? {
+        let engine = self.clone();
+        let expire = self.store.write_alone(move |db| match db.expire(before)? {
             0 => Ok(0),
             count => engine.swept(db, count),
-        })
-        .await
+        });
+        expire.await
     }
 
     /// Vectors are a cache: those of other chats' attachments go too, and are made again when needed.

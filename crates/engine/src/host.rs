@@ -149,7 +149,7 @@ impl Host for RunHost {
 
     async fn search(&self, query: &Query) -> Vec<Hit> {
         let meaning = self.meaning(&query.text).await;
-        self.assistant.knowledge.search(query, meaning.as_deref())
+        self.engine.search(&self.assistant, query, meaning.as_deref()).await
     }
 
     async fn resemblance(&self, text: &str) -> Option<Vec<f32>> {

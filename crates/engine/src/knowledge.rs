@@ -14,7 +14,7 @@ use tokio::{
     task::JoinHandle,
 };
 
-use crate::{Assistant, Engine};
+use crate::{Assistant, Engine, retrieval::InDatabase};
 
 /// Texts are stored in batches of this size, so an interrupted start loses little.
 const BATCH: usize = 64;
@@ -91,17 +91,27 @@ impl Engine {
         let embedder =
             self.embedding.embedder.get_or_init(|| Embedder::open(source)).await.as_ref().map_err(Clone::clone)?;
         let texts = assistant.knowledge.texts_to_embed();
-        let mut vectors = Vec::with_capacity(texts.len());
+        let (mut vectors, mut done, mut wanted) = (Vec::new(), 0, texts.len());
         for batch in texts.chunks(BATCH) {
             // A later update has replaced it, and goes on from the vectors stored so far.
             if Arc::strong_count(assistant) == 1 {
                 return Ok(());
             }
-            let progress =
-                VectorStatus::Embedding { assistant: assistant.id.clone(), done: vectors.len(), total: texts.len() };
+            let progress = VectorStatus::Embedding { assistant: assistant.id.clone(), done, total: texts.len() };
             self.vectors
                 .send_if_modified(|status| !status.is_settled() && std::mem::replace(status, progress) != *status);
             vectors.extend(self.stored_or_embedded(embedder, batch).await?);
+            if assistant.knowledge.is_large() && self.store.searches_vectors(dimensions(&vectors)) {
+                wanted = assistant.knowledge.own_texts();
+            }
+            vectors.truncate(wanted);
+            done += batch.len();
+        }
+        if wanted < texts.len() {
+            let dimensions = dimensions(&vectors);
+            self.store.write(Durability::Crash, move |db| db.index_vectors(dimensions)).await?;
+            let rows = || texts.iter().map(Digest::of).zip(0..).collect();
+            assistant.vectors_in_database.get_or_init(|| InDatabase { model: embedder.id().into(), rows: rows() });
         }
         assistant.knowledge.attach(vectors)
     }
@@ -119,24 +129,22 @@ impl Engine {
     async fn stored_or_embedded(&self, embedder: &Embedder, texts: &[String]) -> Result<Vec<Vec<f32>>> {
         let digests: Vec<_> = texts.iter().map(Digest::of).collect();
         let (model, wanted) = (embedder.id().to_owned(), digests.clone());
-        let stored: Vec<_> =
-            self.store.read(move |db| wanted.iter().map(|digest| db.vector(&model, digest)).collect()).await?;
-        let missing: Vec<_> =
-            texts.iter().zip(&stored).filter(|(_, vector)| vector.is_none()).map(|(text, _)| text.clone()).collect();
-        if missing.is_empty() {
-            return Ok(stored.into_iter().flatten().collect());
+        let mut vectors = self.store.read(move |db| db.vectors(&model, &wanted)).await?;
+        let (missing, texts): (Vec<_>, Vec<_>) = (digests.iter().zip(texts))
+            .filter(|(digest, _)| !vectors.contains_key(digest))
+            .map(|(digest, text)| (digest.clone(), text.clone()))
+            .unzip();
+        if !missing.is_empty() {
+            let (model, fresh) =
+                (embedder.id().to_owned(), missing.into_iter().zip(embedder.embed(texts).await?).collect());
+            vectors.extend(
+                self.store.write(Durability::Crash, move |db| db.save_vectors(&model, &fresh).map(|()| fresh)).await?,
+            );
         }
-        let (model, mut fresh) = (embedder.id().to_owned(), embedder.embed(missing).await?.into_iter());
-        let save = self.store.write(Durability::Crash, move |db| {
-            let complete = |(digest, vector): (&Digest, Option<Vec<f32>>)| match vector {
-                Some(vector) => Ok(vector),
-                None => {
-                    let vector = fresh.next().unwrap_or_default();
-                    db.save_vector(&model, digest, &vector).map(|()| vector)
-                }
-            };
-            digests.iter().zip(stored).map(complete).collect()
-        });
-        save.await
+        Ok(digests.iter().map(|digest| vectors.get(digest).cloned().unwrap_or_default()).collect())
     }
+}
+
+fn dimensions(vectors: &[Vec<f32>]) -> usize {
+    vectors.first().map_or(0, Vec::len)
 }

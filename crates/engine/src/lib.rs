@@ -5,6 +5,7 @@
 //! 3. One more transaction commits reply, state and status together. Only then is the caller answered.
 
 mod assistant;
+mod attendance;
 mod audit;
 mod calls;
 mod chats;
@@ -22,6 +23,7 @@ mod operator;
 mod profile;
 mod providers;
 mod report;
+mod retrieval;
 mod roster;
 mod routing;
 mod run;

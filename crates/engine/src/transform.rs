@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use sufler_domain::{Host, Phase, Prompt, Purpose, Rejection, Result, Task};
-use sufler_lang::{Word, normalize, words};
+use sufler_lang::{Word, normalize, respell, words};
 use sufler_prompt::{Exchange, Utterance};
 use sufler_store::{Durability, Variant, VariantKind};
 
@@ -74,7 +74,9 @@ impl Task for Rewrite<'_> {
     fn validate(&self, proposal: Rewritten) -> Result<Option<String>, Rejection> {
         let (before, after) = (words(self.message), words(&proposal.text));
         let said = self.history.iter().flat_map(|exchange| [&exchange.question].into_iter().chain(&exchange.answer));
-        let context: Vec<Word> = said.flat_map(|utterance| words(&utterance.text)).collect();
+        // «Скока» may become «сколько».
+        let context: Vec<Word> =
+            said.flat_map(|utterance| words(&utterance.text)).chain(words(&respell(self.message))).collect();
         let has = |words: &[Word], word: &Word| words.iter().any(|other| other.resembles(word));
         let negations = |words: &[Word]| words.iter().filter(|word| word.is_negation()).count();
         let numbers = |words: &[Word]| -> HashSet<String> {

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use sufler_domain::{Block, BranchId, ChatId, Error, ErrorCode, MessageId, Result, RunId, VariantId};
+use sufler_domain::{Block, BranchId, ChatId, Error, MessageId, Result, RunId, VariantId};
 use sufler_store::{Db, Durability, Run, Spent, Status, Variant};
 use tokio::sync::{mpsc, oneshot};
 
@@ -154,8 +154,9 @@ impl Engine {
 
     /// Stops a run and returns its turn, with whatever had been shown. A finished run stays as it is.
     pub async fn abort(self: &Arc<Self>, run: RunId) -> Result<TurnView> {
-        if !self.cancel(&run) && self.turn(run.clone()).await?.status == Status::Running {
-            return Err(ErrorCode::BranchBusy.with("Another Sufler process is working on this run. Stop it there."));
+        if !self.worker.cancel(&run) {
+            let run = run.clone();
+            self.store.write(Durability::Crash, move |db| db.ask_to_stop(&run)).await?;
         }
         self.ended(run).await
     }

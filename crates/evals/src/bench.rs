@@ -10,7 +10,7 @@ use sufler_cases::Played;
 use sufler_consult::{Consult, Settings};
 use sufler_embed::Source;
 use sufler_engine::{Definition, Engine, File, Setup, VectorStatus};
-use sufler_store::Store;
+use sufler_store::{IfMissing, Store};
 
 pub(crate) struct Base {
     pub(crate) id: String,
@@ -23,15 +23,23 @@ pub(crate) fn data(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("data").join(name)
 }
 
+fn cache() -> Result<PathBuf> {
+    Ok(dirs::cache_dir().context("this user has no cache folder")?.join("sufler"))
+}
+
+pub(crate) fn default_model() -> Result<Source> {
+    Ok(Source::hub(cache()?, std::env::var("HF_ENDPOINT").ok()))
+}
+
 pub(crate) async fn start(bases: Vec<Base>, lexical: bool) -> Result<Arc<Engine>> {
     start_with(bases.into_iter().map(assistant).collect::<Result<_>>()?, lexical).await
 }
 
 pub(crate) async fn start_with(assistants: Vec<Definition>, lexical: bool) -> Result<Arc<Engine>> {
-    let cache = dirs::cache_dir().context("this user has no cache folder")?.join("sufler");
-    let engine = Engine::start(Setup::new(Store::open(&cache.join("evals"))?, assistants)).await?;
+    let store = Store::open(&cache()?.join("evals"), IfMissing::Create)?;
+    let engine = Engine::start(Setup::new(store, assistants)).await?;
     if !lexical {
-        engine.index_with(Source::hub(cache, std::env::var("HF_ENDPOINT").ok()));
+        engine.index_with(default_model()?);
         if let VectorStatus::Unavailable { reason } =
             &*engine.vector_status().wait_for(VectorStatus::is_settled).await?
         {
@@ -51,7 +59,7 @@ fn assistant(Base { id, files, settings }: Base) -> Result<Definition> {
     })
 }
 
-fn read(path: &Path) -> Result<String> {
+pub(crate) fn read(path: &Path) -> Result<String> {
     std::fs::read_to_string(path).with_context(|| format!("can't read {}", path.display()))
 }
 

@@ -7,6 +7,7 @@ mod interviews;
 mod phrases;
 mod queries;
 mod retrieval;
+mod timing;
 
 use std::path::PathBuf;
 
@@ -49,6 +50,10 @@ enum Command {
     Fit,
     /// Print nDCG@10 with and without expansion, for folders with corpus.jsonl and queries.jsonl
     Retrieval { folders: Vec<PathBuf> },
+    /// Time the default embedding model, for a JSON file of `queries` and `passages`
+    TimeEmbedding { file: PathBuf },
+    /// Time search with made-up vectors, for a JSON file of `sections` and `queries`
+    TimeSearch { file: PathBuf },
 }
 
 fn report(name: &str, played: &[Played], misses: bool) {
@@ -86,6 +91,8 @@ async fn main() -> Result<()> {
             }
         }
         Command::Phrases { folder } => phrases::report(&folder)?,
+        Command::TimeEmbedding { file } => println!("{}", timing::embedding(&file).await?),
+        Command::TimeSearch { file } => println!("{}", timing::search(&file)?),
         Command::Fit => fit::fit(lexical).await?,
         Command::Retrieval { folders } => {
             for folder in folders {

@@ -5,13 +5,13 @@ use sufler_analyze::{Analyze, instruments};
 use sufler_cases::Score;
 use sufler_domain::market::Bar;
 use sufler_engine::{Definition, Engine, Setup};
-use sufler_store::{Durability, Store};
+use sufler_store::{Durability, IfMissing, Store};
 
 use crate::bench::{data, play_file};
 
 pub(crate) async fn score(set: &str) -> Result<Score> {
     let folder = tempfile::tempdir()?;
-    let (store, known) = (Store::open(folder.path())?, instruments("")?);
+    let (store, known) = (Store::open(folder.path(), IfMissing::Create)?, instruments("")?);
     // Only queries are compared, so one bar for each symbol will do.
     let bar = Bar {
         day: jiff::civil::date(2024, 3, 8),

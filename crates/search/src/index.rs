@@ -1,24 +1,27 @@
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::HashMap,
     ops::Range,
     sync::{Arc, OnceLock},
 };
 
-use sufler_domain::{Document, DocumentId, Hit, Library, Passage, Query, Result, Similarity, Taught};
+use sufler_domain::{Document, DocumentId, Hit, Library, Passage, Query, Result, Taught};
 
 use crate::{
+    layout::Layout,
     lexical::{Field, Grams},
-    vectors::{Layout, Vectors},
+    vectors::Vectors,
 };
 
-/// How many passages each favoured document may add beyond the limit.
-const FAVOURED_PASSAGES: usize = 40;
+/// Up to this many texts, every vector is compared with a query's.
+const MOST_SCANNED: usize = 20_000;
+/// Beyond it, this many of the nearest are enough.
+pub const NEAR_TEXTS: usize = 400;
 
 pub struct Index {
     documents: Vec<Document>,
-    numbers: HashMap<DocumentId, usize>,
+    pub(crate) numbers: HashMap<DocumentId, usize>,
     /// Each with its document's number.
-    passages: Vec<(usize, Arc<Passage>)>,
+    pub(crate) passages: Vec<(usize, Arc<Passage>)>,
     text: Field,
     headings: Field,
     whole_documents: Field,
@@ -26,8 +29,8 @@ pub struct Index {
     /// Sorted.
     vocabulary: Vec<String>,
     questions: Vec<Taught>,
-    layout: Layout,
-    vectors: OnceLock<Vectors>,
+    pub(crate) layout: Layout,
+    pub(crate) vectors: OnceLock<Vectors>,
 }
 
 impl Index {
@@ -88,9 +91,20 @@ impl Index {
         &self.layout.texts
     }
 
-    /// Takes one unit vector for each of [`Self::texts_to_embed`].
+    /// Whether searches go by a [`Shortlist`](crate::Shortlist) that is shorter than the index.
+    pub fn is_large(&self) -> bool {
+        self.layout.texts.len() > MOST_SCANNED
+    }
+
+    /// How many of [`Self::texts_to_embed`] come before those of the passages.
+    pub fn own_texts(&self) -> usize {
+        self.layout.questions.end
+    }
+
+    /// Takes one unit vector for each of [`Self::texts_to_embed`]; or only for its [`Self::own_texts`], if the caller
+    /// is going to compare the passages' vectors itself.
     pub fn attach(&self, vectors: Vec<Vec<f32>>) -> Result<()> {
-        let vectors = Vectors::new(&self.layout, vectors)?;
+        let vectors = Vectors::new(vectors)?;
         self.vectors.get_or_init(|| vectors);
         Ok(())
     }
@@ -101,12 +115,13 @@ impl Index {
 
     /// Whether vectors would add anything.
     pub fn wants_vectors(&self) -> bool {
-        !self.is_empty() || self.layout.has_examples()
+        !self.is_empty() || !self.layout.examples.is_empty()
     }
 
     /// The closeness of a unit vector to each of some examples.
     pub fn resemblance(&self, meaning: &[f32], among: Range<usize>) -> Option<Vec<f32>> {
-        self.vectors.get()?.compare_examples(&self.layout, meaning, among)
+        let first = self.layout.examples.start;
+        self.vectors.get()?.compare(meaning, first + among.start..first + among.end)
     }
 
     pub fn has_questions(&self) -> bool {
@@ -120,7 +135,7 @@ impl Index {
             .vectors
             .get()
             .zip(meaning)
-            .and_then(|(vectors, meaning)| vectors.closeness(meaning, self.layout.questions.clone()))
+            .and_then(|(vectors, meaning)| vectors.compare(meaning, self.layout.questions.clone()))
         {
             questions.iter_mut().zip(closeness).for_each(|(taught, closeness)| taught.closeness = Some(closeness));
             questions.sort_by(|a, b| b.closeness.unwrap_or(0.0).total_cmp(&a.closeness.unwrap_or(0.0)));
@@ -130,67 +145,27 @@ impl Index {
 
     /// Best first. `meaning` is the unit vector of the query's text.
     pub fn search(&self, query: &Query, meaning: Option<&[f32]>) -> Vec<Hit> {
-        let similarities =
-            self.vectors.get().zip(meaning).and_then(|(vectors, meaning)| vectors.compare(&self.layout, meaning));
-        let channels = self.channels(query, similarities.as_deref());
-        let matched = |number: usize| channels.iter().any(|(_, scores)| scores[number] > 0.0);
-        let scores = fuse(&channels);
-
-        let numbers = |ids: &[DocumentId]| -> BTreeSet<usize> {
-            ids.iter().filter_map(|id| self.numbers.get(id).copied()).collect()
-        };
-        let (scope, favoured) = (numbers(&query.scope), numbers(&query.favoured));
-        let mut ranked: Vec<usize> = (0..self.passages.len()).collect();
-        ranked.retain(|&number| {
-            let document = &self.passages[number].0;
-            (query.scope.is_empty() || scope.contains(document)) && (matched(number) || favoured.contains(document))
-        });
-        ranked.sort_by(|a, b| scores[*b].total_cmp(&scores[*a]));
-        let beyond = ranked.split_off(query.limit.min(ranked.len()));
-        for document in favoured {
-            ranked.extend(beyond.iter().filter(|number| self.passages[**number].0 == document).take(FAVOURED_PASSAGES));
-        }
-        let hit = |number: usize| Hit {
-            passage: self.passages[number].1.clone(),
-            score: scores[number],
-            similarity: similarities.as_ref().map(|all| all[number].clone()),
-        };
-        ranked.into_iter().map(hit).collect()
+        let vectors = self.vectors.get().zip(meaning);
+        let vectors =
+            vectors.filter(|(vectors, meaning)| vectors.fits(meaning) && vectors.len() == self.layout.texts.len());
+        let near = vectors.filter(|_| self.is_large()).map(|(vectors, meaning)| vectors.nearest(meaning, NEAR_TEXTS));
+        let shortlist = self.shortlist(query, &near.unwrap_or_default());
+        let cosines: Option<Vec<_>> =
+            vectors.map(|(vectors, meaning)| shortlist.rows().map(|row| vectors.cosine(meaning, row)).collect());
+        shortlist.rank(cosines.as_deref())
     }
 
-    /// Each channel's weight, and its score for every passage.
-    fn channels(&self, query: &Query, similarities: Option<&[Similarity]>) -> Vec<(f32, Vec<f32>)> {
+    /// The weight of each channel that matches words, and its score for every passage.
+    pub(crate) fn channels(&self, query: &Query) -> [(f32, Vec<f32>); 5] {
         let spread = |by_document: Vec<f32>| self.passages.iter().map(|(number, _)| by_document[*number]).collect();
-        let mut channels = vec![
+        [
             (1.0, self.text.by_terms(&query.terms)),
             (1.0, self.headings.by_terms(&query.terms)),
             (1.0, spread(self.whole_documents.by_terms(&query.terms))),
             (1.0, self.grams.score(&query.text)),
             (0.25, self.text.by_lemmas(&query.phrases.join("\n"))),
-        ];
-        if let Some(all) = similarities {
-            channels.extend([
-                (1.5, all.iter().map(|similarity| similarity.passage).collect()),
-                (1.25, all.iter().map(|similarity| similarity.heading).collect()),
-                (2.0, all.iter().map(|similarity| similarity.sentences.iter().copied().fold(0.0, f32::max)).collect()),
-            ]);
-        }
-        channels
+        ]
     }
-}
-
-/// The weighted mean of the channels' z-scores.
-fn fuse(channels: &[(f32, Vec<f32>)]) -> Vec<f32> {
-    let total: f32 = channels.iter().map(|(weight, _)| weight).sum();
-    let mut fused = vec![0.0; channels.first().map_or(0, |(_, scores)| scores.len())];
-    for (weight, scores) in channels {
-        let mean = scores.iter().sum::<f32>() / scores.len() as f32;
-        let deviation = (scores.iter().map(|score| (score - mean).powi(2)).sum::<f32>() / scores.len() as f32).sqrt();
-        if deviation > 1e-6 {
-            fused.iter_mut().zip(scores).for_each(|(sum, score)| *sum += weight / total * (score - mean) / deviation);
-        }
-    }
-    fused
 }
 
 impl Library for Index {
@@ -221,7 +196,6 @@ impl Library for Index {
 
 #[cfg(test)]
 mod tests {
-    use sufler_domain::{Spelling, Term};
 
     use super::*;
 
@@ -242,16 +216,7 @@ mod tests {
     }
 
     fn query(text: &str) -> Query {
-        let term = |word: sufler_lang::Word| Term {
-            weight: 1.0,
-            spellings: word.lemmas.into_iter().map(|lemma| Spelling { lemmas: vec![lemma], closeness: 1.0 }).collect(),
-        };
-        Query {
-            text: text.into(),
-            terms: sufler_lang::words(text).into_iter().map(term).collect(),
-            limit: 5,
-            ..Query::default()
-        }
+        Query { limit: 5, ..crate::plain_query(text) }
     }
 
     fn names(hits: Vec<Hit>) -> Vec<String> {
@@ -274,6 +239,28 @@ mod tests {
             scope, favoured, phrases: vec!["парковка".into()], ..query("неустойка прием")
         };
         assert_eq!(names(index().search(&query, None)), ["b.md"]);
+    }
+
+    #[test]
+    fn a_large_index_finds_by_words_by_meaning_and_within_a_scope() {
+        let file = |file: usize| {
+            let (name, numbers) = (format!("{file}.md"), file * 100..(file + 1) * 100);
+            let text: String = numbers.map(|number| format!("### Товар {number}\nАртикул {number}.\n\n")).collect();
+            sufler_ingest::read(&name, text.as_bytes()).unwrap().topics(&DocumentId::of("", &name), &name)
+        };
+        let index = Index::new((0..70).flat_map(file).collect(), &[]);
+        let vector = |text: &str| -> Vec<f32> {
+            let digits = sufler_domain::Digest::of(text);
+            digits.as_str().bytes().map(|digit| if digit < b'8' { 0.125 } else { -0.125 }).collect()
+        };
+        let found =
+            |query: Query, meaning: &str| index.search(&query, Some(&vector(meaning))).remove(0).passage.text.clone();
+        index.attach(index.texts_to_embed().iter().map(|text| vector(text)).collect()).unwrap();
+        assert!(index.is_large());
+        assert_eq!(found(query("4321"), "ни на что не похоже"), "Артикул 4321.");
+        assert_eq!(found(query("машина"), "Артикул 6543."), "Артикул 6543.");
+        let scoped = found(Query { scope: vec![DocumentId::of("", "12.md")], ..query("4321") }, "Артикул 6543.");
+        assert!(scoped.starts_with("Артикул 12"), "{scoped}");
     }
 
     #[test]

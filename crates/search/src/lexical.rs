@@ -2,7 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use sufler_domain::{Spelling, Term};
+use sufler_domain::{Query, Spelling, Term};
 use sufler_lang::{Word, words};
 
 use crate::bm25::Bm25;
@@ -64,6 +64,15 @@ impl Field {
         }
         matches
     }
+}
+
+/// A text's own words, of equal weight and with no synonyms.
+pub fn plain_query(text: &str) -> Query {
+    let term = |word: Word| Term {
+        weight: 1.0,
+        spellings: word.lemmas.into_iter().map(|lemma| Spelling { lemmas: vec![lemma], closeness: 1.0 }).collect(),
+    };
+    Query { text: text.into(), terms: words(text).into_iter().map(term).collect(), ..Query::default() }
 }
 
 fn lemmas(text: &str) -> Vec<String> {

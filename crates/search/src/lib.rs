@@ -5,7 +5,12 @@
 
 mod bm25;
 mod index;
+mod layout;
 mod lexical;
+mod math;
+mod shortlist;
 mod vectors;
 
-pub use index::Index;
+pub use index::{Index, NEAR_TEXTS};
+pub use lexical::plain_query;
+pub use shortlist::Shortlist;

@@ -1,115 +1,78 @@
-//! The channel that matches meaning: a flat scan over unit vectors.
+//! Unit vectors in memory, with a bit for each of their dimensions, by which the nearest are guessed quickly.
 
-use std::{collections::HashMap, ops::Range};
+use std::ops::Range;
 
-use sufler_domain::{ErrorCode, Passage, Result, Similarity};
+use sufler_domain::{ErrorCode, Result};
 
-/// Texts with nothing in common. Their mean cosine is this model's zero: about 0 for some models, 0.7 for others.
-const UNRELATED: [&str; 6] = [
-    "Сколько стоит доставка в другой город?",
-    "Кошка спит на подоконнике.",
-    "Стороны несут ответственность по закону.",
-    "Как сбросить пароль от почты?",
-    "Температура плавления меди выше, чем у олова.",
-    "Концерт перенесли из-за дождя.",
-];
+use crate::{
+    layout::UNRELATED,
+    math::{best, dot},
+};
 
-/// The distinct texts to embed, and which of them stand for each passage.
-pub(crate) struct Layout {
-    pub(crate) texts: Vec<String>,
-    rows: Vec<Rows>,
-    /// The examples follow the unrelated texts, and are followed by the owner's questions and the passages' texts.
-    examples: Range<usize>,
-    pub(crate) questions: Range<usize>,
-}
-
-struct Rows {
-    passage: usize,
-    heading: usize,
-    sentences: Vec<usize>,
-}
-
-impl Layout {
-    pub(crate) fn has_examples(&self) -> bool {
-        !self.examples.is_empty()
-    }
-    pub(crate) fn new<'a>(
-        passages: impl Iterator<Item = (&'a Passage, &'a String)>,
-        examples: &[String],
-        questions: &[String],
-    ) -> Self {
-        let (mut texts, mut seen) = ([&UNRELATED.map(String::from), examples, questions].concat(), HashMap::new());
-        let examples = UNRELATED.len()..UNRELATED.len() + examples.len();
-        let questions = examples.end..texts.len();
-        let mut row = |text: &str| {
-            *seen.entry(text.to_owned()).or_insert_with(|| {
-                texts.push(text.to_owned());
-                texts.len() - 1
-            })
-        };
-        let rows = passages.map(|(passage, heading)| Rows {
-            passage: row(&format!("{heading}. {}", passage.text)),
-            heading: row(heading),
-            sentences: (0..passage.sentences.len()).map(|index| row(passage.sentence(index))).collect(),
-        });
-        Self { rows: rows.collect(), texts, examples, questions }
-    }
-}
+/// How many vectors the centre is worked out from.
+const CENTRE_SAMPLE: usize = 1024;
 
 pub(crate) struct Vectors {
-    values: Vec<f32>,
-    dimensions: usize,
+    rows: Vec<Vec<f32>>,
+    /// The cosine of unrelated texts.
     zero: f32,
+    centre: Vec<f32>,
+    /// For each row, on which side of the centre it lies in each dimension.
+    sides: Vec<u64>,
 }
 
 impl Vectors {
-    pub(crate) fn new(layout: &Layout, vectors: Vec<Vec<f32>>) -> Result<Self> {
-        let dimensions = vectors.first().map_or(0, Vec::len);
-        if dimensions == 0
-            || vectors.len() != layout.texts.len()
-            || vectors.iter().any(|vector| vector.len() != dimensions)
-        {
+    pub(crate) fn new(rows: Vec<Vec<f32>>) -> Result<Self> {
+        let dimensions = rows.first().map_or(0, Vec::len);
+        if dimensions == 0 || rows.len() < UNRELATED.len() || rows.iter().any(|row| row.len() != dimensions) {
             return Err(ErrorCode::InvalidSettings.with(
                 "The stored vectors differ in size, so the model has changed under its name. Give it a new name.",
             ));
         }
-        let probes = &vectors[..UNRELATED.len()];
+        let probes = &rows[..UNRELATED.len()];
         let pairs: Vec<f32> =
             (0..probes.len()).flat_map(|a| (0..a).map(move |b| dot(&probes[a], &probes[b]))).collect();
         let zero = (pairs.iter().sum::<f32>() / pairs.len() as f32).min(0.95);
-        Ok(Self { values: vectors.concat(), dimensions, zero })
+        let sample: Vec<_> = rows.iter().step_by(rows.len().div_ceil(CENTRE_SAMPLE)).collect();
+        let centre: Vec<f32> =
+            (0..dimensions).map(|at| sample.iter().map(|row| row[at]).sum::<f32>() / sample.len() as f32).collect();
+        Ok(Self { sides: rows.iter().flat_map(|row| sides(row, &centre)).collect(), rows, zero, centre })
     }
 
-    pub(crate) fn closeness(&self, query: &[f32], rows: Range<usize>) -> Option<Vec<f32>> {
-        let values = &self.values[rows.start * self.dimensions..rows.end * self.dimensions];
-        let scale = |row| (dot(row, query) - self.zero) / (1.0 - self.zero);
-        (query.len() == self.dimensions).then(|| values.chunks_exact(self.dimensions).map(scale).collect())
+    pub(crate) fn len(&self) -> usize {
+        self.rows.len()
     }
 
-    pub(crate) fn compare_examples(&self, layout: &Layout, query: &[f32], among: Range<usize>) -> Option<Vec<f32>> {
-        self.closeness(query, layout.examples.start + among.start..layout.examples.start + among.end)
+    pub(crate) fn fits(&self, query: &[f32]) -> bool {
+        query.len() == self.centre.len()
     }
 
-    /// One for each passage.
-    pub(crate) fn compare(&self, layout: &Layout, query: &[f32]) -> Option<Vec<Similarity>> {
-        let all = self.closeness(query, layout.examples.end..layout.texts.len())?;
-        let at = |row: usize| all[row - layout.examples.end];
-        let similarity = |rows: &Rows| Similarity {
-            passage: at(rows.passage),
-            heading: at(rows.heading),
-            sentences: rows.sentences.iter().copied().map(at).collect(),
-        };
-        Some(layout.rows.iter().map(similarity).collect())
+    pub(crate) fn cosine(&self, query: &[f32], row: usize) -> f32 {
+        dot(&self.rows[row], query)
+    }
+
+    /// 0 for unrelated texts and 1 for equal ones.
+    pub(crate) fn closeness(&self, cosine: f32) -> f32 {
+        (cosine - self.zero) / (1.0 - self.zero)
+    }
+
+    pub(crate) fn compare(&self, query: &[f32], rows: Range<usize>) -> Option<Vec<f32>> {
+        self.fits(query).then(|| rows.map(|row| self.closeness(self.cosine(query, row))).collect())
+    }
+
+    /// Takes the rows that lie on the query's side in the most dimensions, and keeps the truly nearest of those.
+    pub(crate) fn nearest(&self, query: &[f32], most: usize) -> Vec<usize> {
+        const GUESSES_A_ROW: usize = 4;
+        let own: Vec<u64> = sides(query, &self.centre).collect();
+        let agreement = |other: &[u64]| other.iter().zip(&own).map(|(a, b)| (a ^ b).count_zeros()).sum::<u32>() as f32;
+        let guesses = best(most * GUESSES_A_ROW, self.sides.chunks_exact(own.len()).map(agreement).enumerate());
+        best(most, guesses.into_iter().map(|row| (row, self.cosine(query, row))))
     }
 }
 
-/// Sums in lanes, which lets the compiler vectorise it.
-fn dot(a: &[f32], b: &[f32]) -> f32 {
-    const LANES: usize = 16;
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
-    let mut sums = [0.0; LANES];
-    for (a, b) in a.iter().zip(b) {
-        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
-    }
-    sums.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
+fn sides(vector: &[f32], centre: &[f32]) -> impl Iterator<Item = u64> {
+    let word = |(values, centre): (&[f32], &[f32])| {
+        values.iter().zip(centre).fold(0, |bits, (value, centre)| bits << 1 | u64::from(value > centre))
+    };
+    vector.chunks(64).zip(centre.chunks(64)).map(word)
 }

@@ -1,21 +1,33 @@
-//! Copies of the database: consistent, and made while others write.
+//! A backup is a SQLite file, whichever database it was made from.
 
-use std::{fs, path::Path};
+use std::path::Path;
 
 use rusqlite::{Connection, OpenFlags};
-use sufler_domain::{ErrorCode, Result};
+use sufler_domain::{Error, ErrorCode, Result};
 
 use crate::{
-    Db, Store,
-    db::storage,
-    migrate::format_of,
-    store::{FILE, connect, create_folder},
+    Db, IfMissing, Store,
+    sqlite::{FILE, connect, failed, files},
+    store::Backend,
+    transfer,
 };
 
 impl Store {
-    /// `file` must not exist.
-    pub fn back_up(&self, file: &Path) -> Result<()> {
-        copy(&connect(self.folder())?, file)
+    /// Of one moment, though others may be writing. `file` must not exist.
+    pub async fn back_up(&self, file: &Path) -> Result<()> {
+        if let Backend::Sqlite(sqlite) = &self.0 {
+            return files::copy(&connect(&sqlite.file)?, file);
+        }
+        let ((parcels, arriving), file) = (transfer::channel(), file.to_owned());
+        let fill = |partial: &Path| {
+            let mut connection = connect(partial)?;
+            let transaction = connection.transaction().map_err(failed)?;
+            Db(&*transaction).migrate()?;
+            Db(&*transaction).receive_all(arriving)?;
+            transaction.commit().map_err(failed)
+        };
+        let written = tokio::task::spawn_blocking(move || files::create_whole(&file, fill));
+        self.read(move |db| db.send_all(&parcels)).await.and(written.await.map_err(Error::internal)?)
     }
 
     /// Into a folder that has no database, so that nothing is ever overwritten.
@@ -30,35 +42,10 @@ impl Store {
         };
         let source = Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_ONLY).map_err(|_| no_backup())?;
         source.prepare("SELECT recipe FROM generations").map_err(|_| no_backup())?;
-        format_of(&source)?;
+        Db(&source).outdated_format()?;
         Db(&source).check()?;
-        create_folder(folder)?;
-        copy(&source, &folder.join(FILE))?;
-        Self::open(folder)
+        files::create_folder(folder)?;
+        files::copy(&source, &folder.join(FILE))?;
+        Self::open(folder, IfMissing::Fail)
     }
-}
-
-/// The file appears only once it is whole and on the disk.
-pub(crate) fn copy(source: &Connection, file: &Path) -> Result<()> {
-    let refusal = |cause: &dyn std::fmt::Display| {
-        ErrorCode::Storage
-            .with(format!("Can't write {}: {cause}. Choose a new name in a folder with room.", file.display()))
-    };
-    if file.exists() {
-        return Err(refusal(&"it exists"));
-    }
-    let partial = file.with_added_extension(format!("{}.part", std::process::id()));
-    let handle = private_file(&partial).map_err(|error| refusal(&error))?;
-    let copied = source.execute("VACUUM INTO ?1", [partial.to_string_lossy()]).map_err(storage);
-    let kept = copied
-        .and_then(|_| handle.sync_all().and_then(|()| fs::rename(&partial, file)).map_err(|error| refusal(&error)));
-    kept.inspect_err(|_| drop(fs::remove_file(&partial)))
-}
-
-/// A new file that only its owner can read: a database holds chats and phone numbers.
-pub(crate) fn private_file(path: &Path) -> std::io::Result<fs::File> {
-    let mut options = fs::File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.write(true).create_new(true).open(path)
 }

@@ -6,25 +6,19 @@ use sufler_domain::{
     market::{Bar, DAY_MINUTES, Instrument, Resolution, Series},
 };
 
-use crate::{Db, db::json};
+use crate::{Db, db::bind, value::json};
 
 /// Each is built from the one before it, and the first from the bars.
 pub(crate) const GRAINS: [u16; 3] = [30, 60, DAY_MINUTES];
 
 /// Bars, with a rollup's columns.
-pub(crate) const BARS: &str =
-    "(SELECT *, at + span AS until, minute % span AS phase, minute AS high_minute, minute AS low_minute FROM bars)";
+pub(crate) const BARS: &str = "(SELECT *, at + span AS until, minute % span AS phase, minute AS high_minute, minute AS low_minute FROM bars) AS bars";
 
 impl Db<'_> {
     /// Every series that has bars.
     pub fn series(&self) -> Result<Vec<Series>> {
         let mut all = self.all("SELECT id, instrument, synthetic FROM series ORDER BY symbol", &[], |row| {
-            Ok(Series {
-                id: row.take()?,
-                instrument: row.json()?,
-                synthetic: row.take::<usize>()? == 1,
-                resolutions: Vec::new(),
-            })
+            Ok(Series { id: row.take()?, instrument: row.json()?, synthetic: row.take()?, resolutions: Vec::new() })
         })?;
         let sql = "SELECT span, phase, min(day), max(day), count(*) FROM rollups WHERE series = ?1 AND grain = ?2 GROUP BY span, phase ORDER BY 3";
         for series in &mut all {
@@ -44,7 +38,8 @@ impl Db<'_> {
 
     /// The id of an instrument's series, made if need be. Stored bars can't be cut into other days.
     pub fn open_series(&self, instrument: &Instrument, synthetic: bool) -> Result<usize> {
-        let (symbol, synthetic) = (&instrument.symbol, usize::from(synthetic));
+        self.hold("series")?;
+        let symbol = &instrument.symbol;
         let sql = "SELECT id, instrument FROM series WHERE symbol = ?1 AND synthetic = ?2";
         match self.one(sql, &[symbol, &synthetic], |row| Ok((row.take()?, row.json::<Instrument>()?)))? {
             Some((id, stored)) if (&stored.timezone, stored.day) == (&instrument.timezone, instrument.day) => Ok(id),
@@ -59,6 +54,7 @@ impl Db<'_> {
     }
 
     pub fn remove_series(&self, id: usize) -> Result<()> {
+        self.hold("series")?;
         let statements = [
             "DELETE FROM bars WHERE series = ?1",
             "DELETE FROM rollups WHERE series = ?1",
@@ -89,21 +85,19 @@ impl Db<'_> {
     /// Replaces a day's bars with these, which don't overlap.
     pub fn save_day(&self, series: usize, day: Date, bars: &[Bar]) -> Result<()> {
         self.execute("DELETE FROM bars WHERE series = ?1 AND day = ?2", &[&series, &day])?;
-        let rows = bars.iter().map(|bar| {
-            [
-                &series as _,
-                &day as _,
-                &bar.at as _,
-                &bar.minute as _,
-                &bar.span as _,
-                &bar.open as _,
-                &bar.high as _,
-                &bar.low as _,
-                &bar.close as _,
-                &bar.volume as _,
-            ]
-        });
-        self.execute_each("INSERT INTO bars VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)", rows)?;
+        let row = |Bar { at, minute, span, open, high, low, close, volume, .. }: &Bar| {
+            bind(&[&series, &day, at, minute, span, open, high, low, close, volume])
+        };
+        self.0.insert_all("bars", &bars.iter().map(row).collect::<Vec<_>>())?;
+
+        let [phase, open, close, high_minute, low_minute] = [
+            ["phase", "-span", "at"],
+            ["open", "at", "0"],
+            ["close", "-at", "0"],
+            ["high_minute", "-high", "at"],
+            ["low_minute", "low", "at"],
+        ]
+        .map(|[value, key, tiebreak]| self.dialect().first_by(value, key, tiebreak));
 
         let mut source = format!("{BARS} WHERE");
         for grain in GRAINS {
@@ -112,9 +106,8 @@ impl Db<'_> {
                 &[&series, &day, &grain],
             )?;
             let roll_up = format!(
-                "INSERT INTO rollups SELECT ?1, ?3, ?2, minute / ?3 * ?3, min(at), max(until), max(span), first_by(phase, -span, at),
-                     first_by(open, at, 0), max(high), min(low), first_by(close, -at, 0), sum(volume),
-                     first_by(high_minute, -high, at), first_by(low_minute, low, at)
+                "INSERT INTO rollups SELECT ?1, ?3, ?2, minute / ?3 * ?3, min(at), max(until), max(span), {phase},
+                     {open}, max(high), min(low), {close}, sum(volume), {high_minute}, {low_minute}
                  FROM {source} series = ?1 AND day = ?2 GROUP BY minute / ?3"
             );
             self.execute(&roll_up, &[&series, &day, &grain])?;

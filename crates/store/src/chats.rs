@@ -5,7 +5,7 @@ use sufler_domain::{BranchId, ChatId, Error, Result};
 
 use crate::{
     Db, Filter,
-    db::{Row, json},
+    value::{Row, json},
 };
 
 #[derive(Debug, Clone, Serialize)]
@@ -46,7 +46,7 @@ pub enum Channel {
 
 const CHAT: &str = "id, assistant, title, active_branch_id, profile, channel, owner, operator, created_at, updated_at";
 
-fn chat(row: &mut Row<'_>) -> Result<Chat> {
+fn chat(row: &mut Row) -> Result<Chat> {
     Ok(Chat {
         id: row.take()?,
         assistant: row.take()?,
@@ -70,7 +70,9 @@ impl Db<'_> {
         self.chat(&id)
     }
 
+    /// In a write it also holds the chat, so that changes to one chat come one after another, whichever process makes them.
     pub fn chat(&self, id: &ChatId) -> Result<Chat> {
+        self.hold(id.as_str())?;
         self.one(&format!("SELECT {CHAT} FROM chats WHERE id = ?1"), &[id], chat)?
             .ok_or_else(|| Error::not_found("chat", id, "GET /api/chats lists them; POST /api/chats starts one."))
     }

@@ -1,23 +1,15 @@
-//! Taking text out of the database for good.
+//! Taking text out of the database for good. All of it is for [`Store::write_alone`](crate::Store::write_alone).
 
 use std::collections::HashSet;
 
 use jiff::Timestamp;
 use serde::Serialize;
-use sufler_domain::{ChatId, Digest, DocumentId, Error, Result};
+use sufler_domain::{ChatId, Digest, DocumentId, Result, RunId};
 
-use crate::{
-    Db, Store,
-    db::{json, storage},
-    store::connect,
-};
+use crate::{Db, value::json};
 
 /// What stands in place of a reply that drew on an erased document.
 const GAP: &str = "[…]";
-
-/// The runs of assistant `?1` that name a document, given as the JSON strings `?2` and `?3`.
-const TOUCHED: &str = "SELECT r.id FROM runs r LEFT JOIN variants v ON v.id = r.variant_id WHERE r.assistant = ?1
-    AND (instr(r.steps, ?2) OR instr(v.content, ?2) OR instr(v.state, ?2) OR instr(v.state, ?3) OR instr(r.selected, ?3))";
 
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -38,26 +30,35 @@ impl Db<'_> {
 
     /// Blanks every reply that drew on it. The other prompts of those chats go too: they have those replies as history.
     pub fn erase_document(&self, assistant: &str, id: &DocumentId, name: &str) -> Result<Erasure> {
-        let about: crate::db::Params<'_> = &[&assistant, &json(&name)?, &json(id)?];
-        self.execute(&format!("CREATE TEMP TABLE touched AS {TOUCHED}"), about)?;
-        let chats = "SELECT chat_id FROM runs WHERE id IN touched";
-        let prompts = self.execute(&format!("DELETE FROM generations WHERE run_id IN touched OR run_id IN (SELECT id FROM runs WHERE chat_id IN ({chats}))"), &[])?;
+        let (runs, touched) = (json(&self.runs_naming(assistant, id, name)?)?, self.dialect().items("?1"));
+        let chats = format!("SELECT chat_id FROM runs WHERE id IN ({touched})");
         // A reply reworded by hand has no run, and belongs to the same message.
-        let messages = "SELECT message_id FROM variants WHERE run_id IN touched";
-        self.execute(
-            &format!(
-                "UPDATE variants SET prompt_text = ?1, content = NULL, state = NULL WHERE message_id IN ({messages})"
+        let messages = format!("SELECT message_id FROM variants WHERE run_id IN ({touched})");
+        let prompts = format!(
+            "DELETE FROM generations WHERE run_id IN (SELECT id FROM runs WHERE id IN ({touched}) OR chat_id IN ({chats}))"
+        );
+        let prompts = self.execute(&prompts, &[&runs])?;
+        for sql in [
+            format!(
+                "UPDATE variants SET prompt_text = '{GAP}', content = NULL, state = NULL WHERE message_id IN ({messages})"
             ),
-            &[&GAP],
-        )?;
-        self.execute(&format!("DELETE FROM letters WHERE lane LIKE 'to %' AND chat_id IN ({chats})"), &[])?;
-        self.execute("UPDATE runs SET steps = '[]', selected = '[]' WHERE id IN touched", &[])?;
-        self.execute("DROP TABLE touched", &[])?;
+            format!("DELETE FROM letters WHERE lane LIKE 'to %' AND chat_id IN ({chats})"),
+            format!("UPDATE runs SET steps = '[]', selected = '[]' WHERE id IN ({touched})"),
+        ] {
+            self.execute(&sql, &[&runs])?;
+        }
         self.note_erasure(id.as_str(), prompts)
     }
 
-    pub fn has_used(&self, assistant: &str, id: &DocumentId, name: &str) -> Result<bool> {
-        Ok(self.one(&format!("{TOUCHED} LIMIT 1"), &[&assistant, &json(&name)?, &json(id)?], |_| Ok(()))?.is_some())
+    /// Those whose steps, reply, state or selected files name a document.
+    pub fn runs_naming(&self, assistant: &str, id: &DocumentId, name: &str) -> Result<Vec<RunId>> {
+        let places =
+            [("r.steps", "?2"), ("v.content", "?2"), ("v.state", "?2"), ("v.state", "?3"), ("r.selected", "?3")];
+        let sql = format!(
+            "SELECT r.id FROM runs r LEFT JOIN variants v ON v.id = r.variant_id WHERE r.assistant = ?1 AND ({})",
+            places.map(|(column, mention)| self.dialect().contains(column, mention)).join(" OR ")
+        );
+        self.all(&sql, &[&assistant, &json(&name)?, &json(id)?], |row| row.take())
     }
 
     /// Chats that were last active before that time, and searches outside chats. Returns how many.
@@ -68,9 +69,11 @@ impl Db<'_> {
 
     /// Drops the texts that no logged prompt is rebuilt from, and the vectors of all but these texts.
     pub fn sweep(&self, embedded: &HashSet<Digest>) -> Result<()> {
-        self.execute("DELETE FROM revisions WHERE digest NOT IN (SELECT atom FROM generations, json_tree(recipe) WHERE type = 'text')", &[])?;
-        self.execute("DELETE FROM vectors WHERE digest NOT IN (SELECT value FROM json_each(?1))", &[&json(embedded)?])
-            .map(drop)
+        let delete = |table: &str, kept: &str| {
+            format!("DELETE FROM {table} WHERE digest IN (SELECT digest FROM {table} EXCEPT {kept})")
+        };
+        self.execute(&delete("revisions", self.dialect().digests_in_recipes()), &[])?;
+        self.execute(&delete("vectors", &self.dialect().items("?1")), &[&json(embedded)?]).map(drop)
     }
 
     pub fn erasures(&self) -> Result<Vec<Erasure>> {
@@ -83,21 +86,5 @@ impl Db<'_> {
         let erasure = Erasure { subject: subject.into(), prompts, erased_at: Timestamp::now() };
         self.execute("INSERT INTO erasures VALUES (?1, ?2, ?3)", &[&subject, &prompts, &erasure.erased_at])?;
         Ok(erasure)
-    }
-}
-
-impl Store {
-    /// Rewrites the file and empties its log, so that no deleted text is left in either. Writes wait meanwhile.
-    pub async fn compact(&self) -> Result<()> {
-        let folder = self.folder().to_owned();
-        let rewrite = move || {
-            let connection = connect(&folder)?;
-            connection.execute_batch("VACUUM").map_err(storage)?;
-            match connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0)).map_err(storage)? {
-                true => Err(storage("a long read keeps its log from being emptied")),
-                false => Ok(()),
-            }
-        };
-        tokio::task::spawn_blocking(rewrite).await.map_err(Error::internal)?
     }
 }

@@ -1,12 +1,11 @@
 //! Logged prompts, and the immutable texts that they refer to.
 
+use std::collections::BTreeMap;
+
 use serde_json::Value;
 use sufler_domain::{Digest, Purpose, Result, RunId, VariantId};
 
-use crate::{
-    Db,
-    db::{Params, json},
-};
+use crate::{Db, db::Params, value::json};
 
 #[derive(Debug, Clone)]
 pub struct Generation {
@@ -53,12 +52,18 @@ impl Db<'_> {
 
     /// Among the latest calls.
     pub fn acceptance(&self, calls: usize) -> Result<Vec<Acceptance>> {
-        let sql = "SELECT model, task, sum(status = 'accepted'), count(*) FROM
-                   (SELECT model, task, result ->> 'status' AS status FROM generations WHERE model IS NOT NULL ORDER BY run_id DESC LIMIT ?1)
-                   WHERE status IN ('accepted', 'rejected') GROUP BY model, task ORDER BY model, task";
-        self.all(sql, &[&calls], |row| {
-            Ok(Acceptance { model: row.take()?, task: row.take()?, accepted: row.take()?, proposed: row.take()? })
-        })
+        let sql = "SELECT model, task, result FROM generations WHERE model IS NOT NULL ORDER BY run_id DESC LIMIT ?1";
+        let mut tallies = BTreeMap::<(String, String), (usize, usize)>::new();
+        for (call, result) in self.all(sql, &[&calls], |row| Ok(((row.take()?, row.take()?), row.json::<Value>()?)))? {
+            if let Some(status @ ("accepted" | "rejected")) = result["status"].as_str() {
+                let (accepted, proposed) = tallies.entry(call).or_default();
+                (*accepted, *proposed) = (*accepted + usize::from(status == "accepted"), *proposed + 1);
+            }
+        }
+        Ok(tallies
+            .into_iter()
+            .map(|((model, task), (accepted, proposed))| Acceptance { model, task, accepted, proposed })
+            .collect())
     }
 
     /// A page of the whole log.

@@ -4,10 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sufler_domain::{Digest, Error, ErrorCode, KeyId, Result};
 
-use crate::{
-    Db,
-    db::{Params, json},
-};
+use crate::{Db, db::Params, value::json};
 
 /// Each can do all that the one before it can.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -31,6 +28,7 @@ pub struct Key {
 
 impl Db<'_> {
     pub fn create_key(&self, key: &Key, digest: &Digest) -> Result<()> {
+        self.hold("keys")?;
         if !self.keys_where("name = ?1", &[&key.name])?.is_empty() {
             return Err(ErrorCode::InvalidRequest
                 .with(format!("There is a key named `{}` already. Revoke it, or choose another name.", key.name)));

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sufler_domain::{ChatId, Result, RunId};
 
-use crate::{Db, db::json};
+use crate::{Db, value::json};
 
 /// This is a stored format. A `peer` is a Telegram chat.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -84,6 +84,7 @@ impl Db<'_> {
 
     /// The update that a bot expects, if it has had one since that time.
     pub fn next_update(&self, bot: &str, since: Timestamp) -> Result<Option<i64>> {
+        self.hold(bot)?;
         self.one("SELECT next_update FROM bots WHERE id = ?1 AND updated_at > ?2", &[&bot, &since], |row| row.take())
     }
 

@@ -7,7 +7,7 @@ use sufler_domain::{BranchId, Error, MessageId, Result, Role, RunId, VariantId};
 
 use crate::{
     Chat, Db, Vote,
-    db::{Row, json},
+    value::{Row, json},
 };
 
 /// Of a run, and of the variant that it writes.
@@ -91,7 +91,7 @@ const VARIANT: &str = "id, message_id, kind, status, prompt_text, content, state
 const ENTRIES: &str = "SELECT t.position, t.message_id, m.role, t.variant_id, v.prompt_text FROM timeline t
     JOIN messages m ON m.id = t.message_id JOIN variants v ON v.id = t.variant_id WHERE t.branch_id = ?1";
 
-fn variant(row: &mut Row<'_>) -> Result<Variant> {
+fn variant(row: &mut Row) -> Result<Variant> {
     Ok(Variant {
         id: row.take()?,
         message_id: row.take()?,
@@ -106,7 +106,7 @@ fn variant(row: &mut Row<'_>) -> Result<Variant> {
     })
 }
 
-fn entry(row: &mut Row<'_>) -> Result<Entry> {
+fn entry(row: &mut Row) -> Result<Entry> {
     Ok(Entry {
         position: row.take()?,
         message_id: row.take()?,

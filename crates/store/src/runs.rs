@@ -4,7 +4,8 @@ use sufler_domain::{BranchId, ChatId, Digest, DocumentId, Error, Result, RunId, 
 
 use crate::{
     Db, Status,
-    db::{Params, json},
+    db::Params,
+    value::{Param, json},
 };
 
 #[derive(Debug, Clone)]
@@ -52,16 +53,46 @@ impl Db<'_> {
         .map(drop)
     }
 
-    /// Saves how it ended. Fails if the run has gone with its chat.
+    /// Saves how it ended. Fails if the run has gone with its chat, or if another process has given it up for dead.
     pub fn close_run(&self, run: &Run) -> Result<()> {
+        self.hold(run.chat_id.as_ref().map_or(run.id.as_str(), ChatId::as_str))?;
         let changed = self.execute(
-            "UPDATE runs SET status = ?2, error = ?3, steps = ?4, finished_at = ?5 WHERE id = ?1",
+            "UPDATE runs SET status = ?2, error = ?3, steps = ?4, finished_at = ?5 WHERE id = ?1 AND status = 'running'",
             &[&run.id, &run.status, &json(&run.error)?, &json(&run.steps)?, &Timestamp::now()],
         )?;
-        if changed == 0 { Err(Error::not_found("run", &run.id, "Its chat was deleted.")) } else { Ok(()) }
+        if changed > 0 {
+            return Ok(());
+        }
+        let ending = self.runs("id = ?1", &[&run.id])?.pop().and_then(|stored| stored.error);
+        Err(ending.unwrap_or_else(|| Error::not_found("run", &run.id, "Its chat was deleted.")))
     }
 
+    /// For the process that works on it to see.
+    pub fn ask_to_stop(&self, run: &RunId) -> Result<()> {
+        self.execute("UPDATE runs SET stop_asked = 1 WHERE id = ?1 AND status = 'running'", &[run]).map(drop)
+    }
+
+    pub fn asked_to_stop(&self) -> Result<Vec<RunId>> {
+        self.all("SELECT id FROM runs WHERE status = 'running' AND stop_asked = 1", &[], |row| row.take())
+    }
+
+    /// The open runs of processes that have died.
+    pub fn orphans(&self) -> Result<Vec<RunId>> {
+        let mut orphans = Vec::new();
+        for worker in
+            self.all("SELECT DISTINCT worker_id FROM runs WHERE status = 'running'", &[], |row| row.take::<String>())?
+        {
+            if !self.is_leased(&worker)? {
+                let sql = "SELECT id FROM runs WHERE status = 'running' AND worker_id = ?1";
+                orphans.extend(self.all(sql, &[&worker], |row| row.take::<RunId>())?);
+            }
+        }
+        Ok(orphans)
+    }
+
+    /// In a write it also holds the run's chat.
     pub fn run(&self, id: &RunId) -> Result<Run> {
+        self.0.hold("(SELECT coalesce(chat_id, id) FROM runs WHERE id = ?1)", &[id.bind()])?;
         let found = self.runs("id = ?1", &[id])?.pop();
         found.ok_or_else(|| Error::not_found("run", id, "Each turn's reply names its `runId`."))
     }

@@ -37,8 +37,11 @@ impl Db<'_> {
 
     /// The assistant's own uploads, or one chat's.
     pub fn uploads(&self, assistant: &str, chat: Option<&ChatId>) -> Result<Vec<Upload>> {
-        let sql = "SELECT id, name, digest, size, outline FROM uploads WHERE assistant = ?1 AND coalesce(chat_id, '') = ?2 ORDER BY name";
-        self.all(sql, &[&assistant, &chat.map_or("", ChatId::as_str)], |row| {
+        let whose = if chat.is_some() { "chat_id = ?2" } else { "chat_id IS NULL AND ?2 = ''" };
+        let sql = format!(
+            "SELECT id, name, digest, size, outline FROM uploads WHERE assistant = ?1 AND {whose} ORDER BY name"
+        );
+        self.all(&sql, &[&assistant, &chat.map_or("", ChatId::as_str)], |row| {
             Ok(Upload {
                 id: row.take()?,
                 name: row.take()?,
@@ -58,6 +61,7 @@ impl Db<'_> {
 
     pub fn save_upload(&self, assistant: &str, chat: Option<&ChatId>, upload: &Upload, bytes: &Vec<u8>) -> Result<()> {
         let Upload { id, name, digest, size, outline } = upload;
+        self.hold(chat.map_or(assistant, ChatId::as_str))?;
         self.execute("DELETE FROM uploads WHERE id = ?1", &[id])?;
         self.execute(
             "INSERT INTO uploads VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
@@ -73,6 +77,7 @@ impl Db<'_> {
 
     /// Deletes the upload, if it is one. `in_folder` is the digest of the folder's file of that name, which is left out too.
     pub fn remove_document(&self, assistant: &str, id: &DocumentId, in_folder: Option<&Digest>) -> Result<()> {
+        self.hold(assistant)?;
         self.execute("DELETE FROM uploads WHERE id = ?1", &[id])?;
         self.execute("DELETE FROM examples WHERE document_id = ?1", &[id])?;
         if let Some(digest) = in_folder {
@@ -104,6 +109,7 @@ impl Db<'_> {
         assistant: &str,
         Example { id, question, document_id, heading }: &Example,
     ) -> Result<()> {
+        self.hold(assistant)?;
         self.execute("DELETE FROM examples WHERE assistant = ?1 AND question = ?2", &[&assistant, question])?;
         self.execute(
             "INSERT INTO examples VALUES (?1, ?2, ?3, ?4, ?5)",
@@ -113,6 +119,7 @@ impl Db<'_> {
     }
 
     pub fn delete_example(&self, assistant: &str, id: &ExampleId) -> Result<()> {
+        self.hold(assistant)?;
         match self.execute("DELETE FROM examples WHERE assistant = ?1 AND id = ?2", &[&assistant, id])? {
             0 => Err(Error::not_found("example", id, "GET /api/assistants/:id/examples lists them.")),
             _ => self.touch_shelf(assistant),

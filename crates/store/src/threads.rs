@@ -12,11 +12,9 @@ impl Db<'_> {
     /// A run that ended this history, and whether someone has gone on from it before. One that nobody has is preferred,
     /// so that two users who open with the same words keep a chat each.
     pub fn take_thread(&self, digest: &Digest) -> Result<Option<(RunId, bool)>> {
-        let sql = "SELECT run_id, continued FROM threads WHERE digest = ?1 ORDER BY continued, run_id DESC LIMIT 1";
-        let found: Option<(RunId, bool)> = self.one(sql, &[digest], |row| Ok((row.take()?, row.take()?)))?;
-        if let Some((run, _)) = &found {
-            self.execute("UPDATE threads SET continued = 1 WHERE run_id = ?1", &[run])?;
-        }
-        Ok(found)
+        let sql = "SELECT run_id FROM threads WHERE digest = ?1 ORDER BY continued, run_id DESC LIMIT 1";
+        let Some(run) = self.one(sql, &[digest], |row| row.take())? else { return Ok(None) };
+        let changed = self.execute("UPDATE threads SET continued = 1 WHERE run_id = ?1 AND continued = 0", &[&run])?;
+        Ok(Some((run, changed == 0)))
     }
 }

@@ -1,17 +1,67 @@
+//! Unit vectors, addressed by their model and their text's digest.
+
+use std::collections::HashMap;
+
 use sufler_domain::{Digest, Result};
 
-use crate::Db;
+use crate::{Db, Store, store::Backend, value::json};
+
+/// pgvector's limit for an index of half-precision vectors.
+const MOST_INDEXED_DIMENSIONS: usize = 4000;
+
+impl Store {
+    /// Whether [`Db::nearest`] and the methods beside it work for vectors of this size.
+    pub fn searches_vectors(&self, dimensions: usize) -> bool {
+        matches!(self.0, Backend::Postgres(_)) && dimensions <= MOST_INDEXED_DIMENSIONS
+    }
+}
 
 impl Db<'_> {
-    pub fn vector(&self, model: &str, text: &Digest) -> Result<Option<Vec<f32>>> {
-        self.one("SELECT vector FROM vectors WHERE model = ?1 AND digest = ?2", &[&model, text], |row| {
-            Ok(row.take::<Vec<u8>>()?.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect())
-        })
+    /// Those that are stored.
+    pub fn vectors(&self, model: &str, texts: &[Digest]) -> Result<HashMap<Digest, Vec<f32>>> {
+        let sql = format!(
+            "SELECT digest, vector FROM vectors WHERE model = ?1 AND digest IN ({})",
+            self.dialect().items("?2")
+        );
+        Ok(self.all(&sql, &[&model, &json(&texts)?], |row| Ok((row.take()?, row.take()?)))?.into_iter().collect())
     }
 
-    pub fn save_vector(&self, model: &str, text: &Digest, vector: &[f32]) -> Result<()> {
-        let bytes: Vec<u8> = vector.iter().flat_map(|value| value.to_le_bytes()).collect();
+    pub fn save_vectors(&self, model: &str, vectors: &HashMap<Digest, Vec<f32>>) -> Result<()> {
+        self.hold(model)?;
         let sql = "INSERT INTO vectors (model, digest, vector) VALUES (?1, ?2, ?3) ON CONFLICT DO NOTHING";
-        self.execute(sql, &[&model, text, &bytes]).map(drop)
+        vectors.iter().try_for_each(|(text, vector)| self.execute(sql, &[&model, text, vector]).map(drop))
+    }
+
+    /// Builds the HNSW index for vectors of this size, unless it is there.
+    pub fn index_vectors(&self, dimensions: usize) -> Result<()> {
+        self.hold("vectors")?;
+        self.0.script(&format!(
+            "SET LOCAL maintenance_work_mem = '512MB';
+             CREATE INDEX IF NOT EXISTS vectors_near_{dimensions} ON vectors
+             USING hnsw ((vector::halfvec({dimensions})) halfvec_ip_ops) WHERE vector_dims(vector) = {dimensions}"
+        ))
+    }
+
+    /// Approximately, and among all of a model's vectors.
+    pub fn nearest(&self, model: &str, query: &Vec<f32>, limit: usize) -> Result<Vec<Digest>> {
+        let dimensions = query.len();
+        self.0.script(&format!("SET LOCAL hnsw.ef_search = {limit}; SET LOCAL hnsw.iterative_scan = relaxed_order"))?;
+        let sql = format!(
+            "SELECT digest FROM vectors WHERE model = ?1 AND vector_dims(vector) = {dimensions}
+             ORDER BY vector::halfvec({dimensions}) <#> ?2::vector::halfvec({dimensions}) LIMIT {limit}"
+        );
+        self.all(&sql, &[&model, query], |row| row.take())
+    }
+
+    /// Exactly, for those that are stored.
+    pub fn cosines(&self, model: &str, query: &Vec<f32>, texts: &[Digest]) -> Result<HashMap<Digest, f64>> {
+        let sql = format!(
+            "SELECT digest, inner_product(vector, ?2::vector) FROM vectors WHERE model = ?1 AND digest = ANY (ARRAY({}))",
+            self.dialect().items("?3")
+        );
+        Ok(self
+            .all(&sql, &[&model, query, &json(&texts)?], |row| Ok((row.take()?, row.take()?)))?
+            .into_iter()
+            .collect())
     }
 }

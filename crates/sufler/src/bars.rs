@@ -18,7 +18,7 @@ use sufler_domain::{
 };
 use sufler_ingest::bars::{self, DateOrder, Hints, Survey};
 use sufler_server::{BarImporter, BarOptions};
-use sufler_store::{Db, Durability, Store};
+use sufler_store::{Db, Durability, IfMissing, Store};
 
 use crate::{owner::Output, settings::Settings};
 
@@ -66,7 +66,7 @@ enum Order {
 }
 
 pub(crate) async fn run(command: Command, settings: &Settings) -> Result<Output> {
-    let store = settings.store()?;
+    let store = settings.store(IfMissing::Create).await?;
     Ok(match command {
         Command::Import(import) => {
             let report = import.run(&store, &settings.instruments).await?;

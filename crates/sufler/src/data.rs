@@ -7,7 +7,7 @@ use clap::Subcommand;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 use sufler_engine::Engine;
-use sufler_store::{Erasure, Store};
+use sufler_store::{Erasure, IfMissing, Store};
 
 use crate::{owner::Output, settings::Settings, start::start_engine};
 
@@ -19,8 +19,14 @@ pub(crate) enum Command {
     Verify,
     /// Copy the database to a new file. A server may be running
     Backup { file: PathBuf },
-    /// Put a backup into a data folder that has no database
+    /// Put a backup into a data folder that has no database, or into an empty PostgreSQL one
     Restore { file: PathBuf },
+    /// Copy the data folder's database into an empty PostgreSQL one, and verify the copy
+    MigrateTo {
+        /// postgres://USER:PASSWORD@HOST/DATABASE
+        #[arg(env = "SUFLER_DATABASE_URL", hide_env_values = true)]
+        url: String,
+    },
     /// Take a chat's or a document's text out of the database, for good
     #[command(subcommand)]
     Erase(Subject),
@@ -36,13 +42,26 @@ pub(crate) enum Subject {
 
 pub(crate) async fn run(command: Command, settings: &Settings) -> Result<Output> {
     match command {
-        Command::Verify => verify(&settings.existing_store()?).await,
+        Command::Verify => verify(&settings.store(IfMissing::Fail).await?).await,
         Command::Backup { file } => {
-            settings.existing_store()?.back_up(&file)?;
+            settings.store(IfMissing::Fail).await?.back_up(&file).await?;
             let text = format!("Wrote {}. Assistants' folders and sufler.toml are not in it.\n", file.display());
             Ok(Output::new(text, json!({"file": file.to_string_lossy()})))
         }
-        Command::Restore { file } => verify(&Store::restore(&file, &settings.data)?).await,
+        Command::Restore { file } => match &settings.database_url {
+            None => verify(&Store::restore(&file, &settings.data)?).await,
+            Some(url) => {
+                // An older backup is migrated on the way, and must itself stay as it is.
+                let scratch = tempfile::tempdir()?;
+                migrate(&Store::restore(&file, scratch.path())?, url).await
+            }
+        },
+        Command::MigrateTo { url } => {
+            let mut output = migrate(&Store::open(&settings.data, IfMissing::Fail)?, &url).await?;
+            output.text +=
+                "Set SUFLER_DATABASE_URL to that URL, and start the server. The SQLite file is left as it was.\n";
+            Ok(output)
+        }
         Command::Erase(subject) => {
             let (engine, _) = start_engine(settings, None).await?;
             let erasure = match subject {
@@ -52,6 +71,15 @@ pub(crate) async fn run(command: Command, settings: &Settings) -> Result<Output>
             Ok(Output::new(line(&erasure) + "\n", json!(erasure)))
         }
     }
+}
+
+async fn migrate(source: &Store, url: &str) -> Result<Output> {
+    let target = Store::connect(url, IfMissing::Create).await?;
+    let rows = source.migrate_to(&target).await?;
+    let mut output = verify(&target).await?;
+    output.text.insert_str(0, &format!("Rows copied to {target}: {rows}. Every table reads back the same.\n"));
+    output.json["rows"] = rows.into();
+    Ok(output)
 }
 
 /// At the start, and daily.

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::json;
 use sufler_embed::Embedder;
 use sufler_engine::{Engine, NewMessage, Request};
-use sufler_store::{Acceptance, Channel};
+use sufler_store::{Acceptance, Channel, IfMissing};
 
 use crate::{owner::Output, settings::Settings, start::start_engine};
 
@@ -29,8 +29,11 @@ impl Check {
 }
 
 pub(crate) async fn run(settings: &Settings) -> Result<Output> {
-    let soundness =
-        async { Ok(settings.store()?.read(|db| db.check()).await.map(|()| settings.data.display().to_string())?) };
+    let soundness = async {
+        let store = settings.store(IfMissing::Create).await?;
+        store.read(|db| db.check()).await?;
+        Ok(store.to_string())
+    };
     let mut checks = vec![Check::new("database", soundness.await), Check::new("vectors", embed(settings).await)];
     let mut tasks = Vec::new();
     match start_engine(settings, None).await {

@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::{Subcommand, ValueEnum};
 use serde_json::json;
 use sufler_domain::{Digest, KeyId};
-use sufler_store::{Durability::PowerLoss, Key, KeyRole};
+use sufler_store::{Durability::PowerLoss, IfMissing, Key, KeyRole};
 
 use crate::{owner::Output, settings::Settings};
 
@@ -37,7 +37,7 @@ pub(crate) enum Role {
 }
 
 pub(crate) async fn run(command: Command, settings: &Settings) -> Result<Output> {
-    let store = settings.store()?;
+    let store = settings.store(IfMissing::Create).await?;
     Ok(match command {
         Command::Create { name, role, only } => {
             for id in &only {

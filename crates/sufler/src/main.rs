@@ -28,6 +28,7 @@ use std::{path::PathBuf, process::ExitCode};
 use anyhow::{Context, Result};
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use serde_json::json;
+use sufler_store::IfMissing;
 
 use crate::{owner::Output, settings::Settings};
 
@@ -124,9 +125,8 @@ async fn run(Cli { command, places, json }: Cli) -> Result<()> {
         Command::Owner(command) => owner::run(command, settings).await?,
         Command::Eval(eval) => eval.run(settings).await?,
         Command::Explain { run } => {
-            let report =
-                sufler_engine::report_of_run(&settings.existing_store()?, settings.redactor.clone(), run.into())
-                    .await?;
+            let store = settings.store(IfMissing::Fail).await?;
+            let report = sufler_engine::report_of_run(&store, settings.redactor.clone(), run.into()).await?;
             Output::new(explain::explain(&report), json!(report))
         }
         Command::Doctor => doctor::run(settings).await?,
@@ -134,7 +134,6 @@ async fn run(Cli { command, places, json }: Cli) -> Result<()> {
         Command::Bars(command) => bars::run(command, settings).await?,
         Command::Keys(command) => keys::run(command, settings).await?,
         Command::Token => {
-            settings.store()?;
             let token = token::admin_token(settings)?;
             Output::new(format!("{token}\n"), json!({"token": token}))
         }

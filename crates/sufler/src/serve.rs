@@ -28,7 +28,7 @@ pub(crate) async fn serve(settings: &Settings, address: &str) -> Result<()> {
     let (engine, watcher) = start_engine(settings, None).await?;
     warm_up(&engine, settings).await?;
     watcher.watch(engine.clone());
-    sufler_channels::start(&engine);
+    sufler_channels::start(&engine)?;
     settings.retention_days.map(|days| tokio::spawn(crate::data::keep_for(days, engine.clone())));
     let token = admin_token(settings)?;
     let stop = stop_signal()?;
@@ -67,7 +67,7 @@ fn banner(engine: &Engine, settings: &Settings, mut address: SocketAddr, token: 
     format!(
         "{listening}\n\n  Assistants   {}\n  Model        {model}\n  Search       {search}\n  Data         {}\n\n{sign_in}\n",
         assistants.join(", "),
-        settings.data.display()
+        engine.store()
     )
 }
 

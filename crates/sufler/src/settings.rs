@@ -16,7 +16,7 @@ use sufler_engine::{Profile, Reader};
 use sufler_llm::{Connection, Names, Price, Provider, Providers};
 use sufler_prompt::Redactor;
 use sufler_server::Rates;
-use sufler_store::Store;
+use sufler_store::{IfMissing, Store};
 use tracing::Level;
 
 use crate::{
@@ -39,6 +39,8 @@ pub(crate) struct Settings {
     pub(crate) rates: Rates,
     pub(crate) retention_days: Option<NonZeroU16>,
     pub(crate) data: PathBuf,
+    /// With none, the database is SQLite's, in the data folder.
+    pub(crate) database_url: Option<String>,
     pub(crate) assistants: Option<PathBuf>,
     pub(crate) admin_token: Option<String>,
     pub(crate) profile: Profile,
@@ -88,10 +90,6 @@ impl Default for Patience {
 
 impl Settings {
     pub(crate) fn load(data: PathBuf, config: Option<PathBuf>, assistants: Option<PathBuf>) -> Result<Self> {
-        ensure!(
-            variable("SUFLER_DATABASE_URL").is_none(),
-            "SUFLER_DATABASE_URL is set, but this version stores its data only in SQLite. Unset it."
-        );
         let path = config.clone().unwrap_or_else(|| data.join("sufler.toml"));
         let folder = Folder::Disk(path.parent().unwrap_or(Path::new(".")).to_owned());
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
@@ -118,7 +116,8 @@ impl Settings {
             ensure!(is_new, "Two providers are called `{}`. Give one of them another `name`.", named.name);
             providers.push(named);
         }
-        let variables = ["SUFLER_ADMIN_TOKEN", "SUFLER_LLM_API_KEY", "SUFLER_EMBEDDINGS_API_KEY"];
+        let variables =
+            ["SUFLER_ADMIN_TOKEN", "SUFLER_LLM_API_KEY", "SUFLER_EMBEDDINGS_API_KEY", "SUFLER_DATABASE_URL"];
         let keys = providers.iter().filter_map(|provider| provider.connection.api_key.clone());
         for secret in variables.into_iter().filter_map(variable).chain(keys) {
             redactor.add_secret(&secret);
@@ -131,6 +130,7 @@ impl Settings {
             providers,
             embeddings: embeddings(file.llm, &data)?,
             log_level: log_level.map_err(|_| anyhow!("SUFLER_LOG must be error, warn, info or debug."))?,
+            database_url: variable("SUFLER_DATABASE_URL"),
             files: file.files,
             rates: file.access,
             retention_days: file.retention_days,
@@ -176,12 +176,11 @@ impl Settings {
         Arc::new(move |name, bytes| caps.read(name, bytes))
     }
 
-    pub(crate) fn store(&self) -> Result<Store> {
-        Ok(Store::open(&self.data)?)
-    }
-
-    pub(crate) fn existing_store(&self) -> Result<Store> {
-        Ok(Store::open_existing(&self.data)?)
+    pub(crate) async fn store(&self, if_missing: IfMissing) -> Result<Store> {
+        match &self.database_url {
+            Some(url) => Store::connect(url, if_missing).await.context("SUFLER_DATABASE_URL"),
+            None => Ok(Store::open(&self.data, if_missing)?),
+        }
     }
 }
 

@@ -5,14 +5,15 @@ use std::sync::Arc;
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use sufler_engine::{Engine, Setup, VectorStatus};
+use sufler_store::IfMissing;
 
 use crate::{assistants, folder::Folder, settings::Settings, synthetic, watch::Watcher};
 
 /// With no vectors. `only` names the one assistant to load, if the others are not needed.
 pub(crate) async fn start_engine(settings: &Settings, only: Option<&str>) -> Result<(Arc<Engine>, Watcher)> {
     let (watcher, assistants) = Watcher::load(settings, only)?;
-    let setup =
-        Setup { assistants, settings: settings.for_engine()?, store: settings.store()?, reader: settings.reader() };
+    let store = settings.store(IfMissing::Create).await?;
+    let setup = Setup { assistants, settings: settings.for_engine()?, store, reader: settings.reader() };
     Ok((Engine::start(setup).await?, watcher))
 }
 

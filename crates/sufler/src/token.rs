@@ -18,8 +18,9 @@ pub(crate) fn admin_token(settings: &Settings) -> Result<String> {
     let mut options = fs::File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let written =
-        options.write(true).create(true).truncate(true).open(&path).and_then(|mut file| writeln!(file, "{token}"));
+    let written = sufler_store::create_folder(&settings.data).map_err(std::io::Error::other).and_then(|()| {
+        options.write(true).create(true).truncate(true).open(&path).and_then(|mut file| writeln!(file, "{token}"))
+    });
     written.with_context(|| format!("Set SUFLER_ADMIN_TOKEN, or make {} writable", path.display()))?;
     Ok(token)
 }

@@ -1,6 +1,7 @@
 //! An OpenAI-compatible provider on loopback, whose replies a test scripts.
 
 mod loopback;
+mod postgres;
 
 use std::{convert::Infallible, sync::Arc};
 
@@ -10,6 +11,8 @@ pub use loopback::{Loopback, Seen};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::{net::TcpListener, sync::Notify, task::JoinHandle};
+
+pub use crate::postgres::ScratchDatabase;
 
 /// One HTTP response.
 #[derive(Clone)]
@@ -112,7 +115,10 @@ impl MockProvider {
             responder(&request, requests.len()).into_response()
         }
         let shared = Arc::new(Mutex::new(Shared { responder: Box::new(responder), requests: Vec::new() }));
-        let routes = Router::new().route("/v1/chat/completions", post(handle)).route("/v1/embeddings", post(handle));
+        let routes = Router::new()
+            .route("/v1/chat/completions", post(handle))
+            .route("/v1/messages", post(handle))
+            .route("/v1/embeddings", post(handle));
         let listener = TcpListener::bind("127.0.0.1:0").await.expect("loopback has a free port");
         let url = format!("http://{}/v1", listener.local_addr().expect("the listener is bound"));
         let serve = axum::serve(listener, routes.with_state(shared.clone()));
@@ -131,6 +137,10 @@ impl MockProvider {
 
     pub fn requests(&self) -> Vec<Value> {
         self.shared.lock().requests.clone()
+    }
+
+    pub fn forget(&self) {
+        self.shared.lock().requests.clear();
     }
 
     /// The last request's messages, as `role: content` lines.

@@ -13,7 +13,7 @@ use sufler_domain::{BranchId, ChatId, Result, Skill};
 use sufler_engine::{Definition, Engine, NewMessage, Profile, Request, Settings, Setup, TurnView};
 use sufler_llm::{Connection, Price, Provider, Providers};
 
-use sufler_store::Store;
+use sufler_store::{IfMissing, Store};
 use sufler_testkit::MockProvider;
 use tempfile::TempDir;
 
@@ -41,7 +41,7 @@ impl Stage {
             let connection = Connection { timeout: Duration::from_secs(600), ..Connection::new(&provider.url, "test") };
             Provider::new("default", connection, Price::default()).unwrap()
         };
-        let store = Store::open(folder.path()).unwrap();
+        let store = Store::open(folder.path(), IfMissing::Create).unwrap();
         let assistants = vec![assistant("chat", Arc::new(sufler_chat::Chat)), assistant("tally", Arc::new(toy::Tally))];
         let settings = Settings {
             profile: profile(global),

@@ -11,17 +11,17 @@ use sufler_testkit::{Loopback, Script};
 
 use super::*;
 
-const PEER: i64 = 77;
+pub(super) const PEER: i64 = 77;
 const OWNER: i64 = -5;
 
 /// It hands over every update from the offset on, and refuses the first message with a 429.
-struct Telegram {
-    api: Loopback,
+pub(super) struct Telegram {
+    pub(super) api: Loopback,
     updates: Arc<Mutex<Vec<Value>>>,
 }
 
 impl Telegram {
-    async fn start() -> Self {
+    pub(super) async fn start() -> Self {
         let (updates, mut has_refused) = (Arc::new(Mutex::new(Vec::<Value>::new())), false);
         let held = updates.clone();
         let api = Loopback::start(move |request| match request.path.strip_prefix("/bot1:token/").unwrap() {
@@ -38,18 +38,18 @@ impl Telegram {
         Self { api: api.await, updates }
     }
 
-    fn table(&self) -> String {
+    pub(super) fn table(&self) -> String {
         format!("[telegram]\ntoken = '1:token'\nowner_chat = {OWNER}\napi = '{}'\n", self.api.url)
     }
 
-    fn types(&self, update: i64, text: &str) {
+    pub(super) fn types(&self, update: i64, text: &str) {
         self.updates
             .lock()
             .push(json!({"update_id": update, "message": {"chat": {"id": PEER, "type": "private"}, "text": text}}));
     }
 
     /// Once there are this many.
-    async fn received(&self, peer: i64, count: usize) -> Vec<Value> {
+    pub(super) async fn received(&self, peer: i64, count: usize) -> Vec<Value> {
         let all = || {
             self.api
                 .seen("sendMessage")
@@ -64,7 +64,7 @@ impl Telegram {
     }
 }
 
-async fn until_all_is_sent(server: &Server) {
+pub(super) async fn until_all_is_sent(server: &Server) {
     let metrics = async || server.request(Method::GET, "/metrics", "").send().await.unwrap().text().await.unwrap();
     until(async || metrics().await.contains("sufler_letters_waiting 0")).await;
 }

@@ -1,13 +1,20 @@
 //! Backups, erasure, and databases that releases have written.
 
+use sufler_testkit::on_both_databases;
+
 use super::*;
+
+on_both_databases!(
+    a_backup_made_while_serving_restores_whole_and_overwrites_nothing,
+    a_released_database_opens_verifies_and_its_chats_go_on
+);
 
 /// One for each released format, with the same things in it. Never change one: add the next.
 const RELEASED: &[&[u8]] = &[include_bytes!("../fixtures/format-5.db")];
 
-#[tokio::test]
-async fn a_backup_made_while_serving_restores_whole_and_overwrites_nothing() {
-    let (home, other) = (Home::new(), Home::new());
+async fn a_backup_made_while_serving_restores_whole_and_overwrites_nothing(postgres: Option<ScratchDatabase>) {
+    let empty = postgres.as_ref().map(|_| ScratchDatabase::create());
+    let (home, other) = (Home::new().on(postgres.as_ref()), Home::new().on(empty.as_ref()));
     for home in [&home, &other] {
         home.write("assistants/shop/assistant.toml", "skills = ['draft']");
     }
@@ -17,7 +24,7 @@ async fn a_backup_made_while_serving_restores_whole_and_overwrites_nothing() {
     let file = other.path("копия.db").display().to_string();
     home.run(&["backup", &file], "").unwrap();
     assert!(home.run(&["backup", &file], "").unwrap_err().contains("it exists"));
-    assert!(home.run(&["restore", &file], "").unwrap_err().contains("has a database already"));
+    assert!(home.run(&["restore", &file], "").unwrap_err().contains(" already. "));
     assert!(other.run(&["restore", "assistants/shop/assistant.toml"], "").unwrap_err().contains("is no backup"));
 
     other.run(&["restore", &file], "").unwrap();
@@ -83,13 +90,46 @@ async fn only_chats_past_the_retention_period_are_deleted() {
     assert_eq!(server.get("/api/chats").await["chats"][0]["title"], "новый договор");
 }
 
+/// A limit on the size of the server's files stands in for a full disk.
 #[tokio::test]
-async fn a_released_database_opens_verifies_and_its_chats_go_on() {
+async fn a_full_disk_refuses_turns_and_damages_nothing() {
+    let home = Home::new();
+    home.write("assistants/shop/assistant.toml", "skills = ['draft']");
+    let (serve, mut limited) = (home.command(&["serve", "--listen", "127.0.0.1:0"]), Command::new("sh"));
+    limited
+        .args(["-c", "trap '' XFSZ; ulimit -f 2000; exec \"$@\"", "sh"])
+        .arg(serve.get_program())
+        .args(serve.get_args());
+    limited.current_dir(home.path("")).env_clear().envs(home.variables.iter().cloned());
+    let server = home.serve_by(limited).await;
+    let (messages, mut kept) = (format!("{}/messages", server.chat("shop").await), Vec::new());
+    let refusal = loop {
+        match server.call(Method::POST, &messages, json!({"text": "нужен договор"})).await {
+            (200, turn) if kept.len() < 1000 => kept.push(turn["variantId"].clone()),
+            (_, refusal) => break refusal,
+        }
+    };
+    assert!(!kept.is_empty() && text(&refusal["error"]["message"]).contains("free space"), "{refusal}");
+    drop(server);
+
+    let server = home.serve().await;
+    let stored = server.get(&format!("{messages}?limit=1000")).await.to_string();
+    assert!(kept.iter().all(|variant| stored.contains(text(variant))));
+    server.post(&messages, json!({"text": "договор поставки"})).await;
+    assert!(home.run(&["verify"], "").unwrap().contains("Every hash matches"));
+}
+
+async fn a_released_database_opens_verifies_and_its_chats_go_on(postgres: Option<ScratchDatabase>) {
     for bytes in RELEASED {
-        let home = Home::new();
+        let postgres = postgres.as_ref().map(|_| ScratchDatabase::create());
+        let home = Home::new().on(postgres.as_ref());
         home.write("assistants/all/assistant.toml", "skills = ['consult', 'draft', 'analyze']\nbooking = true");
         fs::create_dir(home.path("data")).unwrap();
         fs::write(home.path("data/sufler.db"), bytes).unwrap();
+        if postgres.is_some() {
+            assert!(home.run(&["migrate-to"], "").unwrap().contains("Every table reads back the same"));
+            fs::remove_dir_all(home.path("data")).unwrap();
+        }
         let audit: Value = serde_json::from_str(&home.run(&["verify", "--json"], "").unwrap()).unwrap();
         assert!(audit["prompts"].as_u64() > Some(3) && audit["mismatches"] == json!([]), "{audit}");
         assert!(home.run(&["keys", "list"], "").unwrap().contains("site"));

@@ -56,7 +56,7 @@ fn only_the_binary_knows_a_skill() {
             SKILLS.iter().filter(|skill| dependencies(&name).contains(&format!("sufler-{skill}"))).copied().collect();
         assert_eq!(
             known,
-            if name == "evals" {
+            if name == "evals" || name == "fuzz" {
                 &["analyze", "consult", "draft"]
             } else if name == "sufler" {
                 SKILLS

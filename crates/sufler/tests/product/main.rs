@@ -13,6 +13,7 @@ mod files;
 mod layout;
 mod openai;
 mod providers;
+mod replicas;
 mod routing;
 
 use std::{
@@ -28,7 +29,7 @@ use reqwest::{
     multipart::{Form, Part},
 };
 use serde_json::{Value, json};
-use sufler_testkit::MockProvider;
+use sufler_testkit::{MockProvider, ScratchDatabase};
 use tempfile::TempDir;
 
 const TOKEN: &str = "test-admin-token";
@@ -53,6 +54,11 @@ impl Home {
 
     fn with_model(self, provider: &MockProvider) -> Self {
         self.with("SUFLER_LLM_URL", &provider.url).with("SUFLER_LLM_MODEL", "test")
+    }
+
+    /// On SQLite if there is none.
+    fn on(self, postgres: Option<&ScratchDatabase>) -> Self {
+        self.with("SUFLER_DATABASE_URL", postgres.map_or("", |postgres| &postgres.url))
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -97,9 +103,12 @@ impl Home {
 
     /// Starts a server, and waits until it is ready.
     async fn serve(&self) -> Server {
-        let log = fs::File::create(self.path("log")).unwrap();
-        let mut child =
-            self.command(&["serve", "--listen", "127.0.0.1:0"]).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
+        self.serve_by(self.command(&["serve", "--listen", "127.0.0.1:0"])).await
+    }
+
+    async fn serve_by(&self, mut command: Command) -> Server {
+        let log = fs::File::options().create(true).append(true).open(self.path("log")).unwrap();
+        let mut child = command.stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         let mut banner = String::new();
         BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut banner).unwrap();
         let url = banner.split_whitespace().last().unwrap_or_else(|| panic!("{}", self.log())).to_owned();

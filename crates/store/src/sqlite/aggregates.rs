@@ -8,11 +8,16 @@ use rusqlite::{
 pub(crate) fn register(connection: &Connection) -> Result<()> {
     let root = |context: &mut Context<'_>| Ok(context.get::<Option<f64>>(0)?.map(f64::sqrt));
     connection.create_scalar_function("sqrt", 1, FunctionFlags::SQLITE_DETERMINISTIC, root)?;
-    // SQLite's own folds only ASCII.
-    let lower = |context: &mut Context<'_>| Ok(context.get::<String>(0)?.to_lowercase());
-    connection.create_scalar_function("lower", 1, FunctionFlags::SQLITE_DETERMINISTIC, lower)?;
+    connection.create_scalar_function("translate", 3, FunctionFlags::SQLITE_DETERMINISTIC, translate)?;
     connection.create_aggregate_function("median", 1, FunctionFlags::SQLITE_DETERMINISTIC, Median)?;
     connection.create_aggregate_function("first_by", 3, FunctionFlags::SQLITE_DETERMINISTIC, FirstBy)
+}
+
+/// As in PostgreSQL: replaces each letter of the second argument by the matching one of the third.
+fn translate(context: &mut Context<'_>) -> Result<String> {
+    let (text, from, to): (String, String, String) = (context.get(0)?, context.get(1)?, context.get(2)?);
+    let replace = |letter| from.chars().zip(to.chars()).find(|(from, _)| *from == letter).map_or(letter, |(_, to)| to);
+    Ok(text.chars().map(replace).collect())
 }
 
 struct Median;

@@ -1,0 +1,114 @@
+//! Users' words, through whole skills with no model. Each line of an input is a turn.
+
+use std::sync::LazyLock;
+
+use async_trait::async_trait;
+use jiff::{Timestamp, civil::date};
+use serde_json::Value;
+use sufler_analyze::{Analyze, instruments};
+use sufler_consult::Consult;
+use sufler_domain::{
+    Call, CallOutcome, DocumentId, Hit, Host, Judge, Library, Phase, Query, Result, Skill, Taught, Turn,
+    market::{Plan, Resolution, Rows, Series},
+};
+use sufler_draft::Draft;
+use sufler_lang::{amounts, normalize, spoken_amounts, words};
+use sufler_search::Index;
+
+use crate::RUNTIME;
+
+const MOST_TURNS: usize = 4;
+const KNOWLEDGE: &str = "## Доставка\n### Сроки\nПривозим за 2 дня:\n- по городу — 300 ₽\n- за город — 900 ₽\n\
+    ### Можно забрать самому?\nДа, со склада.\n## Договор\n1.1. Оплата до 10 числа.\n1.2. Пеня 0,1% в день.";
+
+struct Stage {
+    consult: Consult,
+    analyze: Analyze,
+    draft: Draft,
+    index: Index,
+    series: Vec<Series>,
+}
+
+static STAGE: LazyLock<Stage> = LazyLock::new(|| Stage::new().expect("the built-in data is valid"));
+
+pub(crate) fn dates(input: &[u8]) {
+    let text = String::from_utf8_lossy(input);
+    STAGE.talk(&STAGE.analyze, &format!("волатильность {text}"));
+    STAGE.talk(&STAGE.draft, &format!("договор подряда, срок {text}"));
+}
+
+pub(crate) fn money(input: &[u8]) {
+    let text = String::from_utf8_lossy(input);
+    let words = words(&text);
+    for amount in amounts(&text, &words).into_iter().chain(spoken_amounts(&text, &words)) {
+        assert!(words.get(amount.words).is_some_and(|own| !own.is_empty()));
+    }
+    STAGE.talk(&STAGE.draft, &format!("договор поставки, цена {text}"));
+}
+
+pub(crate) fn questions(input: &[u8]) {
+    let text = normalize(&String::from_utf8_lossy(input));
+    let skills: [&dyn Skill; 3] = [&STAGE.consult, &STAGE.analyze, &STAGE.draft];
+    skills.into_iter().for_each(|skill| STAGE.talk(skill, &text));
+}
+
+impl Stage {
+    fn new() -> Result<Self> {
+        let topics = sufler_ingest::read("a.md", KNOWLEDGE.as_bytes())?.topics(&DocumentId::of("fuzz", "a.md"), "a.md");
+        let resolutions =
+            vec![Resolution { span: 1, phase: 0, first: date(2020, 1, 1), last: date(2025, 1, 1), days: 9 }];
+        let series = |instrument| Series { id: 1, instrument, synthetic: false, resolutions: resolutions.clone() };
+        Ok(Self {
+            consult: Consult::new(sufler_consult::Settings { booking: true, ..Default::default() }, &|_| None)?,
+            analyze: Analyze::new(Some("NQ".into()), instruments("")?),
+            draft: Draft::new(sufler_draft::Settings::default())?,
+            index: Index::new(topics, &[]),
+            series: instruments("")?.into_iter().map(series).collect(),
+        })
+    }
+
+    fn talk(&self, skill: &dyn Skill, lines: &str) {
+        let (mut state, now) = (None, Timestamp::constant(1_750_000_000, 0));
+        for text in lines.lines().filter(|line| !sufler_lang::is_blank(line)).take(MOST_TURNS) {
+            let turn = Turn { text: text.into(), is_current: state.is_some(), state, selected: Vec::new(), now };
+            state = RUNTIME.block_on(skill.reply(&turn, self)).expect("any words get a reply").state;
+        }
+    }
+}
+
+#[async_trait]
+impl Host for Stage {
+    async fn call(&self, _: Call, _: &mut dyn Judge) -> CallOutcome {
+        CallOutcome::NoModel
+    }
+
+    async fn record(&self, _: Call) {}
+
+    fn library(&self) -> &dyn Library {
+        &self.index
+    }
+
+    async fn search(&self, query: &Query) -> Vec<Hit> {
+        self.index.search(query, None)
+    }
+
+    async fn resemblance(&self, _: &str) -> Option<Vec<f32>> {
+        None
+    }
+
+    async fn taught(&self, _: &str) -> Vec<Taught> {
+        Vec::new()
+    }
+
+    async fn series(&self) -> Result<Vec<Series>> {
+        Ok(self.series.clone())
+    }
+
+    async fn query(&self, _: Plan) -> Result<Rows> {
+        Ok(Rows::default())
+    }
+
+    fn say(&self, _: &str) {}
+
+    fn note(&self, _: Phase, _: &'static str, _: Value) {}
+}
