@@ -1,125 +1,143 @@
-"""Kills a server again and again under load, then checks that nothing acknowledged is lost or doubled.
+"""Kills a server again and again under load, then checks that nothing acknowledged is lost or doubled."""
 
-Usage: python3 scripts/check_crashes.py target/release/sufler [KILLS]
-"""
-
-import http.client
-import itertools
-import json
-import os
+import argparse
+import asyncio
 import random
-import socket
-import subprocess
-import sys
-import tempfile
-import threading
-import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-CHATS = 32
-TOKEN = "crash-check-token"
-BOUNDARY = "boundary"
+from harness.client import Refusal, connect
+from harness.processes import scratch
+from harness.server import Server
+
+DIALOGUE = ["сроки доставки?", "запишите меня", "Анна, +7 916 000-00-01"]
+KNOWLEDGE = "## Доставка\n### Сроки доставки\nПривозим за два дня.\n"
+MULTIPART = "Content-Type: multipart/form-data; boundary=edge\r\n"
+NOTE = '--edge\r\nContent-Disposition: form-data; name="file"; filename="note.txt"\r\n\r\nПамятка.\r\n--edge--\r\n'
+LONGEST_OUTAGE = 120
 
 
 @dataclass
 class Acknowledged:
-    """What the server has confirmed to one chat's client."""
+    """What the servers have confirmed to one chat's client, beside its whole dialogue, its lead and its upload."""
 
     chat: str
-    said: list[str] = field(default_factory=list)
     replies: dict[str, str] = field(default_factory=dict)
-    has_lead: bool = False
-    files: list[str] = field(default_factory=list)
 
 
 @dataclass
-class Client:
-    port: int
+class Cluster:
+    replicas: list[Server]
+    retries: Counter[str] = field(default_factory=Counter)
 
-    def call(self, method: str, path: str, body: object = None, upload: str | None = None) -> Any:
-        """Repeats the request until a server answers it, as a careful client does."""
-        payload, headers = json.dumps(body or {}), {"Authorization": f"Bearer {TOKEN}"}
-        if upload:
-            head = f'Content-Disposition: form-data; name="file"; filename="{upload}"'
-            payload = f"--{BOUNDARY}\r\n{head}\r\n\r\nПамятка {upload}.\r\n--{BOUNDARY}--\r\n"
-            headers["Content-Type"] = f"multipart/form-data; boundary={BOUNDARY}"
-        for _ in range(6000):
-            connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
+    async def call(self, path: str, body: object = None, headers: str = "") -> Any:
+        """Repeats the request until some replica answers it, as a careful client does."""
+        async with asyncio.timeout(LONGEST_OUTAGE):
+            while True:
+                try:
+                    async with connect(random.choice(self.replicas)) as client:
+                        return await client.call(path, body, headers)
+                except ConnectionError:
+                    pass
+                except Refusal as refusal:
+                    # A dead replica's run holds its branch until another replica notices.
+                    if refusal.code != "branch_busy" or len(self.replicas) == 1:
+                        raise
+                    self.retries[refusal.code] += 1
+                await asyncio.sleep(0.05)
+
+    async def say(self, chat: str, text: str, request_id: int) -> Any:
+        path, body = f"/api/chats/{chat}/messages", {"text": text, "requestId": str(request_id)}
+        while True:
             try:
-                connection.request(method, path, None if method == "GET" else payload.encode(), headers)
-                return json.load(connection.getresponse())
-            except (OSError, http.client.HTTPException, json.JSONDecodeError):
-                time.sleep(0.05)
-            finally:
-                connection.close()
-        raise TimeoutError("the server never came back")
+                return await self.call(path, body)
+            except Refusal as refusal:
+                if refusal.code != "interrupted":
+                    raise
+                self.retries[refusal.code] += 1
+                path, body = f"/api/messages/{refusal.reply['messageId']}/regenerate", {}
 
-    def talk(self, stop: threading.Event) -> list[Acknowledged]:
+    async def new_chat(self) -> str:
+        return str((await self.call("/api/chats", {"assistant": "shop"}))["id"])
+
+    async def talk(self, killer: asyncio.Task[None]) -> list[Acknowledged]:
         chats: list[Acknowledged] = []
-        while not stop.is_set():
-            seen = Acknowledged(self.call("POST", "/api/chats", {"assistant": "shop"})["id"])
-            chats.append(seen)
-            for number, text in enumerate(["сроки доставки?", "запишите меня", "Анна, +7 916 000-00-01"]):
-                turn = self.call("POST", f"/api/chats/{seen.chat}/messages", {"text": text, "requestId": str(number)})
-                while turn.get("error"):
-                    assert turn["error"]["code"] == "interrupted", turn
-                    turn = self.call("POST", f"/api/messages/{turn['messageId']}/regenerate")
-                seen.said.append(text)
+        while not killer.done():
+            seen = Acknowledged(await self.new_chat())
+            for number, text in enumerate(DIALOGUE):
+                turn = await self.say(seen.chat, text, number)
                 seen.replies[turn["variantId"]] = turn["output"]["answer"]
-            seen.has_lead = True
-            seen.files.append(self.call("POST", f"/api/chats/{seen.chat}/documents", upload="note.txt")["name"])
+            await self.call(f"/api/chats/{seen.chat}/documents", NOTE.encode(), MULTIPART)
+            chats.append(seen)
         return chats
 
-    def check(self, chats: list[Acknowledged]) -> None:
-        pages = (self.call("GET", f"/api/leads?limit=100&offset={at}")["leads"] for at in itertools.count(0, 100))
-        leads = Counter(lead["chatId"] for page in itertools.takewhile(bool, pages) for lead in page)
+    async def kill(self, times: int) -> None:
+        for _ in range(times):
+            # Waiting for a turn lets the load get going again.
+            await self.say(await self.new_chat(), DIALOGUE[0], 0)
+            await asyncio.sleep(random.uniform(0, 0.3))
+            victim = random.choice(self.replicas)
+            victim.kill()
+            await asyncio.to_thread(victim.start)
+
+    async def audit(self, chats: list[Acknowledged]) -> None:
+        leads: Counter[str] = Counter()
+        while page := (await self.call(f"/api/leads?limit=1000&offset={leads.total()}"))["leads"]:
+            leads.update(lead["chatId"] for lead in page)
         for seen in chats:
-            messages = self.call("GET", f"/api/chats/{seen.chat}/messages")["messages"]
+            messages = (await self.call(f"/api/chats/{seen.chat}/messages"))["messages"]
             stored = {variant["id"]: variant["promptText"] for message in messages for variant in message["variants"]}
-            documents = self.call("GET", f"/api/chats/{seen.chat}/documents")["documents"]
-            assert [message["text"] for message in messages if message["role"] == "user"] == seen.said, seen
-            assert seen.replies.items() <= stored.items() and leads[seen.chat] == seen.has_lead, seen
-            assert [document["name"] for document in documents] == seen.files, seen
+            documents = (await self.call(f"/api/chats/{seen.chat}/documents"))["documents"]
+            assert [message["text"] for message in messages if message["role"] == "user"] == DIALOGUE, messages
+            assert seen.replies.items() <= stored.items(), (seen, stored)
+            assert leads[seen.chat] == 1, (seen, leads[seen.chat])
+            assert [document["name"] for document in documents] == ["note.txt"], (seen, documents)
+
+    async def endure(self, kills: int, clients: int) -> int:
+        """Returns the number of chats that were held."""
+        async with asyncio.TaskGroup() as tasks:
+            killer = tasks.create_task(self.kill(kills))
+            talks = [tasks.create_task(self.talk(killer)) for _ in range(clients)]
+        chats = [chat for talk in talks for chat in talk.result()]
+        await self.audit(chats)
+        return len(chats)
 
 
-def main(sufler: str, kills: int, folder: Path) -> None:
-    knowledge = folder / "assistants/shop/knowledge"
-    knowledge.mkdir(parents=True)
-    (knowledge / "a.md").write_text("## Доставка\n### Сроки доставки\nПривозим за два дня.\n", encoding="utf-8")
-    (knowledge.parent / "assistant.toml").write_text("skills = ['consult']\nbooking = true\n", encoding="utf-8")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        client = Client(free.getsockname()[1])
-    env = {"SUFLER_DATA": str(folder), "SUFLER_ADMIN_TOKEN": TOKEN, "SUFLER_EMBEDDINGS": "off", "PATH": os.defpath}
+def replica(binary: Path, folder: Path, database_url: str) -> Server:
+    server = Server(binary, folder, SUFLER_DATABASE_URL=database_url)
+    knowledge = server.add_assistant("shop", "skills = ['consult']\nbooking = true") / "knowledge"
+    knowledge.mkdir()
+    (knowledge / "delivery.md").write_text(KNOWLEDGE, encoding="utf-8")
+    return server
 
-    def start() -> subprocess.Popen[bytes]:
-        command = [sufler, "serve", "--listen", f"127.0.0.1:{client.port}"]
-        return subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL)
 
-    stop, server = threading.Event(), start()
-    try:
-        with ThreadPoolExecutor(CHATS) as pool:
-            talks = [pool.submit(client.talk, stop) for _ in range(CHATS)]
-            for _ in range(kills):
-                chat = client.call("POST", "/api/chats", {"assistant": "shop"})["id"]
-                client.call("POST", f"/api/chats/{chat}/messages", {"text": "сроки доставки?"})
-                time.sleep(random.uniform(0, 0.3))
-                server.kill()
-                server.wait()
-                server = start()
-            stop.set()
-            chats = [chat for talk in talks for chat in talk.result()]
-        client.check(chats)
-    finally:
-        stop.set()
-        server.kill()
-    subprocess.run([sufler, "verify"], env=env, check=True)
-    print(f"{kills} kills: {3 * len(chats)} turns, {len(chats)} leads and as many uploads; none lost or doubled.")
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary", type=Path)
+    parser.add_argument("--kills", type=int, default=200)
+    parser.add_argument("--chats", type=int, default=32, help="how many are under way at once")
+    parser.add_argument("--database-url", default="", help="an empty PostgreSQL database, for two replicas to share")
+    options = parser.parse_args()
+
+    with scratch() as folder:
+        names = ["first", "second"] if options.database_url else ["only"]
+        cluster = Cluster([replica(options.binary, folder / name, options.database_url) for name in names])
+        with ExitStack() as servers:
+            for server in cluster.replicas:
+                servers.enter_context(server)
+            chats = asyncio.run(cluster.endure(options.kills, options.chats))
+        with cluster.replicas[0].command("verify") as verify:
+            print(verify.communicate(timeout=600)[0], end="")
+            assert verify.returncode == 0, "`sufler verify` failed"
+    print(f"{options.kills} kills: {len(DIALOGUE) * chats} turns, {chats} leads and as many uploads;", end=" ")
+    print("none lost or doubled.")
+    print(
+        f"Retried: {cluster.retries['interrupted']} interrupted turns, {cluster.retries['branch_busy']} busy branches."
+    )
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(sys.argv[1], int(sys.argv[2]) if len(sys.argv) > 2 else 200, Path(scratch))
+    main()
