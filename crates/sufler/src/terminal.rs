@@ -90,11 +90,22 @@ async fn speak(engine: &Arc<Engine>, request: Request) -> Result<Option<TurnView
             Event::Reset => print("\n[that was the model thinking aloud; its reply follows]\n")?,
             Event::Done(turn) => {
                 let turn = (*turn)?;
-                return print(&footer(&turn)).map(|()| Some(turn));
+                return print(&(footer(&turn) + hint(&turn))).map(|()| Some(turn));
             }
         }
     }
     Ok(None)
+}
+
+/// The command that is of use after this turn.
+fn hint(turn: &TurnView) -> &'static str {
+    if turn.error.is_some() {
+        "  /again retries.\n"
+    } else if turn.content.blocks.iter().any(|block| matches!(block, Block::Document(_))) {
+        "  /save contract.docx writes it.\n"
+    } else {
+        ""
+    }
 }
 
 pub(crate) fn footer(turn: &TurnView) -> String {
@@ -104,13 +115,13 @@ pub(crate) fn footer(turn: &TurnView) -> String {
             footer += &grid(table);
         }
         if let Block::Document(paper) = block {
-            footer += &format!("  ↳ {}: /save contract.docx\n", paper.title);
+            footer += &format!("  ↳ {}\n", paper.title);
         }
         if let Block::Sources { sources } = block {
             footer.extend(sources.iter().map(|source| format!("  ↳ {}\n", source.label())));
         }
     }
-    footer + &turn.error.as_ref().map(|error| format!("! {error} /again retries.\n")).unwrap_or_default()
+    footer + &turn.error.as_ref().map(|error| format!("! {error}\n")).unwrap_or_default()
 }
 
 /// A table too long for the answer to have told, with its columns under their keys, which are short.

@@ -1,5 +1,6 @@
 //! The `consult` skill on the demo bases, searching by words alone unless a test says otherwise.
 
+mod excerpts;
 mod model;
 
 use serde_json::{Value, json};

@@ -8,6 +8,7 @@ mod channels;
 mod cli;
 mod consult;
 mod data;
+mod docs;
 mod draft;
 mod files;
 mod layout;
