@@ -130,11 +130,12 @@ impl Message {
         (0..self.words.len()).any(|word| !self.spent[word] && (self.words[word].is_subject() || self.in_aspect(word)))
     }
 
-    /// Whether it has the form of a question.
+    /// Whether it has the form of a question. «Дорого» with no question mark is a doubt, and asks for no price.
     pub(crate) fn is_question(&self) -> bool {
+        let doubts = |word| self.cues.iter().any(|found| found.cue == Cue::Doubt && found.words.contains(&word));
+        let asks_for_an_aspect = |word| self.in_aspect(word) && !self.spent[word] && !doubts(word);
         self.text.contains('?')
-            || (0..self.words.len())
-                .any(|word| self.is_interrogative(word) || self.in_aspect(word) && !self.spent[word])
+            || (0..self.words.len()).any(|word| self.is_interrogative(word) || asks_for_an_aspect(word))
     }
 
     /// Whether anything is left to look up once the dialogue acts are taken out.

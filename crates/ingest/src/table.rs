@@ -96,9 +96,7 @@ pub(crate) fn read(table: Vec<Vec<Cell>>) -> Vec<Piece> {
     let body = &rows[header + height..];
     for (at, row) in body.iter().enumerate().filter(|(_, row)| row.cells != rows[header].cells) {
         let cell = |column: usize| row.cells.get(column).filter(|cell| !cell.is_empty()).cloned();
-        let cells = row.filled().map(|(column, cell)| {
-            names.get(column).filter(|name| !name.is_empty()).map_or(cell.clone(), |name| named(name, cell))
-        });
+        let cells = row.filled().map(|(column, cell)| named(names.get(column).map_or("", String::as_str), cell));
         let heads_a_group = row.filled().count() == 1
             && row.plain().chars().count() <= MOST_NAME_CHARS
             && body.get(at + 1).is_some_and(|next| next.filled().count() > 1);
@@ -115,7 +113,7 @@ pub(crate) fn read(table: Vec<Vec<Cell>>) -> Vec<Piece> {
 }
 
 /// A unit goes from the column's name to the figure: «Цена, руб.» and «500» make «Цена: 500 руб.».
-fn named(column: &str, cell: &str) -> String {
+pub(crate) fn named(column: &str, cell: &str) -> String {
     const UNITS: &str =
         "руб рублей р ₽ $ € % usd eur rub тыс кг г т л м мм см км м2 м² м3 м³ шт мин минут ч часов дн дней мес";
     let parts = column.strip_suffix(')').map_or(column.rsplit_once(", "), |rest| rest.rsplit_once(" ("));
@@ -123,6 +121,7 @@ fn named(column: &str, cell: &str) -> String {
         |unit: &str| UNITS.split(' ').any(|known| unit.to_lowercase().split(['.', '/', ' ']).next() == Some(known));
     match parts.filter(|(_, unit)| is_unit(unit) && is_figure(cell) && cell.ends_with(|c: char| c.is_ascii_digit())) {
         Some((name, unit)) => format!("{name}: {cell} {unit}"),
+        None if column.is_empty() => cell.to_owned(),
         None => format!("{column}: {cell}"),
     }
 }

@@ -1,7 +1,7 @@
 //! Markdown to blocks of plain text. Links and code keep their marks; emphasis and HTML tags go.
 
 use super::plain::unwrapped;
-use crate::{Block, Outline, structure::section_number};
+use crate::{Block, Outline, structure::section_number, table::named};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 /// Stands for a soft break until the lines on both sides of it are known.
@@ -150,9 +150,7 @@ impl Reader {
             TagEnd::TableHead => self.columns = std::mem::take(&mut self.cells),
             TagEnd::TableRow => {
                 let cells = self.columns.iter().zip(self.cells.drain(..)).filter(|(_, cell)| !cell.is_empty());
-                let cells: Vec<_> = cells
-                    .map(|(column, cell)| if column.is_empty() { cell } else { format!("{column}: {cell}") })
-                    .collect();
+                let cells: Vec<_> = cells.map(|(column, cell)| named(column, &cell)).collect();
                 self.rows.extend((!cells.is_empty()).then(|| format!("- {}", cells.join("; "))));
             }
             TagEnd::Table => {

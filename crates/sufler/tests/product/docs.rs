@@ -85,7 +85,8 @@ fn every_command_and_variable_is_in_the_manual() {
 #[test]
 fn the_settings_in_the_manual_load() {
     let examples = |page: &str| find(r"(?s)```toml\n(.*?)```", &read(&format!("docs/{page}.md")));
-    let secrets: BTreeSet<_> = pages().iter().flat_map(|page| find(r#"_env = "(\w+)""#, &read(page))).collect();
+    let secrets: BTreeSet<_> =
+        pages().iter().flat_map(|page| find(r#"(?:_env = "|key is in )(\w+)"#, &read(page))).collect();
     for example in ["settings", "providers", "integrations", "web", "analyze"].into_iter().flat_map(examples) {
         let mut home = Home::new();
         home.variables.extend(secrets.iter().map(|name| (&*name.clone().leak(), "1:a-secret-of-some-length".into())));

@@ -20,11 +20,11 @@ async fn any_replica_serves_any_turn_and_finds_any_upload(postgres: Option<Scrat
     assert_eq!(second.say(&chat, "расскажите про доставку").await["output"]["outcome"], "not_found");
 
     let delivery = "## Доставка\n### Коротко\nДоставка по всему городу.\n### Сроки\nПривозим за два дня.";
-    let (_, document) = first.upload("/api/assistants/shop/documents", "Доставка.md", delivery).await;
+    first.upload("/api/assistants/shop/documents", "Доставка.md", delivery).await;
     assert!(answer(&second.say(&chat, "расскажите про доставку").await).contains("по всему городу"));
     assert!(answer(&first.say(&chat, "да").await).contains("два дня"));
 
-    second.post(&format!("/api/assistants/shop/documents/{}/erase", text(&document["id"])), json!({})).await;
+    second.post("/api/assistants/shop/erase", json!({"document": "Доставка.md"})).await;
     assert_eq!(first.say(&chat, "расскажите про доставку").await["output"]["outcome"], "not_found");
     assert!(home.run(&["verify"], "").unwrap().contains("Every hash matches"));
 }
