@@ -10,7 +10,7 @@ on_both_databases!(
 );
 
 /// One for each released format, with the same things in it. Never change one: add the next.
-const RELEASED: &[&[u8]] = &[include_bytes!("../fixtures/format-5.db")];
+const RELEASED: &[&[u8]] = &[include_bytes!("../fixtures/format-5.db"), include_bytes!("../fixtures/format-6.db")];
 
 async fn a_backup_made_while_serving_restores_whole_and_overwrites_nothing(postgres: Option<ScratchDatabase>) {
     let empty = postgres.as_ref().map(|_| ScratchDatabase::create());
