@@ -15,13 +15,24 @@ from bench.timing import CORES
 INPUTS = ["input_ids", "attention_mask", "token_type_ids"]
 
 
+class States(torch.nn.Module):
+    """The exporter passes every argument by position, which the model itself doesn't take."""
+
+    def __init__(self, bert: Any) -> None:
+        super().__init__()
+        self.bert = bert
+
+    def forward(self, *inputs: Any) -> Any:
+        return self.bert(**dict(zip(INPUTS, inputs))).last_hidden_state
+
+
 def export(model: str, path: Path) -> None:
     """With the fusions of onnxruntime's own optimiser for BERT."""
     bert = AutoModel.from_pretrained(model, attn_implementation="eager").eval()
-    example = {name: torch.ones(2, 8, dtype=torch.int64) for name in INPUTS}
+    example = tuple(torch.ones(2, 8, dtype=torch.int64) for _ in INPUTS)
     axes = {name: {0: "batch", 1: "tokens"} for name in [*INPUTS, "states"]}
     torch.onnx.export(
-        bert, (), path, kwargs=example, input_names=INPUTS, output_names=["states"], dynamic_axes=axes, dynamo=False
+        States(bert).eval(), example, path, input_names=INPUTS, output_names=["states"], dynamic_axes=axes, dynamo=False
     )
     sizes = {"num_heads": bert.config.num_attention_heads, "hidden_size": bert.config.hidden_size}
     optimize_model(str(path), "bert", **sizes).save_model_to_file(str(path))
