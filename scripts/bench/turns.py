@@ -12,7 +12,7 @@ from bench.langgraph_chat import Program
 from bench.context import Context
 from bench.table import Row, figure, versus
 from bench.timing import CORES, milliseconds
-from harness.client import QUESTION, connect
+from harness.client import connect, new_question
 from harness.processes import cpu_seconds
 from harness.provider import mock_provider
 from harness.server import Server
@@ -33,7 +33,7 @@ async def our_turns(server: Server, clients: int, chats_each: int) -> list[float
 
 def their_chat(program: Program) -> list[float]:
     say = program.new_chat()
-    return [milliseconds(say, QUESTION) for _ in range(TURNS_A_CHAT)]
+    return [milliseconds(say, new_question()) for _ in range(TURNS_A_CHAT)]
 
 
 def their_worker(url: str, database: str, threads: int, chats: int) -> tuple[float, float]:

@@ -1,6 +1,7 @@
 """Calls to a server's API, over one connection that is kept alive."""
 
 import asyncio
+import itertools
 import json
 import time
 from collections.abc import AsyncIterator
@@ -11,6 +12,7 @@ from harness.server import TOKEN, Server
 from harness.wire import Wire
 
 LONGEST_WAIT = 60
+ORDERS = itertools.count(100_000)
 QUESTION = "Сколько дней идёт доставка, и можно ли оплатить заказ при получении?"
 
 
@@ -18,6 +20,11 @@ class Refusal(Exception):
     def __init__(self, reply: dict[str, Any]) -> None:
         super().__init__(reply)
         self.reply, self.code = reply, reply["error"]["code"]
+
+
+def new_question() -> str:
+    """No two are the same, so nothing remembered of one helps with the next."""
+    return f"Заказ {next(ORDERS)}. {QUESTION}"
 
 
 def request(path: str, body: object = None, headers: str = "") -> bytes:
@@ -64,7 +71,7 @@ class Client(Wire):
     async def converse(self, turns: int) -> list[float]:
         """The milliseconds of each turn of a new chat."""
         chat = await self.new_chat()
-        return [(await self.say(chat))[1] for _ in range(turns)]
+        return [(await self.say(chat, new_question()))[1] for _ in range(turns)]
 
 
 @asynccontextmanager

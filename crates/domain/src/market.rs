@@ -270,7 +270,7 @@ pub struct Rows {
 }
 
 /// Which days the rows rest on.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default)]
 pub struct Coverage {
     pub days: usize,
     pub first: Option<Date>,

@@ -55,10 +55,13 @@ fn retype(line: &str, from: &str, to: &str) -> Option<String> {
             .fold((0, 0), |(known, all), (length, is_known)| (known + length * usize::from(is_known), all + length));
         (known as f32 / all.max(1) as f32, all)
     };
-    let ((before, _), (after, letters)) = (sense(line), sense(&retyped));
+    if sense(line).0 >= 0.25 {
+        return None;
+    }
+    let (after, letters) = sense(&retyped);
     // Too many short abbreviations spell something in the other layout.
     let telling = letters >= 4 || ["да", "нет", "еще"].contains(&&*fold(&retyped));
-    (telling && before < 0.25 && after >= 0.7).then_some(retyped)
+    (telling && after >= 0.7).then_some(retyped)
 }
 
 /// Replaces chat spellings with standard ones: «скока» becomes «сколько».

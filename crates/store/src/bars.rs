@@ -36,6 +36,11 @@ impl Db<'_> {
         Ok(all)
     }
 
+    pub(crate) fn days_in(&self, series: usize) -> Result<usize> {
+        let sql = "SELECT count(*) FROM rollups WHERE series = ?1 AND grain = ?2";
+        Ok(self.one(sql, &[&series, &DAY_MINUTES], |row| row.take())?.unwrap_or_default())
+    }
+
     /// The id of an instrument's series, made if need be. Stored bars can't be cut into other days.
     pub fn open_series(&self, instrument: &Instrument, synthetic: bool) -> Result<usize> {
         self.hold("series")?;

@@ -16,6 +16,15 @@ const POSTGRES_TYPES: [(&str, &str); 6] = [
     (" WITHOUT ROWID", ""),
 ];
 
+const STATISTICS: [(&str, &str); 6] = [
+    ("avg_range", "avg(range)"),
+    ("avg_change_pct", "avg(change_pct)"),
+    ("avg_volume", "avg(volume)"),
+    ("median_range", "percentile_cont(0.5) WITHIN GROUP (ORDER BY range)"),
+    ("stdev_change_pct", "stddev_samp(change_pct)"),
+    ("up_pct", "count(*) FILTER (WHERE change_pct > 0) / CAST(count(*) AS DOUBLE PRECISION) * 100"),
+];
+
 impl Dialect {
     /// Migrations are written for SQLite, so both databases have the same tables and columns in the same order.
     pub(crate) fn migration(self, sql: &str) -> String {
@@ -33,21 +42,14 @@ impl Dialect {
         }
     }
 
-    pub(crate) fn median(self, value: &str) -> String {
-        match self {
-            Self::Sqlite => format!("median({value})"),
-            Self::Postgres => format!("percentile_cont(0.5) WITHIN GROUP (ORDER BY {value})"),
-        }
-    }
-
-    /// An aggregate: the sample's standard deviation.
-    pub(crate) fn deviation(self, value: &str) -> String {
-        match self {
-            Self::Sqlite => {
-                format!("sqrt(max(0, sum({value} * {value}) - sum({value}) * avg({value})) / (count(*) - 1))")
-            }
-            Self::Postgres => format!("stddev_samp({value})"),
-        }
+    /// The figures of a group of candles, from their `range`, `change_pct` and `volume`.
+    pub(crate) fn statistics(self) -> String {
+        let figure = |(name, in_postgres)| match self {
+            // SQLite runs the repeated aggregate once, and pays for each distinct one on every row.
+            Self::Sqlite => format!(",\n  summary(range, change_pct, volume) ->> '{name}' AS {name}"),
+            Self::Postgres => format!(",\n  {in_postgres} AS {name}"),
+        };
+        format!("count(*) AS count{}", STATISTICS.map(figure).concat())
     }
 
     pub(crate) fn two_digits(self, number: &str) -> String {

@@ -4,6 +4,7 @@
 mod backup;
 mod bars;
 mod chats;
+mod coverage;
 mod db;
 mod dialect;
 mod erasure;

@@ -1,9 +1,8 @@
 //! A typed [`Plan`] to parameterised SQL. Every figure that `analyze` shows is computed here.
 
-use serde::Deserialize;
 use sufler_domain::{
-    Error, Result,
-    market::{Coverage, DAY_MINUTES, Direction, Grouping, Plan, Rows, Shape},
+    Result,
+    market::{DAY_MINUTES, Direction, Grouping, Metric, Plan, Rows, Shape},
 };
 
 use crate::{
@@ -18,14 +17,25 @@ const GAP_DAYS: usize = 7;
 
 const PRICES: &str = "open, high, low, close, volume";
 const MOVES: &str = "high - low AS range, (close - open) / nullif(open, 0) * 100 AS change_pct";
-const COUNT: &str = "CAST(count(*) AS DOUBLE PRECISION)";
+/// Below one day in this many, seeking the chosen days beats reading every hour in its index's order.
+const SPARSE: usize = 3;
 
 impl Db<'_> {
     pub fn query(&self, plan: &Plan) -> Result<Rows> {
-        let mut builder = QueryBuilder { plan, dialect: self.dialect(), params: Vec::new(), filters_days: false };
+        let mut builder = QueryBuilder { plan, dialect: self.dialect(), params: Vec::new() };
         let (bars, grain) = builder.bars();
-        let days = builder.days(&bars);
-        let (select, order) = builder.select(&bars, grain);
+        let (days, filter) = (builder.days(&bars), builder.filter());
+        let params: Vec<&dyn Param> = builder.params.iter().map(Box::as_ref).collect();
+        let coverage = self.coverage(&days, filter.as_deref(), &params)?;
+
+        let reach = match filter {
+            _ if coverage.days * SPARSE < self.days_in(plan.series)? => Reach::Few,
+            Some(_) => Reach::Most,
+            None => Reach::All,
+        };
+        let filter = filter.map(|filter| format!(" WHERE {filter}")).unwrap_or_default();
+        let days = format!("{days}, chosen AS (\n  SELECT * FROM days JOIN calendar USING (day){filter}\n)");
+        let (select, order) = builder.select(&bars, grain, reach);
         let sql = match plan.order.filter(|_| plan.against_mean).map(|order| order.metric.column()) {
             Some(column) => format!(
                 "SELECT *, {column} / nullif(avg({column}) OVER (), 0) AS to_mean FROM ({days}{select}) AS found\nORDER BY {order}key LIMIT {}",
@@ -37,29 +47,23 @@ impl Db<'_> {
                 plan.limit
             ),
         };
-        let coverage = format!(
-            "{days}
-             SELECT count(*) AS days, min(date) AS first, max(date) AS last,
-               count(*) FILTER (WHERE extent < 0.9 * (SELECT {} FROM days)) AS incomplete,
-               (SELECT count(*) FROM days WHERE pause > 5 AND day > (SELECT min(day) FROM chosen) AND day <= (SELECT max(day) FROM chosen)) AS holes
-             FROM chosen",
-            self.dialect().median("extent")
-        );
-        let params: Vec<&dyn Param> = builder.params.iter().map(Box::as_ref).collect();
-        let coverage = self.objects(&coverage, &params)?.pop().unwrap_or_default();
-        Ok(Rows {
-            rows: self.objects(&sql, &params)?,
-            sql,
-            coverage: Coverage::deserialize(coverage).map_err(Error::internal)?,
-        })
+        Ok(Rows { rows: self.objects(&sql, &params)?, sql, coverage })
     }
+}
+
+/// How many of the series' days a plan chooses.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    Few,
+    Most,
+    /// Up to the plan's end.
+    All,
 }
 
 struct QueryBuilder<'a> {
     plan: &'a Plan,
     dialect: Dialect,
     params: Vec<Box<dyn Param>>,
-    filters_days: bool,
 }
 
 impl QueryBuilder<'_> {
@@ -106,20 +110,9 @@ impl QueryBuilder<'_> {
         format!("{open} AS open, max(high) AS high, min(low) AS low, {close} AS close, sum(volume) AS volume")
     }
 
-    fn statistics(&self) -> String {
-        format!(
-            "count(*) AS count, avg(range) AS avg_range, avg(change_pct) AS avg_change_pct, avg(volume) AS avg_volume,
-  {} AS median_range,
-  {} AS stdev_change_pct,
-  count(*) FILTER (WHERE change_pct > 0) / {COUNT} * 100 AS up_pct",
-            self.dialect.median("range"),
-            self.dialect.deviation("change_pct")
-        )
-    }
-
-    /// `days` has each day's candle; `chosen`, those that pass the filters. Gaps are taken before the filters.
-    fn days(&mut self, bars: &impl Fn(u16) -> String) -> String {
-        let (plan, dialect) = (self.plan, self.dialect);
+    /// The condition that chosen days meet.
+    fn filter(&mut self) -> Option<String> {
+        let plan = self.plan;
         let mut tests: Vec<_> = plan.start.map(|start| format!("day >= {}", self.bind(start))).into_iter().collect();
         tests.extend(self.among("weekday_number", &plan.weekdays));
         tests.extend(self.among("month_number", &plan.months));
@@ -127,8 +120,12 @@ impl QueryBuilder<'_> {
         for condition in &plan.conditions {
             tests.push(format!("{} {} {}", condition.field.column(), condition.op.sign(), self.bind(condition.value)));
         }
-        self.filters_days = !tests.is_empty();
-        let filter = if tests.is_empty() { String::new() } else { format!(" WHERE {}", tests.join(" AND ")) };
+        (!tests.is_empty()).then(|| tests.join(" AND "))
+    }
+
+    /// `days` has each day's candle, before any filter; so a gap is from the day before, chosen or not.
+    fn days(&self, bars: &impl Fn(u16) -> String) -> String {
+        let (plan, dialect) = (self.plan, self.dialect);
         let extreme = match plan.shape {
             Shape::Extremes(Direction::Desc) => {
                 format!(", max(high) AS price, {} AS minute", dialect.first_by("high_minute", "-high", "at"))
@@ -138,25 +135,30 @@ impl QueryBuilder<'_> {
             }
             _ => String::new(),
         };
-        let (candle, source) = (self.candle(), bars(coarsest(&Plan { shape: Shape::Days, ..plan.clone() }.cuts())));
-        format!(
-            "WITH candles AS (
-  SELECT day, {candle},
-    max(until) - min(at) AS extent{extreme}
-  FROM {source} GROUP BY day
-), days AS (
-  SELECT *, {MOVES}, day - lag(day) OVER w AS pause,
-    CASE WHEN day - lag(day) OVER w <= {GAP_DAYS} THEN (open - lag(close) OVER w) / nullif(lag(close) OVER w, 0) * 100 END AS gap_pct
-  FROM candles WINDOW w AS (ORDER BY day)
-), chosen AS (
-  SELECT * FROM days JOIN calendar USING (day){filter}
-)"
-        )
+        let grain = coarsest(&Plan { shape: Shape::Days, ..plan.clone() }.cuts());
+        let source = bars(grain);
+        let candles = match grain == DAY_MINUTES && extreme.is_empty() {
+            // A daily rollup is a day's candle already.
+            true => format!("{PRICES}, until - at AS extent\n  FROM {source}"),
+            false => {
+                format!("{},\n    max(until) - min(at) AS extent{extreme}\n  FROM {source} GROUP BY day", self.candle())
+            }
+        };
+        let gap = match plan.shape == Shape::Days || plan.conditions.iter().any(|test| test.field == Metric::GapPct) {
+            true => format!(
+                ", (
+    SELECT (candles.open - close) / nullif(close, 0) * 100 FROM {source}
+      AND day BETWEEN candles.day - {GAP_DAYS} AND candles.day - 1 ORDER BY day DESC, at DESC LIMIT 1
+  ) AS gap_pct"
+            ),
+            false => String::new(),
+        };
+        format!("WITH candles AS (\n  SELECT day, {candles}\n), days AS (\n  SELECT *, {MOVES}{gap} FROM candles\n)")
     }
 
     /// The rest of the statement, and the start of its `ORDER BY`.
-    fn select(&self, bars: &impl Fn(u16) -> String, grain: u16) -> (String, String) {
-        let (plan, dialect, statistics) = (self.plan, self.dialect, self.statistics());
+    fn select(&self, bars: &impl Fn(u16) -> String, grain: u16, reach: Reach) -> (String, String) {
+        let (plan, dialect, statistics) = (self.plan, self.dialect, self.dialect.statistics());
         let hour = format!("(CAST(minute AS INTEGER) + {}) / 60 % 24", plan.day.start.0);
         let select = match plan.shape {
             Shape::Days => {
@@ -168,11 +170,17 @@ impl QueryBuilder<'_> {
             }
             Shape::Groups(Some(Grouping::Hour)) => {
                 // An hourly rollup is an hour's candle already.
-                let (candle, regroup, group) = match grain {
-                    60 => (format!("minute, {PRICES}"), "", "minute"),
-                    _ => (self.candle(), " GROUP BY day, hour", "hour"),
+                let (candle, regroup) = match grain {
+                    60 => (format!("minute, {PRICES}"), ""),
+                    _ => (self.candle(), " GROUP BY day, hour"),
                 };
-                let chosen = if self.filters_days { " AND +day IN (SELECT day FROM chosen)" } else { "" };
+                let group = if grain == 60 && reach != Reach::Few { "minute" } else { "hour" };
+                let chosen = match reach {
+                    Reach::Few => " AND day IN (SELECT day FROM chosen)",
+                    // The plus keeps SQLite from seeking by day.
+                    Reach::Most => " AND +day IN (SELECT day FROM chosen)",
+                    Reach::All => "",
+                };
                 let hours = format!("SELECT {hour} AS hour, {candle}\n  FROM {}{chosen}{regroup}", bars(grain));
                 format!(
                     ", hours AS (\n  {hours}\n)\nSELECT {} AS key, {statistics}\nFROM (SELECT *, {MOVES} FROM hours) AS moves GROUP BY {group}",
@@ -201,7 +209,7 @@ impl QueryBuilder<'_> {
                     dialect.first_by(value, if direction == Direction::Desc { "-price" } else { "price" }, "day")
                 };
                 format!(
-                    "\nSELECT {} AS key, count(*) AS count, {COUNT} * 100 / (SELECT count(*) FROM chosen) AS share_pct,
+                    "\nSELECT {} AS key, count(*) AS count, CAST(count(*) AS DOUBLE PRECISION) * 100 / (SELECT count(*) FROM chosen) AS share_pct,
   {} AS extreme, {} AS extreme_date,
   {} AS extreme_time
 FROM chosen GROUP BY key",

@@ -32,6 +32,10 @@ use sufler_store::IfMissing;
 
 use crate::{owner::Output, settings::Settings};
 
+/// A turn makes many small allocations, and frees them on other threads.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const DEFAULT_ADDRESS: &str = "127.0.0.1:8787";
 
 /// A self-hosted assistant server: code decides, the model proposes. With no command, it serves.

@@ -4,12 +4,13 @@ use rusqlite::{
     Connection, Result,
     functions::{Aggregate, Context, FunctionFlags},
 };
+use serde_json::json;
+
+use crate::coverage::median;
 
 pub(crate) fn register(connection: &Connection) -> Result<()> {
-    let root = |context: &mut Context<'_>| Ok(context.get::<Option<f64>>(0)?.map(f64::sqrt));
-    connection.create_scalar_function("sqrt", 1, FunctionFlags::SQLITE_DETERMINISTIC, root)?;
     connection.create_scalar_function("translate", 3, FunctionFlags::SQLITE_DETERMINISTIC, translate)?;
-    connection.create_aggregate_function("median", 1, FunctionFlags::SQLITE_DETERMINISTIC, Median)?;
+    connection.create_aggregate_function("summary", 3, FunctionFlags::SQLITE_DETERMINISTIC, Summary)?;
     connection.create_aggregate_function("first_by", 3, FunctionFlags::SQLITE_DETERMINISTIC, FirstBy)
 }
 
@@ -20,22 +21,44 @@ fn translate(context: &mut Context<'_>) -> Result<String> {
     Ok(text.chars().map(replace).collect())
 }
 
-struct Median;
+/// `summary(range, change_pct, volume)`: a JSON object with the figures of `Dialect::statistics`.
+struct Summary;
 
-impl Aggregate<Vec<f64>, Option<f64>> for Median {
-    fn init(&self, _: &mut Context<'_>) -> Result<Vec<f64>> {
-        Ok(Vec::new())
+#[derive(Default)]
+struct Candles {
+    ranges: Vec<f64>,
+    /// A candle that opens at zero has none.
+    changes: Vec<f64>,
+    volume: f64,
+}
+
+impl Aggregate<Candles, String> for Summary {
+    fn init(&self, _: &mut Context<'_>) -> Result<Candles> {
+        Ok(Candles::default())
     }
 
-    fn step(&self, context: &mut Context<'_>, values: &mut Vec<f64>) -> Result<()> {
-        context.get(0).map(|value| values.push(value))
+    fn step(&self, context: &mut Context<'_>, candles: &mut Candles) -> Result<()> {
+        candles.ranges.push(context.get(0)?);
+        candles.changes.extend(context.get::<Option<f64>>(1)?);
+        candles.volume += context.get::<f64>(2)?;
+        Ok(())
     }
 
-    fn finalize(&self, _: &mut Context<'_>, values: Option<Vec<f64>>) -> Result<Option<f64>> {
-        Ok(values.map(|mut values| {
-            let middles = [(values.len() - 1) / 2, values.len() / 2];
-            middles.map(|middle| *values.select_nth_unstable_by(middle, f64::total_cmp).1).iter().sum::<f64>() / 2.0
-        }))
+    /// A figure of too few candles comes out as NaN, which is null in JSON.
+    fn finalize(&self, _: &mut Context<'_>, candles: Option<Candles>) -> Result<String> {
+        let Candles { mut ranges, changes, volume } = candles.unwrap_or_default();
+        let count = ranges.len() as f64;
+        let mean_change = changes.iter().sum::<f64>() / changes.len() as f64;
+        let squares: f64 = changes.iter().map(|change| (change - mean_change).powi(2)).sum();
+        let figures = json!({
+            "avg_range": ranges.iter().sum::<f64>() / count,
+            "avg_change_pct": mean_change,
+            "avg_volume": volume / count,
+            "median_range": median(&mut ranges),
+            "stdev_change_pct": (squares / changes.len().saturating_sub(1) as f64).sqrt(),
+            "up_pct": changes.iter().filter(|change| **change > 0.0).count() as f64 / count * 100.0,
+        });
+        Ok(figures.to_string())
     }
 }
 
