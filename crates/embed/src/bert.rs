@@ -1,9 +1,13 @@
 //! BERT's forward pass with mean pooling. The texts of a batch lie end to end, so no work goes into padding.
 
+use std::{convert::identity, ops::Range};
+
+use rayon::prelude::*;
 use serde::Deserialize;
 use sufler_domain::Result;
 
 use crate::{
+    linear::Linear,
     math::{Shape, gelu, multiply_add, softmax},
     weights::Weights,
 };
@@ -39,12 +43,6 @@ struct Layer {
     output_norm: Norm,
 }
 
-struct Linear {
-    /// Inputs × outputs.
-    weight: Vec<f32>,
-    bias: Vec<f32>,
-}
-
 struct Norm {
     weight: Vec<f32>,
     bias: Vec<f32>,
@@ -64,8 +62,7 @@ impl Bert {
         };
         let linear = |name: String, inputs: usize, outputs: usize| -> Result<Linear> {
             let stored = weights.rows(&format!("{name}.weight"), inputs, 0..outputs)?;
-            let weight = (0..inputs * outputs).map(|at| stored[at % outputs * inputs + at / outputs]).collect();
-            Ok(Linear { weight, bias: vector(format!("{name}.bias"), outputs)? })
+            Ok(Linear::new(&stored, &vector(format!("{name}.bias"), outputs)?, inputs))
         };
         let layer = |number| {
             let name = |part| format!("encoder.layer.{number}.{part}");
@@ -103,17 +100,14 @@ impl Bert {
         self.norm.apply(&mut states);
 
         for layer in &self.layers {
-            let (query, key, value) =
-                (layer.query.apply(&states), layer.key.apply(&states), layer.value.apply(&states));
-            let mut context = vec![0.0; states.len()];
-            for span in &spans {
-                self.attend(&query[span.clone()], &key[span.clone()], &value[span.clone()], &mut context[span.clone()]);
-            }
-            add(&mut states, &layer.attended.apply(&context));
+            let [query, key, value] = [&layer.query, &layer.key, &layer.value].map(|map| map.apply(&states, identity));
+            let attend =
+                |span: &Range<usize>| self.attend(&query[span.clone()], &key[span.clone()], &value[span.clone()]);
+            let context = spans.par_iter().map(attend).collect::<Vec<_>>().concat();
+            add(&mut states, &layer.attended.apply(&context, identity));
             layer.attended_norm.apply(&mut states);
-            let mut wide = layer.widen.apply(&states);
-            wide.iter_mut().for_each(|value| *value = gelu(*value));
-            add(&mut states, &layer.narrow.apply(&wide));
+            let wide = layer.widen.apply(&states, gelu);
+            add(&mut states, &layer.narrow.apply(&wide, identity));
             layer.output_norm.apply(&mut states);
         }
 
@@ -126,11 +120,11 @@ impl Bert {
         Ok(spans.into_iter().map(pool).collect())
     }
 
-    fn attend(&self, query: &[f32], key: &[f32], value: &[f32], context: &mut [f32]) {
+    fn attend(&self, query: &[f32], key: &[f32], value: &[f32]) -> Vec<f32> {
         let hidden = self.config.hidden_size;
         let (tokens, width) = (query.len() / hidden, hidden / self.config.num_attention_heads);
         let (head, square) = (Shape::new(tokens, width, hidden), Shape::new(tokens, tokens, tokens));
-        let mut scores = vec![0.0; tokens * tokens];
+        let (mut scores, mut context) = (vec![0.0; tokens * tokens], vec![0.0; query.len()]);
         for at in (0..hidden).step_by(width) {
             scores.fill(0.0);
             multiply_add(
@@ -142,23 +136,7 @@ impl Bert {
             scores.chunks_exact_mut(tokens).for_each(softmax);
             multiply_add((&mut context[at..], head), 1.0, (&scores, square), (&value[at..], head));
         }
-    }
-}
-
-impl Linear {
-    fn apply(&self, input: &[f32]) -> Vec<f32> {
-        let outputs = self.bias.len();
-        let inputs = self.weight.len() / outputs;
-        let tokens = input.len() / inputs;
-        let mut output = self.bias.repeat(tokens);
-        let weight = (self.weight.as_slice(), Shape::new(inputs, outputs, outputs));
-        multiply_add(
-            (&mut output, Shape::new(tokens, outputs, outputs)),
-            1.0,
-            (input, Shape::new(tokens, inputs, inputs)),
-            weight,
-        );
-        output
+        context
     }
 }
 

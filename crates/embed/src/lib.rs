@@ -2,6 +2,7 @@
 
 mod bert;
 mod download;
+mod linear;
 mod local;
 mod math;
 mod weights;

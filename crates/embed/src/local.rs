@@ -1,11 +1,6 @@
 //! A sentence-transformers model from a folder.
 
-use std::{
-    fs,
-    path::Path,
-    sync::atomic::{AtomicUsize, Ordering},
-    thread,
-};
+use std::{fs, path::Path};
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -19,7 +14,7 @@ use crate::{
 };
 
 const DEFAULT_TOKENS: usize = 128;
-/// Enough to keep the matrix kernels busy, and few enough to stay in cache and to share a batch among cores.
+/// Enough to keep the matrix kernels busy, and few enough to stay in cache.
 const TEXTS_A_PASS: usize = 8;
 
 pub(crate) struct Local {
@@ -52,22 +47,10 @@ impl Local {
     }
 
     pub(crate) fn embed(&self, texts: &[String]) -> Result<Vec<Vec<f32>>> {
-        let passes: Vec<_> = texts.chunks(TEXTS_A_PASS).collect();
-        let next = AtomicUsize::new(0);
-        let work = || -> Vec<_> {
-            let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-            numbers.map_while(|number| Some((number, self.pass(passes.get(number)?)))).collect()
-        };
-        let threads = thread::available_parallelism().map_or(1, usize::from).min(passes.len());
-        let mut done = thread::scope(|scope| {
-            let helpers: Vec<_> = (1..threads).map(|_| scope.spawn(work)).collect();
-            helpers.into_iter().try_fold(work(), |mut done, helper| {
-                done.extend(helper.join().map_err(|_| Error::internal("the embedder panicked"))?);
-                Ok::<_, Error>(done)
-            })
-        })?;
-        done.sort_by_key(|(number, _)| *number);
-        Ok(done.into_iter().map(|(_, vectors)| vectors).collect::<Result<Vec<_>>>()?.concat())
+        // Passes go one by one, each on all cores, so a query never waits behind a whole batch.
+        // Inside the pool, no layer has to wake a thread and wait for it.
+        let passes = texts.chunks(TEXTS_A_PASS).map(|texts| rayon::scope(|_| self.pass(texts)));
+        Ok(passes.collect::<Result<Vec<_>>>()?.concat())
     }
 
     fn pass(&self, texts: &[String]) -> Result<Vec<Vec<f32>>> {
