@@ -273,6 +273,10 @@ impl Witness<'_> {
                 "unknown_verbs",
                 count(&|term, reach| when(term.focal && term.word.class == Class::Verb, lack(reach.anywhere))),
             ),
+            // In a long message some words are always unknown, and each says less.
+            ("unknown_share", unknown / subjects().count().max(1) as f32),
+            ("found_in_story", count(&|term, reach| when(!term.focal, term.term.weight * reach.around()))),
+            ("subjects_matched", subjects().map(|(_, reach)| reach.around()).sum::<f32>().ln_1p()),
             ("unknown_in_story", count(&|term, reach| when(!term.focal, lack(reach.anywhere)))),
             (
                 "nouns_elsewhere",

@@ -18,6 +18,8 @@ const EXCERPT_CHARS: usize = 480;
 const SECTION_CHARS: usize = 1100;
 /// A sentence whose score is this close to the best one's is quoted with it.
 const CLOSE: f32 = 3.0;
+/// The share of a question's words that singles a sentence out of its passage.
+const WELL_MATCHED: f32 = 0.5;
 
 const SENTENCE_ENDS: [char; 4] = ['.', '!', '?', '…'];
 const ROW_CHARS: usize = 80;
@@ -153,8 +155,9 @@ fn depends(passage: &Passage, index: usize) -> bool {
 
 /// The best sentence, and those of its passage that answer nearly as well or go on from it.
 pub(crate) fn around(passage: &Arc<Passage>, best: &Candidate, ranked: &[Candidate]) -> Excerpt {
-    // A clause's second sentence often limits its first.
-    if passage.citation.clause.is_some() && passage.text.chars().count() <= EXCERPT_CHARS {
+    // A clause's second sentence often limits its first. And a sentence that was found by little is a guess.
+    let is_a_guess = best.measure("in_sentence") < WELL_MATCHED;
+    if (passage.citation.clause.is_some() || is_a_guess) && passage.text.chars().count() <= EXCERPT_CHARS {
         return Excerpt::whole(passage);
     }
     let mut excerpt = Excerpt { passage: passage.clone(), sentences: BTreeSet::new() };

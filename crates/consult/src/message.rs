@@ -135,7 +135,24 @@ impl Message {
         let doubts = |word| self.cues.iter().any(|found| found.cue == Cue::Doubt && found.words.contains(&word));
         let asks_for_an_aspect = |word| self.in_aspect(word) && !self.spent[word] && !doubts(word);
         self.text.contains('?')
-            || (0..self.words.len()).any(|word| self.is_interrogative(word) || asks_for_an_aspect(word))
+            || (0..self.words.len())
+                .any(|word| self.is_interrogative(word) || asks_for_an_aspect(word) || self.asks_yes_or_no(word))
+    }
+
+    /// Russian asks these by intonation alone, and people in a chat leave the question mark out.
+    fn asks_yes_or_no(&self, at: usize) -> bool {
+        let word = &self.words[at];
+        let follows = |forms: &[&str]| at.checked_sub(1).is_some_and(|before| self.words[before].is_any(forms));
+        let opens_a_clause = at == 0 || self.gap_before(at).contains([',', '.', '!']) || follows(&["а"]);
+        let is_last = at + 1 == self.words.len();
+        match word.form.as_str() {
+            // «Можно» alone agrees, and «можно записаться» asks for a booking.
+            "можно" | "может" | "могу" | "реально" | "возможно" | "есть" => {
+                opens_a_clause != is_last && !follows(&["не"]) && !self.has(Cue::Booking) && self.names_anything()
+            }
+            // «Доставляете», «привезёте»: no command ends so. After «вы» or «не» it is as likely a reproach.
+            form => word.class == Class::Verb && form.ends_with("ете") && !self.spent[at] && !follows(&["вы", "не"]),
+        }
     }
 
     /// Whether anything is left to look up once the dialogue acts are taken out.
@@ -167,5 +184,25 @@ impl Message {
     fn is_hypothesis(&self, word: usize) -> bool {
         let sentence = (0..word).rev().take_while(|&earlier| !self.gap_before(earlier + 1).contains(['.', '!', '?']));
         sentence.take(6).any(|earlier| self.words[earlier].is_any(&["если", "вдруг", "if"]) && !self.spent[earlier])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Consult, Settings};
+
+    #[test]
+    fn a_question_needs_no_question_mark() {
+        let consult = Consult::new(Settings::default(), &|_| None).unwrap();
+        let is_question = |text| Message::read(text, &consult.triggers).is_question();
+        for text in ["живу за городом, привезёте", "кот подрал диван, можно перетянуть", "рассрочка есть"]
+        {
+            assert!(is_question(text), "{text}");
+        }
+        for text in ["можно", "можно записаться на завтра", "вы теряете посылки", "трубку не берете", "привезите диван"]
+        {
+            assert!(!is_question(text), "{text}");
+        }
     }
 }

@@ -76,7 +76,7 @@ mod tests {
     #[tokio::test]
     #[ignore = "downloads the embedding model"]
     async fn dialogues_keep_their_scores_with_the_real_embedder() {
-        for (set, least_right, most_wrong) in [(Set::Demo, 0.88, 0.05), (Set::HeldOut, 0.78, 0.10)] {
+        for (set, least_right, most_wrong) in [(Set::Demo, 0.88, 0.05), (Set::HeldOut, 0.76, 0.06)] {
             let score = sufler_cases::Score::of(&play(set, false, false).await.unwrap());
             assert!(score.right >= least_right && score.silently_wrong <= most_wrong, "{set:?}: {score}");
         }
