@@ -13,7 +13,7 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use rusqlite::{Connection, TransactionBehavior};
+use rusqlite::{Connection, TransactionBehavior, config::DbConfig};
 use sufler_domain::{Error, ErrorCode, Result};
 use tokio::sync::{Semaphore, oneshot};
 
@@ -124,6 +124,8 @@ pub(crate) fn failed(cause: impl std::fmt::Display) -> Error {
 pub(crate) fn connect(file: &Path) -> Result<Connection> {
     let connection = Connection::open(file).map_err(failed)?;
     connection.busy_timeout(BUSY_TIMEOUT).map_err(failed)?;
+    // Without this, a statement with a bound `LIMIT` is compiled again each time that it runs.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true).map_err(failed)?;
     aggregates::register(&connection).map_err(failed)?;
     connection.set_prepared_statement_cache_capacity(128);
     Ok(connection)

@@ -27,6 +27,9 @@ pub(crate) async fn serve(settings: &Settings, address: &str) -> Result<()> {
     })?;
     let (engine, watcher) = start_engine(settings, None).await?;
     warm_up(&engine, settings).await?;
+    // The first count loads the tokenizer, which no visitor should wait for.
+    sufler_prompt::count_tokens("");
+    release_memory();
     watcher.watch(engine.clone());
     sufler_channels::start(&engine)?;
     settings.retention_days.map(|days| tokio::spawn(crate::data::keep_for(days, engine.clone())));
@@ -37,11 +40,17 @@ pub(crate) async fn serve(settings: &Settings, address: &str) -> Result<()> {
     let mut vectors = engine.vector_status();
     tokio::spawn(async move {
         if vectors.wait_for(VectorStatus::is_settled).await.is_ok_and(|status| *status == VectorStatus::Ready) {
+            release_memory();
             tracing::info!("Vectors are ready: search goes by meaning too.");
         }
     });
     let importer = bars::importer(engine.store().clone(), settings.instruments.clone());
     Ok(Server::new(engine, token, settings.rates.clone(), importer).serve(listener, stop).await?)
+}
+
+/// Loading leaves freed memory behind, which an idle allocator would keep.
+fn release_memory() {
+    mimalloc::collect(true);
 }
 
 fn banner(engine: &Engine, settings: &Settings, mut address: SocketAddr, token: &str) -> String {

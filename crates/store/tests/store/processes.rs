@@ -15,7 +15,7 @@ async fn writes_to_one_chat_from_two_processes_take_turns(postgres: Option<Scrat
     let scratch = Scratch::new(postgres).await;
     let (stores, chat) = ([scratch.store.clone(), scratch.open_again().await.unwrap()], scratch.write(new_chat).await);
     let mut writes = JoinSet::new();
-    for store in stores.iter().cycle().take(40).cloned() {
+    for store in stores.iter().cycle().take(40) {
         let id = chat.id.clone();
         let lengthen = move |db: &Db<'_>| {
             let mut chat = db.chat(&id)?;
@@ -38,7 +38,7 @@ async fn a_lease_passes_on_when_its_holder_goes(postgres: Option<ScratchDatabase
     let mut second = other.lease(worker.as_str()).unwrap();
     let abandon =
         |db: &Db<'_>| open_run(db, &new_chat(db)?, worker).and(open_run(db, &new_chat(db)?, WorkerId::generate()));
-    let orphan = scratch.write(move |db| abandon(db)).await.id;
+    let orphan = scratch.write(abandon).await.id;
     assert_eq!(other.read(|db| db.orphans()).await.unwrap(), [orphan]);
 
     assert!(tokio::time::timeout(std::time::Duration::from_secs(1), second.gained()).await.is_err());
