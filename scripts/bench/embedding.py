@@ -11,8 +11,8 @@ import torch
 from sentence_transformers import SentenceTransformer
 
 from bench import texts
-from bench.onnx_embedder import OnnxEmbedder, export
 from bench.context import Context
+from bench.onnx_embedder import OnnxEmbedder, export
 from bench.table import Row, versus
 from bench.timing import CORES, milliseconds, warm_times
 

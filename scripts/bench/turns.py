@@ -8,8 +8,8 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
 from statistics import median
 
-from bench.langgraph_chat import Program
 from bench.context import Context
+from bench.langgraph_chat import Program
 from bench.table import Row, figure, versus
 from bench.timing import CORES, milliseconds
 from harness.client import connect, new_question

@@ -15,7 +15,7 @@ async fn writes_to_one_chat_from_two_processes_take_turns(postgres: Option<Scrat
     let scratch = Scratch::new(postgres).await;
     let (stores, chat) = ([scratch.store.clone(), scratch.open_again().await.unwrap()], scratch.write(new_chat).await);
     let mut writes = JoinSet::new();
-    for store in stores.iter().cycle().take(40) {
+    for store in stores.into_iter().cycle().take(40) {
         let id = chat.id.clone();
         let lengthen = move |db: &Db<'_>| {
             let mut chat = db.chat(&id)?;
