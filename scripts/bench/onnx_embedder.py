@@ -15,7 +15,7 @@ from bench.timing import CORES
 INPUTS = ["input_ids", "attention_mask", "token_type_ids"]
 
 
-class States(torch.nn.Module):
+class States(torch.nn.Module):  # type: ignore[misc]
     """The exporter passes every argument by position, which the model itself doesn't take."""
 
     def __init__(self, bert: Any) -> None:

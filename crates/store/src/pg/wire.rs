@@ -55,6 +55,7 @@ impl ToSql for Value {
 impl FromSql<'_> for Value {
     fn from_sql(kind: &Type, raw: &[u8]) -> Outcome<Self> {
         Ok(match *kind {
+            Type::INT4 => Self::Integer(i32::from_sql(kind, raw)?.into()),
             Type::INT8 => Self::Integer(FromSql::from_sql(kind, raw)?),
             Type::FLOAT8 => Self::Real(FromSql::from_sql(kind, raw)?),
             Type::TEXT => Self::Text(unescape(FromSql::from_sql(kind, raw)?)),

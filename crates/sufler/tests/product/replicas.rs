@@ -82,10 +82,10 @@ async fn one_replica_talks_to_telegram_and_another_takes_over(postgres: Option<S
 #[tokio::test]
 #[ignore = "needs PostgreSQL with pgvector: see docs/postgres.md"]
 async fn on_postgres_a_large_base_is_searched_by_meaning_in_the_database() {
-    // Texts about cats point one way, and the others fan out far from it.
+    // Texts about cats point one way, and the others scatter behind them. HNSW can't find a point that no slope leads to.
     let embed = |input: &Value| match text(input).contains("кошк") || text(input).contains("мурлы") {
         true => json!({"embedding": [1.0, 0.0, 0.0]}),
-        false => json!({"embedding": [0.0, fastrand::f32(), 1.0]}),
+        false => json!({"embedding": [fastrand::f32(), fastrand::f32() - 0.5, 1.0]}),
     };
     let provider = MockProvider::start(move |request, _| {
         let indexed = request["input"].as_array().unwrap().iter().map(embed).enumerate();
