@@ -15,6 +15,9 @@ use crate::{
     turn::Content,
 };
 
+/// Unchanged states are stored again once in this many messages, so that no turn looks far back for them.
+const STATE_STRIDE: usize = 32;
+
 impl Engine {
     pub(crate) async fn execute(
         self: &Arc<Self>,
@@ -63,11 +66,12 @@ impl Engine {
         run.error = error.map(|error| error.code.with(host.settings.redactor.text(&error.message)));
         variant.prompt_text = answer.trim_end().to_owned();
         variant.content = Some(json!(Content { skill: Some(skill.to_owned()), output, blocks, usage }));
-        variant.state = state.map(|state| {
+        let keeps_states = state.is_some() || question.position % STATE_STRIDE >= STATE_STRIDE - 2;
+        if let Some(state) = state {
             states.insert(skill.to_owned(), state);
             states.extend((assistant.skills.len() > 1).then(|| (LAST_SKILL.into(), skill.into())));
-            states
-        });
+        }
+        variant.state = keeps_states.then_some(states);
         match &run.error {
             Some(error) => tracing::warn!(run = %run.id, assistant = run.assistant, ?status, "{error}"),
             None => tracing::debug!(run = %run.id, assistant = run.assistant, skill, outcome, seconds, "turn"),

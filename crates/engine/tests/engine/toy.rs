@@ -111,3 +111,16 @@ async fn a_panic_in_a_skill_fails_one_turn_and_keeps_the_state() {
     assert_eq!((broken.status, broken.error.unwrap().code), (Status::Failed, ErrorCode::Internal));
     assert_eq!(stage.say(&chat, "3").await.answer(), "итого 5");
 }
+
+#[tokio::test]
+async fn a_state_is_stored_again_along_a_stretch_of_turns_that_leave_it_alone() {
+    let stage = Stage::new(None).await;
+    let chat = stage.chat("tally").await;
+    stage.say(&chat, "плюс 2").await;
+    for _ in 0..20 {
+        stage.say(&chat, "сломайся").await;
+    }
+    let stored = stage.database().query_row("SELECT count(state) FROM variants", [], |row| row.get::<_, u8>(0));
+    assert_eq!(stored.unwrap(), 2);
+    assert_eq!(stage.say(&chat, "плюс 3").await.answer(), "итого 5");
+}
