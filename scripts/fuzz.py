@@ -17,8 +17,9 @@ from harness.processes import SCRIPTS, environment, scratch
 CRATES = SCRIPTS.parent / "crates"
 INPUTS = CRATES / "fuzz/inputs"
 WORDY = ["dates", "money", "questions"]
-# Only the workspace's own crates are instrumented, so the others need no new build.
+# Only the workspace's own crates are instrumented, so the others need no new build. A build script has no libFuzzer.
 WRAPPER = """#!/bin/sh
+case "$CARGO_CRATE_NAME" in build_script_*) exec "$@" ;; esac
 exec "$@" -Copt-level=1 -Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-level=3 \\
   -Cllvm-args=-sanitizer-coverage-inline-8bit-counters -Cllvm-args=-sanitizer-coverage-pc-table \\
   -Cllvm-args=-sanitizer-coverage-trace-compares

@@ -20,11 +20,14 @@ use crate::{
 
 /// This many questions in a row on one passage call for a person, if the last brings nothing new.
 const REPEATS: usize = 3;
+/// From this confidence a question is answered, even if it sounds like a complaint or a booking.
+const OUTWEIGHS_A_SUSPICION: f32 = 0.7;
 
 impl<'a> Dialogue<'a> {
     pub(super) async fn answer(&mut self) -> Move {
         let found = self.search(true).await;
-        if self.suspected.is_some() && !found.is_certain() {
+        let is_answer = found.is_certain() || self.message.is_question() && found.confidence >= OUTWEIGHS_A_SUSPICION;
+        if self.suspected.is_some() && !is_answer {
             return self.plain(Outcome::NotFound, Phrase::NotFound);
         }
         self.present(found).await
