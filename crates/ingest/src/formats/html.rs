@@ -61,6 +61,8 @@ pub(super) fn read(html: &str) -> Vec<Piece> {
             _ => {}
         }
     }
+    // The page's end closes whatever is still open.
+    reader.skipping = None;
     while !reader.tables.is_empty() {
         reader.end("table");
     }
