@@ -61,7 +61,12 @@ def survives(binary: Path, name: str, folder: Path, seconds: int) -> bool:
         "timeout": 20,
         "report_slow_units": 20,
     }
-    command: list[Path | str] = [binary, corpus, INPUTS / name, *(f"-{option}={value}" for option, value in options.items())]
+    command: list[Path | str] = [
+        binary,
+        corpus,
+        INPUTS / name,
+        *(f"-{option}={value}" for option, value in options.items()),
+    ]
     run = subprocess.run(command, env=environment(FUZZ_TARGET=name), capture_output=True, errors="replace", check=False)
     panic = re.search(r"panicked at .*\n.*", run.stderr)
     ending = re.search(r"Done \d+ runs.*", run.stderr) if run.returncode == 0 else panic
