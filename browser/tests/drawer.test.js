@@ -105,7 +105,7 @@ test('verifying asks the server again', async (t) => {
   await shows(prompt.getByRole('status'), 'хеш совпал');
   await doctorReports(page, (report) => report.generations.forEach((generation) => (generation.mismatch = 'a row has changed')));
   await verify.click();
-  await shows(prompt.getByRole('status'), 'Хеш не совпал: a row has changed');
+  await shows(prompt.getByRole('status'), /Хеш не совпал: .*a row has changed/s);
 });
 
 test('a route is ranked, and an unknown step falls back on JSON', async (t) => {

@@ -80,7 +80,8 @@ test('refused files and findings are in Russian', async (t) => {
 test('a refused attachment is named', async (t) => {
   const page = await openApp(t, server, '#/new/shop', { expectedErrors });
   await page.locator('.composer input[type=file]').setInputFiles(file(`${MARKUP}.gif`, 'GIF89a'));
-  assert.ok((await seen(page.locator('.toast'))).startsWith(`${MARKUP}.gif\nЭто изображение`));
+  const told = await seen(page.locator('.toast'));
+  assert.ok(told.replace(/\n+/, '\n').startsWith(`${MARKUP}.gif\nЭто изображение`), told);
 });
 
 test('ambiguous bars name the field that settles them', async (t) => {

@@ -41,7 +41,7 @@ async function controls(page) {
   await visit('console/documents/clinic', '.console-link');
   found.upload = await page.locator('.console-drop').isVisible();
   found.remove = await has(page, 'Удалить');
-  await visit('console/unanswered/clinic', 'text=марафета');
+  await visit('console/unanswered/clinic', '.console-link:has-text("марафета")');
   found.teach = await has(page, 'Указать раздел');
   await visit('console/bars', '.console-table');
   found.bars = await page.locator('.console-drop').isVisible();
