@@ -1,4 +1,5 @@
 /// `include_dir!` doesn't tell cargo which files it read.
 fn main() {
     println!("cargo::rerun-if-changed=contracts");
+    println!("cargo::rerun-if-changed=locales");
 }

@@ -1,6 +1,6 @@
 //! A result as SVG: bars for categories and short series, a line for a long one.
 
-use sufler_domain::market::Grouping;
+use sufler_bars::Grouping;
 
 use crate::{
     responder::{Responder, figure, text, value},
@@ -19,8 +19,11 @@ const RED: &str = "#d1543b";
 impl Responder<'_> {
     pub(crate) fn chart(&self) -> String {
         let (column, language) = (self.main_column(), self.language);
-        let mut points: Vec<(&str, f64)> =
-            self.rows.iter().filter_map(|row| Some((text(row, "key"), value(row, column)?))).collect();
+        let mut points: Vec<(&str, f64)> = self
+            .rows
+            .iter()
+            .filter_map(|row| Some((text(row, "key"), value(row, column)?)))
+            .collect();
         // Hours run as the trading day does, from its evening open.
         if self.query.order_by.is_none()
             && (self.query.group_by == Some(Grouping::Hour) || self.query.what.is_event_time())
@@ -28,10 +31,14 @@ impl Responder<'_> {
             let opens = self.legs.first().map_or(0, |leg| leg.plan.day.start.0 / 60);
             points.sort_by_key(|(hour, _)| hour.parse::<u16>().map(|hour| (hour + 24 - opens) % 24).ok());
         }
-        let (least, most) =
-            points.iter().fold((0.0_f64, 0.0_f64), |(least, most), (_, value)| (least.min(*value), most.max(*value)));
+        let (least, most) = points.iter().fold((0.0_f64, 0.0_f64), |(least, most), (_, value)| {
+            (least.min(*value), most.max(*value))
+        });
         let step = round_step((most - least).max(1e-9) / 4.0);
-        let (floor, ceiling) = ((least / step).floor(), (most / step).ceil().max((least / step).floor() + 1.0));
+        let (floor, ceiling) = (
+            (least / step).floor(),
+            (most / step).ceil().max((least / step).floor() + 1.0),
+        );
         let y = |value: f64| TOP + PLOT.1 * (ceiling - value / step) / (ceiling - floor);
         let slot = PLOT.0 / points.len().max(1) as f64;
         let x = |index: usize| LEFT + slot * (index as f64 + 0.5);
@@ -62,11 +69,16 @@ impl Responder<'_> {
                 .enumerate()
                 .map(|(index, (_, value))| format!("{:.1},{:.1}", x(index), y(*value)))
                 .collect();
-            svg +=
-                &format!(r#"<polyline points="{}" fill="none" stroke="{BLUE}" stroke-width="1.5"/>"#, line.join(" "));
+            svg += &format!(
+                r#"<polyline points="{}" fill="none" stroke="{BLUE}" stroke-width="1.5"/>"#,
+                line.join(" ")
+            );
         } else {
             for (color, rises) in [(BLUE, true), (RED, false)] {
-                let bars = points.iter().enumerate().filter(|(_, (_, value))| (*value >= 0.0) == rises);
+                let bars = points
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, (_, value))| (*value >= 0.0) == rises);
                 let path: String = bars
                     .map(|(index, (_, value))| format!("M{:.1} {:.1}V{:.1}", x(index), y(0.0), y(*value)))
                     .collect();
@@ -78,7 +90,11 @@ impl Responder<'_> {
         }
         let labels: Vec<String> = points.iter().map(|(name, _)| key(name, language)).collect();
         let widest = labels.iter().map(|label| label.chars().count()).max().unwrap_or(1) as f64 * 7.0 + 12.0;
-        for (index, label) in labels.iter().enumerate().step_by((widest / slot).ceil().max(1.0) as usize) {
+        for (index, label) in labels
+            .iter()
+            .enumerate()
+            .step_by((widest / slot).ceil().max(1.0) as usize)
+        {
             svg += &format!(
                 r#"<text x="{:.1}" y="{}" text-anchor="middle">{}</text>"#,
                 x(index),
@@ -93,7 +109,11 @@ impl Responder<'_> {
 /// The next 1, 2 or 5 times a power of ten.
 fn round_step(rough: f64) -> f64 {
     let power = 10_f64.powf(rough.log10().floor());
-    [1.0, 2.0, 5.0].into_iter().map(|digit| digit * power).find(|step| *step >= rough).unwrap_or(10.0 * power)
+    [1.0, 2.0, 5.0]
+        .into_iter()
+        .map(|digit| digit * power)
+        .find(|step| *step >= rough)
+        .unwrap_or(10.0 * power)
 }
 
 fn escape(text: &str) -> String {

@@ -1,6 +1,6 @@
 //! Checking a query against the loaded bars, and turning it into plans. Whoever wrote the query, it passes here.
 
-use sufler_domain::market::{DAY_MINUTES, Direction, Grouping, Hours, Metric, Plan, Resolution, Series, Shape};
+use sufler_bars::{DAY_MINUTES, Direction, Grouping, Hours, Metric, Plan, Resolution, Series, Shape};
 use sufler_lang::Language;
 
 use crate::{
@@ -33,11 +33,20 @@ impl<'a> Composer<'a> {
             return Ok(vec![self.leg(query, None)?]);
         }
         let narrowed = |item: &String| {
-            let mut query = ParsedQuery { what: What::Statistics, order_by: None, top_n: None, ..query.clone() };
+            let mut query = ParsedQuery {
+                what: What::Statistics,
+                order_by: None,
+                top_n: None,
+                ..query.clone()
+            };
             match (Weekday::of(item), item.parse().ok().and_then(Period::year)) {
                 (Some(day), _) => query.filters.weekdays = vec![day],
                 (_, Some(year)) => query.period = Some(year),
-                _ if self.series.iter().any(|series| series.instrument.sessions.contains_key(item)) => {
+                _ if self
+                    .series
+                    .iter()
+                    .any(|series| series.instrument.sessions.contains_key(item)) =>
+                {
                     query.filters.session = Some(item.clone())
                 }
                 _ => query.symbol = Some(item.clone()),
@@ -50,30 +59,60 @@ impl<'a> Composer<'a> {
     fn leg(&self, query: &ParsedQuery, item: Option<String>) -> Result<Leg<'a>, String> {
         let (language, filters) = (self.language, &query.filters);
         let symbol = query.symbol.as_deref().unwrap_or_default();
-        let series = self.series.iter().find(|series| series.instrument.symbol == symbol).ok_or_else(|| {
-            let loaded =
-                self.series.iter().map(|series| series.instrument.symbol.as_str()).collect::<Vec<_>>().join(", ");
-            language.say(
-                format!("Баров {symbol} у меня нет. Загружены: {loaded}."),
-                format!("I have no bars of {symbol}. Loaded: {loaded}."),
-            )
-        })?;
+        let series = self
+            .series
+            .iter()
+            .find(|series| series.instrument.symbol == symbol)
+            .ok_or_else(|| {
+                let loaded = self
+                    .series
+                    .iter()
+                    .map(|series| series.instrument.symbol.as_str())
+                    .collect::<Vec<_>>()
+                    .join(", ");
+                language.say(
+                    format!("Баров {symbol} у меня нет. Загружены: {loaded}."),
+                    format!("I have no bars of {symbol}. Loaded: {loaded}."),
+                )
+            })?;
         let instrument = &series.instrument;
         let session = filters.session.as_ref().map(|name| {
             instrument.sessions.get(name).copied().ok_or_else(|| {
-                language.say(format!("У {symbol} не задана сессия {name}."), format!("{symbol} has no {name} session."))
+                language.say(
+                    format!("У {symbol} не задана сессия {name}."),
+                    format!("{symbol} has no {name} session."),
+                )
             })
         });
         let stretches_in = |session: Option<Hours>| {
             let windows: Vec<Hours> = session.into_iter().chain(filters.time).collect();
             let counts = |minute: &u16| windows.iter().all(|window| window.holds(instrument.day.clock(*minute)));
             let minutes: Vec<u16> = (0..instrument.day.length()).filter(counts).collect();
-            minutes.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[run.len() - 1] + 1).collect::<Vec<_>>()
+            minutes
+                .chunk_by(|a, b| a + 1 == *b)
+                .map(|run| run[0]..run[run.len() - 1] + 1)
+                .collect::<Vec<_>>()
         };
-        let loaded_first = series.resolutions.iter().map(|part| part.first).min().unwrap_or_default();
-        let loaded_last = series.resolutions.iter().map(|part| part.last).max().unwrap_or_default();
-        let first = query.period.and_then(|period| period.start).map_or(loaded_first, |start| start.max(loaded_first));
-        let last = query.period.and_then(|period| period.end).map_or(loaded_last, |end| end.min(loaded_last));
+        let loaded_first = series
+            .resolutions
+            .iter()
+            .map(|part| part.first)
+            .min()
+            .unwrap_or_default();
+        let loaded_last = series
+            .resolutions
+            .iter()
+            .map(|part| part.last)
+            .max()
+            .unwrap_or_default();
+        let first = query
+            .period
+            .and_then(|period| period.start)
+            .map_or(loaded_first, |start| start.max(loaded_first));
+        let last = query
+            .period
+            .and_then(|period| period.end)
+            .map_or(loaded_last, |end| end.min(loaded_last));
         let mut stretches = stretches_in(session.transpose()?);
         let mut later_stretches = Vec::new();
         for (since, sessions) in instrument.sessions_since.range(..=last) {
@@ -159,8 +198,9 @@ impl<'a> Composer<'a> {
 /// What makes a query meaningless, whatever bars there are.
 fn flaw(query: &ParsedQuery) -> Option<(&'static str, &'static str)> {
     let (what, filters) = (query.what, &query.filters);
-    let is_backwards =
-        query.period.is_some_and(|period| period.start.zip(period.end).is_some_and(|(start, end)| start > end));
+    let is_backwards = query
+        .period
+        .is_some_and(|period| period.start.zip(period.end).is_some_and(|(start, end)| start > end));
     let is_unsound = filters.months.iter().any(|month| !(1..=12).contains(month))
         || filters.conditions.len() > 8
         || query.top_n == Some(0)
@@ -169,8 +209,16 @@ fn flaw(query: &ParsedQuery) -> Option<(&'static str, &'static str)> {
             .iter()
             .any(|condition| day_field(condition.field) != condition.field || !condition.value.is_finite());
     let flaws = [
-        (is_backwards, "Начало периода позже его конца.", "The period starts after it ends."),
-        (is_unsound, "В запросе есть невозможное значение.", "The query has an impossible value."),
+        (
+            is_backwards,
+            "Начало периода позже его конца.",
+            "The period starts after it ends.",
+        ),
+        (
+            is_unsound,
+            "В запросе есть невозможное значение.",
+            "The query has an impossible value.",
+        ),
         (
             what == What::Compare && !(2..=MOST_ITEMS).contains(&query.items.len()),
             "Для сравнения нужны хотя бы две сессии, два дня недели, года или инструмента.",
@@ -193,5 +241,8 @@ fn flaw(query: &ParsedQuery) -> Option<(&'static str, &'static str)> {
             "Only single days can be sorted by their gap.",
         ),
     ];
-    flaws.into_iter().find(|(holds, ..)| *holds).map(|(_, russian, english)| (russian, english))
+    flaws
+        .into_iter()
+        .find(|(holds, ..)| *holds)
+        .map(|(_, russian, english)| (russian, english))
 }

@@ -3,15 +3,13 @@
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-use sufler_domain::{
-    Block, Call, Host, Phase, Reply, Result, Task, Turn,
-    market::{Clock, Coverage, Direction, Instrument, Plan, Row, Series, Shape},
-};
-use sufler_lang::Language;
+use sufler_bars::{Clock, Coverage, Direction, Instrument, Plan, Row, Series, Shape};
+use sufler_domain::{Block, Call, Claim, Host, Phase, Reply, Result, Task, Turn, message};
+use sufler_lang::{Language, language_of};
 
 use crate::{
-    Analyze, ParsedQuery,
-    cautions::{CAUTIONS, needs_volume},
+    Analyze, MESSAGES, ParsedQuery,
+    cautions::needs_volume,
     composer::{Composer, Leg},
     edit::{self, Reading},
     explain::terms,
@@ -52,10 +50,11 @@ pub(crate) struct Conversation<'a> {
 impl<'a> Conversation<'a> {
     pub(crate) async fn new(analyze: &Analyze, turn: &'a Turn, host: &'a dyn Host) -> Result<Self> {
         let mut state: State = turn.state()?;
-        state.language = Language::of(&turn.text)
+        state.language = language_of(&turn.text)
             .filter(|language| *language == Language::Russian || turn.text.split(' ').count() > 1)
             .unwrap_or(state.language);
-        let (mut series, mut instruments) = (host.series().await?, analyze.instruments.clone());
+        let mut series = analyze.series(host.database()).await?;
+        let mut instruments = analyze.instruments.clone();
         for Series { instrument: stored, .. } in &mut series {
             // Sessions and aliases may be edited at any time; the days that the bars were cut into may not.
             match instruments.iter_mut().find(|known| known.symbol == stored.symbol) {
@@ -71,70 +70,135 @@ impl<'a> Conversation<'a> {
             }
         }
         let loaded = |symbol: &String| series.iter().any(|series| series.instrument.symbol == *symbol);
-        let default_symbol =
-            analyze.symbol.clone().filter(loaded).or(series.first().map(|series| series.instrument.symbol.clone()));
-        Ok(Self { turn, host, state, series, instruments, default_symbol })
+        let default_symbol = analyze
+            .symbol
+            .clone()
+            .filter(loaded)
+            .or(series.first().map(|series| series.instrument.symbol.clone()));
+        Ok(Self {
+            turn,
+            host,
+            state,
+            series,
+            instruments,
+            default_symbol,
+        })
     }
 
-    /// By how much of the message its grammar reads, and whether that is a whole query.
-    pub(crate) fn fit(mut self) -> f32 {
-        let (lexemes, previous) = (self.lexemes(), self.state.pending.take().or(self.state.parsed_query.take()));
-        let phrases = phrases(&lexemes, TimeZone::UTC.to_datetime(self.turn.now).date(), previous.as_ref());
-        let reading = |previous| edit::read(&phrases, previous, self.default_symbol.as_deref(), &self.instruments);
-        let (alone, as_edit) = (reading(None), reading(previous.as_ref()));
+    /// Judges a message by how much of it the grammar reads, and by whether that is a whole query.
+    pub(crate) fn claim(mut self) -> Claim {
+        let lexemes = self.lexemes();
+        let previous = self.state.pending.take().or(self.state.parsed_query.take());
+        let phrases = phrases(
+            &lexemes,
+            TimeZone::UTC.to_datetime(self.turn.now).date(),
+            previous.as_ref(),
+        );
+        let alone = edit::read(&phrases, None, self.default_symbol.as_deref(), &self.instruments);
+        let as_edit = edit::read(
+            &phrases,
+            previous.as_ref(),
+            self.default_symbol.as_deref(),
+            &self.instruments,
+        );
         let has = |tag| lexemes.iter().any(|lexeme| lexeme.lex == Lex::Tag(tag));
-        let read = 1.0 - as_edit.leftover.len() as f32 / lexemes.len().max(1) as f32;
-        let names_a_market = lexemes.iter().any(|lexeme| matches!(lexeme.lex, Lex::Session(_) | Lex::Symbol(_)));
-        match () {
-            () if has(Tag::Define) && !terms(&self.turn.text).is_empty() && as_edit.leftover.len() < 2 => 0.85,
-            () if self.turn.is_current && as_edit.leftover.is_empty() => {
-                if as_edit.said_something || has(Tag::Why) {
-                    0.95
-                } else {
-                    0.7
-                }
-            }
-            () if alone.has_subject && alone.leftover.is_empty() => {
-                // A bare subject («сколько стоит?») may be about anything.
-                if phrases.len() > 1 || names_a_market { 0.95 } else { 0.6 }
-            }
-            () if names_a_market && (alone.has_subject || previous.is_some() || read > 0.7) => 0.5 + 0.4 * read,
-            () if previous.is_some() && as_edit.said_something && as_edit.leftover.is_empty() => 0.55,
-            () if alone.has_subject || self.turn.is_current && as_edit.said_something => 0.65 * read,
-            () => 0.0,
+        let read_share = 1.0 - as_edit.leftover.len() as f32 / lexemes.len().max(1) as f32;
+        let names_a_market = lexemes
+            .iter()
+            .any(|lexeme| matches!(lexeme.lex, Lex::Session(_) | Lex::Symbol(_)));
+
+        let asks_for_a_definition = has(Tag::Define) && !terms(&self.turn.text).is_empty();
+        if asks_for_a_definition && as_edit.leftover.len() < 2 {
+            return Claim::Likely(0.85);
         }
+        if self.turn.is_current && as_edit.leftover.is_empty() {
+            if as_edit.said_something || has(Tag::Why) {
+                return Claim::Explicit;
+            }
+            return Claim::Likely(0.7);
+        }
+        if alone.has_subject && alone.leftover.is_empty() {
+            if phrases.len() > 1 || names_a_market {
+                return Claim::Explicit;
+            }
+            // A bare subject («сколько стоит?») may be about anything.
+            return Claim::Likely(0.6);
+        }
+        if names_a_market && (alone.has_subject || previous.is_some() || read_share > 0.7) {
+            return Claim::Likely(0.5 + 0.4 * read_share);
+        }
+        if previous.is_some() && as_edit.said_something && as_edit.leftover.is_empty() {
+            return Claim::Likely(0.55);
+        }
+        let is_partial_edit = self.turn.is_current && as_edit.said_something;
+        if (alone.has_subject || is_partial_edit) && read_share > 0.0 {
+            return Claim::Likely(0.65 * read_share);
+        }
+        Claim::None
     }
 
     pub(crate) async fn reply(mut self) -> Result<Reply> {
         let reply = self.choose().await?;
         if reply.output["outcome"] != "data" {
-            let nothing =
-                Summary { query: String::new(), rows: &[], language: self.state.language, own: String::new() };
+            let nothing = Summary {
+                query: String::new(),
+                rows: &[],
+                language: self.state.language,
+                own: String::new(),
+            };
             self.host.record(Call::new(Summary::PROMPT, nothing.variables())).await;
         }
-        Ok(Reply { state: Some(json!(self.state)), ..reply })
+        Ok(Reply {
+            state: Some(json!(self.state)),
+            ..reply
+        })
     }
 
     async fn choose(&mut self) -> Result<Reply> {
         let (language, pending) = (self.state.language, self.state.pending.take());
         let previous = pending.clone().or(self.state.parsed_query.clone());
         let lexemes = self.lexemes();
-        let phrases = phrases(&lexemes, TimeZone::UTC.to_datetime(self.turn.now).date(), previous.as_ref());
-        let reading = edit::read(&phrases, previous.as_ref(), self.default_symbol.as_deref(), &self.instruments);
-        self.host.note(Phase::Pre, "parse", json!({"query": reading.query, "leftover": reading.leftover}));
+        let phrases = phrases(
+            &lexemes,
+            TimeZone::UTC.to_datetime(self.turn.now).date(),
+            previous.as_ref(),
+        );
+        let reading = edit::read(
+            &phrases,
+            previous.as_ref(),
+            self.default_symbol.as_deref(),
+            &self.instruments,
+        );
+        self.host.note(
+            Phase::Pre,
+            "parse",
+            json!({"query": reading.query, "leftover": reading.leftover}),
+        );
 
-        let said =
-            |tag: Tag| lexemes.iter().find(|lexeme| lexeme.lex == Lex::Tag(tag)).map(|lexeme| lexeme.text.as_str());
+        let said = |tag: Tag| {
+            lexemes
+                .iter()
+                .find(|lexeme| lexeme.lex == Lex::Tag(tag))
+                .map(|lexeme| lexeme.text.as_str())
+        };
         let scoped = phrases.iter().any(|phrase| {
             !matches!(phrase.clause, Clause::Single(_))
                 || matches!(
                     phrase.clause,
-                    Clause::Single(Lex::Tag(Tag::Most | Tag::Least | Tag::Top | Tag::Best | Tag::Worst | Tag::When))
+                    Clause::Single(Lex::Tag(
+                        Tag::Most | Tag::Least | Tag::Top | Tag::Best | Tag::Worst | Tag::When
+                    ))
                 )
         });
-        let defined = terms(if said(Tag::QuadWitching).is_some() { "quad witching" } else { &self.turn.text });
+        let defined = terms(if said(Tag::QuadWitching).is_some() {
+            "quad witching"
+        } else {
+            &self.turn.text
+        });
         let asks_for_a_mean = said(Tag::Define).is_some_and(str::is_ascii)
-            && ["average", "avg", "typical"].iter().any(|word| self.turn.text.contains(word));
+            && ["average", "avg", "typical"]
+                .iter()
+                .any(|word| self.turn.text.contains(word));
         if said(Tag::Define).is_some()
             && !scoped
             && !asks_for_a_mean
@@ -150,8 +214,16 @@ impl<'a> Conversation<'a> {
             ));
         }
         if said(Tag::Why).is_some() {
-            let time = |clause: &Clause| if let Clause::Time(hours) = clause { Some(hours.start) } else { None };
-            return self.explain(phrases.iter().find_map(|phrase| time(&phrase.clause))).await;
+            let time = |clause: &Clause| {
+                if let Clause::Time(hours) = clause {
+                    Some(hours.start)
+                } else {
+                    None
+                }
+            };
+            return self
+                .explain(phrases.iter().find_map(|phrase| time(&phrase.clause)))
+                .await;
         }
         if said(Tag::Advice).is_some() && (said(Tag::Thanks).is_none() || self.turn.text.contains('?')) {
             let refusal = language.say("Прогнозов и советов я не даю: считаю только то, что уже было. Могу показать статистику за прошлые периоды.", "I give no forecasts or advice: I only count what has happened. I can show statistics for past periods.");
@@ -171,19 +243,30 @@ impl<'a> Conversation<'a> {
                     json!({"what": "greeting"}),
                     language.say("Пожалуйста! Спрашивайте ещё.", "You're welcome! Ask away."),
                 )),
-                None => Ok(self.introduce(if lexemes.is_empty() || said(Tag::Greeting).or(said(Tag::Yes)).is_some() {
-                    "small_talk"
-                } else {
-                    "clarify"
-                })),
+                None => Ok(self.introduce(
+                    if lexemes.is_empty() || said(Tag::Greeting).or(said(Tag::Yes)).is_some() {
+                        "small_talk"
+                    } else {
+                        "clarify"
+                    },
+                )),
             };
         }
         if self.series.is_empty() {
-            let advice =
-                language.say("Бары ещё не загружены. Загрузите их командой", "No bars are loaded yet. Load some with");
-            return Ok(plain("unsupported", Value::Null, format!("{advice} `sufler bars import FILE --symbol NQ`.")));
+            let advice = language.say(
+                "Бары ещё не загружены. Загрузите их командой",
+                "No bars are loaded yet. Load some with",
+            );
+            return Ok(plain(
+                "unsupported",
+                Value::Null,
+                format!("{advice} `sufler bars import FILE --symbol NQ`."),
+            ));
         }
-        if let Some(phrase) = phrases.iter().find(|phrase| phrase.clause == Clause::Single(Lex::Impossible)) {
+        if let Some(phrase) = phrases
+            .iter()
+            .find(|phrase| phrase.clause == Clause::Single(Lex::Impossible))
+        {
             let text = &phrase.text;
             return Ok(plain(
                 "clarify",
@@ -198,7 +281,10 @@ impl<'a> Conversation<'a> {
             return self.run(reading.query, &[]).await;
         }
         if !reading.leftover.is_empty() && said(Tag::Beyond).is_none() {
-            let composer = Composer { series: &self.series, language };
+            let composer = Composer {
+                series: &self.series,
+                language,
+            };
             let parse = Parse {
                 message: &self.turn.text,
                 previous: previous.as_ref(),
@@ -232,12 +318,19 @@ impl<'a> Conversation<'a> {
             "it",
             "that",
         ];
-        let (concepts, refused) = (std::mem::take(&mut self.state.concepts), std::mem::take(&mut self.state.refused));
+        let (concepts, refused) = (
+            std::mem::take(&mut self.state.concepts),
+            std::mem::take(&mut self.state.refused),
+        );
         let mut found = lexemes(&self.turn.text, &self.instruments);
         let meant = lexemes(&concepts.join(" and "), &self.instruments);
-        let has_pronoun = sufler_lang::words(&self.turn.text).iter().any(|word| PRONOUNS.contains(&&*word.form));
+        let has_pronoun = sufler_lang::words(&self.turn.text)
+            .iter()
+            .any(|word| PRONOUNS.contains(&&*word.form));
         if has_pronoun
-            && meant.iter().all(|lexeme| lexeme.lex != Lex::Unknown && lexeme.lex != Lex::Tag(Tag::Beyond))
+            && meant
+                .iter()
+                .all(|lexeme| lexeme.lex != Lex::Unknown && lexeme.lex != Lex::Tag(Tag::Beyond))
             && !meant.is_empty()
         {
             found.retain(|lexeme| lexeme.lex != Lex::Tag(Tag::Same));
@@ -285,10 +378,17 @@ impl<'a> Conversation<'a> {
             choices.push(understood);
             self.state.pending = Some(reading.query);
         }
-        let blocks = (!choices.is_empty()).then_some(Block::Choices { choices }).into_iter().collect();
+        let blocks = (!choices.is_empty())
+            .then_some(Block::Choices { choices })
+            .into_iter()
+            .collect();
         Reply {
             blocks,
-            ..plain(if beyond.is_some() { "unsupported" } else { "clarify" }, json!(self.state.pending), answer)
+            ..plain(
+                if beyond.is_some() { "unsupported" } else { "clarify" },
+                json!(self.state.pending),
+                answer,
+            )
         }
     }
 
@@ -300,19 +400,27 @@ impl<'a> Conversation<'a> {
             ["Volatility by hour", "Top 5 days by volume", "Returns by year"],
         );
         Reply {
-            blocks: vec![Block::Choices { choices: choices.map(String::from).into() }],
+            blocks: vec![Block::Choices {
+                choices: choices.map(String::from).into(),
+            }],
             ..plain(outcome, json!({"what": "greeting"}), answer)
         }
     }
 
     async fn run(&mut self, query: ParsedQuery, unused: &[String]) -> Result<Reply> {
         let language = self.state.language;
-        let legs = match (Composer { series: &self.series, language }).compose(&query) {
+        let legs = match (Composer {
+            series: &self.series,
+            language,
+        })
+        .compose(&query)
+        {
             Ok(legs) => legs,
             Err(refusal) => return Ok(plain("unsupported", json!(query), refusal)),
         };
         if let Some(symbol) = self.lacking_volume(&query, &legs).await? {
-            return Ok(plain("unsupported", json!(query), CAUTIONS.say(language, "no_volume", &[("symbol", symbol)])));
+            let refusal = message!(MESSAGES, "no_volume", symbol).text(language);
+            return Ok(plain("unsupported", json!(query), refusal));
         }
         let (sql, rows, coverage) = self.fetch(&query, &legs).await?;
         self.host.note(
@@ -320,9 +428,20 @@ impl<'a> Conversation<'a> {
             "query",
             json!({"previous": self.state.parsed_query, "query": query, "rows": rows.len(), "days": coverage.days}),
         );
-        let responder = Responder { query: &query, legs: &legs, rows: &rows, coverage, language };
+        let responder = Responder {
+            query: &query,
+            legs: &legs,
+            rows: &rows,
+            coverage,
+            language,
+        };
 
-        let summary = Summary { query: restate(&query, language), rows: &rows, language, own: responder.body() };
+        let summary = Summary {
+            query: restate(&query, language),
+            rows: &rows,
+            language,
+            own: responder.body(),
+        };
         let is_short = (1..=PREVIEW_ROWS).contains(&rows.len()) && !query.what.is_event_time();
         let body = match is_short {
             true => self.host.ask(summary).await,
@@ -331,7 +450,11 @@ impl<'a> Conversation<'a> {
                 summary.own
             }
         };
-        let mut paragraphs = vec![responder.heading(self.state.parsed_query.as_ref()), body, responder.footing()];
+        let mut paragraphs = vec![
+            responder.heading(self.state.parsed_query.as_ref()),
+            body,
+            responder.footing(),
+        ];
         if !unused.is_empty() {
             paragraphs.insert(
                 1,
@@ -343,12 +466,19 @@ impl<'a> Conversation<'a> {
             );
         }
         let mut reply = plain("data", json!(query), paragraphs.join("\n\n"));
-        reply.blocks.push(Block::Chips { chips: chips(&query, language) });
-        reply.blocks.extend((!rows.is_empty()).then(|| Block::Table(responder.table())));
+        reply.blocks.push(Block::Chips {
+            chips: chips(&query, language),
+        });
+        reply
+            .blocks
+            .extend((!rows.is_empty()).then(|| Block::Table(responder.table())));
         if rows.len() > PREVIEW_ROWS {
-            reply
-                .blocks
-                .extend([Block::Chart { svg: responder.chart() }, Block::Choices { choices: responder.next_steps() }]);
+            reply.blocks.extend([
+                Block::Chart { svg: responder.chart() },
+                Block::Choices {
+                    choices: responder.next_steps(),
+                },
+            ]);
         }
         reply.output.extend(
             [
@@ -365,8 +495,14 @@ impl<'a> Conversation<'a> {
     /// The symbol whose bars have no volume on any of the days in question, if the query is about volume.
     async fn lacking_volume<'l>(&self, query: &ParsedQuery, legs: &[Leg<'l>]) -> Result<Option<&'l str>> {
         for Leg { series, plan, .. } in legs.iter().filter(|_| needs_volume(query)) {
-            let days = Plan { conditions: Vec::new(), shape: Shape::Days, order: None, limit: 0, ..plan.clone() };
-            let coverage = self.host.query(days).await?.coverage;
+            let days = Plan {
+                conditions: Vec::new(),
+                shape: Shape::Days,
+                order: None,
+                limit: 0,
+                ..plan.clone()
+            };
+            let coverage = sufler_bars::query(self.host.database(), days).await?.coverage;
             if coverage.days > 0 && coverage.without_volume == coverage.days {
                 return Ok(Some(&series.instrument.symbol));
             }
@@ -383,7 +519,7 @@ impl<'a> Conversation<'a> {
         });
         let joined = |so_far: usize, more: usize| if share_days { so_far.max(more) } else { so_far + more };
         for Leg { item, plan, .. } in legs {
-            let found = self.host.query(plan.clone()).await?;
+            let found = sufler_bars::query(self.host.database(), plan.clone()).await?;
             for mut row in found.rows {
                 if let Some(item) = item {
                     row["key"] = if query.group_by.is_some() {
@@ -396,7 +532,15 @@ impl<'a> Conversation<'a> {
                 rows.push(row);
             }
             statements.push(found.sql);
-            let Coverage { days, first, last, incomplete, holes, without_volume, mut jumps } = found.coverage;
+            let Coverage {
+                days,
+                first,
+                last,
+                incomplete,
+                holes,
+                without_volume,
+                mut jumps,
+            } = found.coverage;
             jumps.extend(all.jumps);
             jumps.sort();
             jumps.dedup();
@@ -423,15 +567,33 @@ impl<'a> Conversation<'a> {
 
     async fn explain(&self, named: Option<Clock>) -> Result<Reply> {
         let language = self.state.language;
-        let composed = self
-            .state
-            .parsed_query
-            .as_ref()
-            .and_then(|query| Some((query, Composer { series: &self.series, language }.compose(query).ok()?)));
-        let Some((query, legs)) = composed else { return Ok(self.introduce("clarify")) };
+        let composed = self.state.parsed_query.as_ref().and_then(|query| {
+            Some((
+                query,
+                Composer {
+                    series: &self.series,
+                    language,
+                }
+                .compose(query)
+                .ok()?,
+            ))
+        });
+        let Some((query, legs)) = composed else {
+            return Ok(self.introduce("clarify"));
+        };
         let (_, rows, coverage) = self.fetch(query, &legs).await?;
-        let responder = Responder { query, legs: &legs, rows: &rows, coverage, language };
-        let paragraphs = [responder.heading(None), responder.explain(self.host, named).await?, responder.footing()];
+        let responder = Responder {
+            query,
+            legs: &legs,
+            rows: &rows,
+            coverage,
+            language,
+        };
+        let paragraphs = [
+            responder.heading(None),
+            responder.explain(self.host, named).await?,
+            responder.footing(),
+        ];
         Ok(plain("explain", json!({"what": "explain"}), paragraphs.join("\n\n")))
     }
 }
@@ -445,7 +607,10 @@ fn plain(outcome: &str, parsed_query: Value, answer: impl Into<String>) -> Reply
         ("row_count", json!(0)),
         ("rows", json!([])),
     ];
-    Reply { output: Map::from_iter(fields.map(|(name, value)| (name.to_owned(), value))), ..Reply::text(answer) }
+    Reply {
+        output: Map::from_iter(fields.map(|(name, value)| (name.to_owned(), value))),
+        ..Reply::text(answer)
+    }
 }
 
 fn quoted(words: &[String], language: Language) -> String {

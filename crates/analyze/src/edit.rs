@@ -8,7 +8,7 @@ mod filters;
 mod ranking;
 mod substitution;
 
-use sufler_domain::market::{Instrument, Metric};
+use sufler_bars::{Instrument, Metric};
 
 use crate::{
     grammar::{Clause, Phrase},
@@ -52,8 +52,13 @@ pub(crate) fn read(
     instruments: &[Instrument],
 ) -> Reading {
     let phrases = &substitution::resolve(phrases.to_vec(), previous);
-    let mut editor =
-        Editor { phrases, used: vec![false; phrases.len()], instruments, query: ParsedQuery::default(), fresh: true };
+    let mut editor = Editor {
+        phrases,
+        used: vec![false; phrases.len()],
+        instruments,
+        query: ParsedQuery::default(),
+        fresh: true,
+    };
     let conditions = editor.conditions(previous);
     let ranking = editor.ranking(previous);
     let subject = editor.subject(previous.is_none(), !conditions.is_empty(), &ranking);
@@ -76,9 +81,17 @@ pub(crate) fn read(
         matches!(clause, Clause::Single(Lex::Break | Lex::Dash))
             || matches!(clause, Clause::Single(Lex::Tag(tag)) if GLUE.contains(tag))
     };
-    let leftover =
-        editor.free().filter(|(_, clause)| !is_glue(clause)).map(|(at, _)| phrases[at].text.clone()).collect();
-    Reading { said_something: editor.used.contains(&true), query: editor.query.tidy(), has_subject, leftover }
+    let leftover = editor
+        .free()
+        .filter(|(_, clause)| !is_glue(clause))
+        .map(|(at, _)| phrases[at].text.clone())
+        .collect();
+    Reading {
+        said_something: editor.used.contains(&true),
+        query: editor.query.tidy(),
+        has_subject,
+        leftover,
+    }
 }
 
 pub(crate) fn field(clause: &Clause) -> Option<Metric> {
@@ -95,8 +108,10 @@ impl<'a> Editor<'a> {
     /// The phrases not yet used, with their places.
     fn free(&self) -> impl DoubleEndedIterator<Item = (usize, &'a Clause)> + use<'a> {
         let phrases = self.phrases;
-        let free: Vec<_> =
-            (0..phrases.len()).filter(|at| !self.used[*at]).map(|at| (at, &phrases[at].clause)).collect();
+        let free: Vec<_> = (0..phrases.len())
+            .filter(|at| !self.used[*at])
+            .map(|at| (at, &phrases[at].clause))
+            .collect();
         free.into_iter()
     }
 
@@ -111,18 +126,27 @@ impl<'a> Editor<'a> {
 
     /// Uses every free phrase that `read` makes something of.
     fn take_all<T>(&mut self, read: impl Fn(&Clause) -> Option<T>) -> Vec<(usize, T)> {
-        let found: Vec<_> = self.free().filter_map(|(at, clause)| Some((at, read(clause)?))).collect();
+        let found: Vec<_> = self
+            .free()
+            .filter_map(|(at, clause)| Some((at, read(clause)?)))
+            .collect();
         found.iter().for_each(|(at, _)| self.used[*at] = true);
         found
     }
 
     /// Uses the first such phrase only, so that a second is left over.
     fn take<T>(&mut self, read: impl Fn(&Clause) -> Option<T>) -> Option<(usize, T)> {
-        self.free().find_map(|(at, clause)| Some((at, read(clause)?))).inspect(|(at, _)| self.used[*at] = true)
+        self.free()
+            .find_map(|(at, clause)| Some((at, read(clause)?)))
+            .inspect(|(at, _)| self.used[*at] = true)
     }
 
     fn take_tag(&mut self, tags: &[Tag]) -> Option<(usize, Tag)> {
-        self.take(|clause| tags.iter().copied().find(|tag| *clause == Clause::Single(Lex::Tag(*tag))))
+        self.take(|clause| {
+            tags.iter()
+                .copied()
+                .find(|tag| *clause == Clause::Single(Lex::Tag(*tag)))
+        })
     }
 
     /// What the message itself asks to compute.
@@ -132,22 +156,28 @@ impl<'a> Editor<'a> {
             self.take(|clause| {
                 matches!(
                     clause,
-                    Clause::Single(Lex::Tag(Tag::Hour)) | Clause::Group(sufler_domain::market::Grouping::Hour)
+                    Clause::Single(Lex::Tag(Tag::Hour)) | Clause::Group(sufler_bars::Grouping::Hour)
                 )
                 .then_some(())
             });
-            return Some(if extreme == Tag::High { What::EventTimeHigh } else { What::EventTimeLow });
+            return Some(if extreme == Tag::High {
+                What::EventTimeHigh
+            } else {
+                What::EventTimeLow
+            });
         }
         let starts_one = self.says(&[Tag::Compare]) && self.query.what != What::Compare;
         if self.compared().is_some() && (starts_one || !self.says(&[Tag::Add])) {
             return Some(What::Compare);
         }
         let is_dropped = |at: usize| {
-            self.operator(at).is_some_and(|(_, tag)| tag == Tag::Remove || tag == Tag::Except)
+            self.operator(at)
+                .is_some_and(|(_, tag)| tag == Tag::Remove || tag == Tag::Except)
                 && self.says(&[Tag::Filter, Tag::Condition, Tag::Remove])
         };
-        if let Some((at, field)) =
-            self.free().find_map(|(at, clause)| Some((at, field(clause)?)).filter(|_| !is_dropped(at)))
+        if let Some((at, field)) = self
+            .free()
+            .find_map(|(at, clause)| Some((at, field(clause)?)).filter(|_| !is_dropped(at)))
         {
             self.used[at] = true;
             self.take_all(|clause| (self::field(clause) == Some(field)).then_some(()));
@@ -172,8 +202,10 @@ impl<'a> Editor<'a> {
         has_conditions: bool,
     ) -> bool {
         let has = |test: fn(&Clause) -> bool| self.phrases.iter().any(|phrase| test(&phrase.clause));
-        let (has_period, has_group) =
-            (has(|clause| matches!(clause, Clause::Period(_))), has(|clause| matches!(clause, Clause::Group(_))));
+        let (has_period, has_group) = (
+            has(|clause| matches!(clause, Clause::Period(_))),
+            has(|clause| matches!(clause, Clause::Group(_))),
+        );
         let has_scope = has_period
             || has_group
             || has_conditions
@@ -191,7 +223,7 @@ impl<'a> Editor<'a> {
             (Some(What::Compare), _) => !(goes_on && previous.what == What::Compare),
             (_, Some(unit)) => {
                 let same_rows = previous.group_by == Some(unit)
-                    || previous.what == What::Days && unit == sufler_domain::market::Grouping::Day;
+                    || previous.what == What::Days && unit == sufler_bars::Grouping::Day;
                 let is_whole = ranking.field.is_some() || subject.is_some();
                 is_whole
                     && (has_period && !goes_on

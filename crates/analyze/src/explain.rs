@@ -3,10 +3,8 @@
 use std::sync::LazyLock;
 
 use serde::Deserialize;
-use sufler_domain::{
-    Host, Result,
-    market::{Clock, Direction, Grouping, Order, Plan, Row},
-};
+use sufler_bars::{Clock, Direction, Grouping, Order, Plan, Row};
+use sufler_domain::{Host, Result};
 use sufler_lang::{Language, Pattern, Word, respell, words};
 
 use crate::{
@@ -55,7 +53,13 @@ impl Term {
 pub(crate) fn terms(message: &str) -> Vec<&'static Term> {
     let words: Vec<Word> = words(&respell(message)).into_iter().take(60).collect();
     let longest = |(term, patterns): &'static (Term, Vec<Pattern>)| {
-        Some((patterns.iter().filter_map(|pattern| pattern.find(&words)).max_by_key(|place| place.len())?, term))
+        Some((
+            patterns
+                .iter()
+                .filter_map(|pattern| pattern.find(&words))
+                .max_by_key(|place| place.len())?,
+            term,
+        ))
     };
     let mut found: Vec<_> = GLOSSARY.iter().filter_map(longest).collect();
     found.sort_by_key(|(place, _)| (place.start, std::cmp::Reverse(place.end)));
@@ -76,10 +80,18 @@ impl Responder<'_> {
         {
             let metric = query.metric(query.main_field());
             let first = async |plan: Plan| {
-                host.query(Plan { limit: 1, ..plan }).await.map(|mut found| found.rows.pop().unwrap_or_default())
+                let found = sufler_bars::query(host.database(), Plan { limit: 1, ..plan }).await;
+                found.map(|mut found| found.rows.pop().unwrap_or_default())
             };
-            let ranked = |dir| Plan { order: Some(Order { metric, dir }), against_mean: true, ..plan.clone() };
-            let (peak, trough) = (first(ranked(Direction::Desc)).await?, first(ranked(Direction::Asc)).await?);
+            let ranked = |dir| Plan {
+                order: Some(Order { metric, dir }),
+                against_mean: true,
+                ..plan.clone()
+            };
+            let (peak, trough) = (
+                first(ranked(Direction::Desc)).await?,
+                first(ranked(Direction::Asc)).await?,
+            );
             let describe = |row: &Row| {
                 format!(
                     "{} ({})",
@@ -108,7 +120,10 @@ impl Responder<'_> {
         }
         if query.what.is_event_time() {
             hours.extend(
-                self.rows.iter().max_by_key(|row| row["count"].as_u64()).map(|row| text(row, "key").to_owned()),
+                self.rows
+                    .iter()
+                    .max_by_key(|row| row["count"].as_u64())
+                    .map(|row| text(row, "key").to_owned()),
             );
         }
 
@@ -146,9 +161,16 @@ impl Responder<'_> {
                 )
             ),
         };
-        let defined = terms(if query.what.is_event_time() { "" } else { query.main_field().column() });
+        let defined = terms(if query.what.is_event_time() {
+            ""
+        } else {
+            query.main_field().column()
+        });
         let mut paragraphs = vec![
-            format!("**{}** {shows}", language.say("Что показывают данные:", "What the data shows:")),
+            format!(
+                "**{}** {shows}",
+                language.say("Что показывают данные:", "What the data shows:")
+            ),
             format!(
                 "**{}** {reasons}",
                 language.say("Чем это обычно объясняют:", "What is commonly given as the reason:")

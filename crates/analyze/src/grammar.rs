@@ -4,7 +4,7 @@ mod period;
 mod time;
 
 use jiff::civil::Date;
-use sufler_domain::market::{Comparison, Grouping, Hours, Metric};
+use sufler_bars::{Comparison, Grouping, Hours, Metric};
 
 use crate::{
     lexeme::{Lex, Lexeme, Tag},
@@ -25,7 +25,7 @@ pub(crate) enum Clause {
     /// An open stretch of the day: «после 14:00».
     Until {
         from: bool,
-        clock: sufler_domain::market::Clock,
+        clock: sufler_bars::Clock,
     },
     Threshold(Threshold),
     Group(Grouping),
@@ -75,7 +75,13 @@ impl<'a> Cursor<'a> {
     }
 
     fn number(&mut self) -> Option<crate::lexeme::Number> {
-        self.take(|lex| if let Lex::Number(number) = lex { Some(*number) } else { None })
+        self.take(|lex| {
+            if let Lex::Number(number) = lex {
+                Some(*number)
+            } else {
+                None
+            }
+        })
     }
 
     /// The word between the two ends of a range.
@@ -96,13 +102,22 @@ impl<'a> Cursor<'a> {
 }
 
 pub(crate) fn phrases(lexemes: &[Lexeme], today: Date, previous: Option<&ParsedQuery>) -> Vec<Phrase> {
-    let (mut cursor, mut phrases) = (Cursor { rest: lexemes, today, previous }, Vec::<Phrase>::new());
+    let (mut cursor, mut phrases) = (
+        Cursor {
+            rest: lexemes,
+            today,
+            previous,
+        },
+        Vec::<Phrase>::new(),
+    );
     while let Some(first) = cursor.rest.first() {
         let start = cursor.rest;
         let measuring = phrases.last().is_some_and(|last| {
             matches!(
                 last.clause,
-                Clause::Single(Lex::Tag(Tag::Range | Tag::Volume | Tag::Change | Tag::Gap | Tag::Up | Tag::Down))
+                Clause::Single(Lex::Tag(
+                    Tag::Range | Tag::Volume | Tag::Change | Tag::Gap | Tag::Up | Tag::Down
+                ))
             )
         });
         let single = |clause| vec![clause];
@@ -121,7 +136,10 @@ pub(crate) fn phrases(lexemes: &[Lexeme], today: Date, previous: Option<&ParsedQ
             .map(|lexeme| lexeme.text.as_str())
             .collect::<Vec<_>>()
             .join(" ");
-        phrases.extend(clauses.into_iter().map(|clause| Phrase { clause, text: text.clone() }));
+        phrases.extend(clauses.into_iter().map(|clause| Phrase {
+            clause,
+            text: text.clone(),
+        }));
     }
     phrases
 }
@@ -132,19 +150,22 @@ fn thresholds(cursor: &mut Cursor<'_>, measuring: bool) -> Option<Vec<Clause>> {
         let negative = cursor.take(|lex| (*lex == Lex::Minus).then_some(())).is_some()
             || cursor.rest.first().is_some_and(|next| next.text == "минус") && cursor.tag(&[Tag::Down]).is_some();
         let number = cursor.number().filter(|number| !number.ordinal)?;
-        let hint = cursor.tag(&[Tag::Percent, Tag::Points, Tag::Contracts]).map(|unit| match unit {
-            Tag::Percent => Metric::ChangePct,
-            Tag::Points => Metric::Range,
-            _ => Metric::Volume,
-        });
+        let hint = cursor
+            .tag(&[Tag::Percent, Tag::Points, Tag::Contracts])
+            .map(|unit| match unit {
+                Tag::Percent => Metric::ChangePct,
+                Tag::Points => Metric::Range,
+                _ => Metric::Volume,
+            });
         Some((if negative { -number.value } else { number.value }, hint))
     };
     let threshold = |op, value, hint| Clause::Threshold(Threshold { op, value, hint });
     if let Some(op) = cursor.take(|lex| if let Lex::Op(op) = lex { Some(*op) } else { None }) {
         cursor.tag(&[Tag::Up]);
         // «больше процента».
-        let (value, hint) =
-            cursor.attempt(amount).or_else(|| cursor.tag(&[Tag::Percent]).map(|_| (1.0, Some(Metric::ChangePct))))?;
+        let (value, hint) = cursor
+            .attempt(amount)
+            .or_else(|| cursor.tag(&[Tag::Percent]).map(|_| (1.0, Some(Metric::ChangePct))))?;
         return Some(vec![threshold(Some(op), value, hint)]);
     }
 
@@ -173,11 +194,19 @@ fn thresholds(cursor: &mut Cursor<'_>, measuring: bool) -> Option<Vec<Clause>> {
 /// One weekday, or «со вторника по четверг».
 fn weekdays(cursor: &mut Cursor<'_>) -> Option<Clause> {
     let weekday = |cursor: &mut Cursor<'_>| {
-        cursor.take(|lex| if let Lex::Weekday(day) = lex { Some(*day as usize) } else { None })
+        cursor.take(|lex| {
+            if let Lex::Weekday(day) = lex {
+                Some(*day as usize)
+            } else {
+                None
+            }
+        })
     };
     let opener = cursor.tag(&[Tag::From]);
     let first = weekday(cursor)?;
-    let last = cursor.attempt(|cursor| cursor.link(opener).and_then(|()| weekday(cursor))).unwrap_or(first);
+    let last = cursor
+        .attempt(|cursor| cursor.link(opener).and_then(|()| weekday(cursor)))
+        .unwrap_or(first);
     Some(Clause::Weekdays(Weekday::ALL.get(first..=last)?.to_vec())).filter(|_| first <= last)
 }
 
@@ -196,7 +225,17 @@ pub(crate) fn unit(lex: &Lex) -> Option<Grouping> {
 }
 
 fn grouping(cursor: &mut Cursor<'_>) -> Option<Clause> {
-    if cursor.is(0, &[Tag::ByHour, Tag::ByDay, Tag::ByWeek, Tag::ByMonth, Tag::ByQuarter, Tag::ByYear]) {
+    if cursor.is(
+        0,
+        &[
+            Tag::ByHour,
+            Tag::ByDay,
+            Tag::ByWeek,
+            Tag::ByMonth,
+            Tag::ByQuarter,
+            Tag::ByYear,
+        ],
+    ) {
         return cursor.take(unit).map(Clause::Group);
     }
     cursor.tag(&[Tag::By])?;
@@ -205,5 +244,8 @@ fn grouping(cursor: &mut Cursor<'_>) -> Option<Clause> {
         || cursor.is(1, &[Tag::Opex, Tag::QuadWitching, Tag::Where, Tag::When])
         || cursor.is(1, &[Tag::From])
             && cursor.is(2, &[Tag::Range, Tag::Volume, Tag::Change, Tag::Gap, Tag::Up, Tag::Down]);
-    cursor.take(unit).filter(|unit| *unit != Grouping::Day || !chooses).map(Clause::Group)
+    cursor
+        .take(unit)
+        .filter(|unit| *unit != Grouping::Day || !chooses)
+        .map(Clause::Group)
 }

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::LazyLock};
 
 use jiff::civil::Date;
 use serde::Deserialize;
-use sufler_domain::market::{Clock, Comparison, Instrument};
+use sufler_bars::{Clock, Comparison, Instrument};
 use sufler_lang::{Class, Pattern, Word, corrections, fold, is_typo_of};
 
 use crate::{
@@ -46,7 +46,11 @@ pub(crate) struct Number {
 
 impl Number {
     pub(crate) fn plain(value: f64) -> Self {
-        Self { value, ordinal: false, dotted: None }
+        Self {
+            value,
+            ordinal: false,
+            dotted: None,
+        }
     }
 
     /// Its value, if it is a whole number in this range.
@@ -90,9 +94,13 @@ struct Vocabulary {
 
 static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
     let mut lists: BTreeMap<Tag, Vec<String>> = BTreeMap::new();
-    for file in [include_str!("../data/vocabulary.toml"), include_str!("../data/colloquial.toml")] {
+    for file in [
+        include_str!("../data/vocabulary.toml"),
+        include_str!("../data/colloquial.toml"),
+    ] {
         let more: BTreeMap<Tag, Vec<String>> = toml::from_str(file).expect("the built-in vocabulary is valid");
-        more.into_iter().for_each(|(tag, list)| lists.entry(tag).or_default().extend(list));
+        more.into_iter()
+            .for_each(|(tag, list)| lists.entry(tag).or_default().extend(list));
     }
     let words = lists
         .values()
@@ -101,7 +109,10 @@ static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
         .map(|word| fold(word.trim_matches(['=', '*'])));
     Vocabulary {
         words: words.collect(),
-        phrases: lists.iter().flat_map(|(tag, list)| list.iter().map(|phrase| (*tag, Pattern::new(phrase)))).collect(),
+        phrases: lists
+            .iter()
+            .flat_map(|(tag, list)| list.iter().map(|phrase| (*tag, Pattern::new(phrase))))
+            .collect(),
     }
 });
 
@@ -114,7 +125,9 @@ pub(crate) fn lexemes(text: &str, instruments: &[Instrument]) -> Vec<Lexeme> {
     }
     let names: Vec<(Lex, Pattern)> = instruments.iter().flat_map(names).collect();
     let mut meanings = meanings(&tokens, &names);
-    let misspelt: Vec<usize> = (0..tokens.len()).filter(|&at| is_unexplained(at, &tokens, &meanings)).collect();
+    let misspelt: Vec<usize> = (0..tokens.len())
+        .filter(|&at| is_unexplained(at, &tokens, &meanings))
+        .collect();
     for &at in &misspelt {
         tokens[at].word = corrected(&tokens[at].word, &names, instruments).unwrap_or_else(|| tokens[at].word.clone());
     }
@@ -129,7 +142,10 @@ pub(crate) fn lexemes(text: &str, instruments: &[Instrument]) -> Vec<Lexeme> {
         }
         let number = spelt_number(&tokens[at..])
             .map(|(number, length)| (Lex::Number(number), (at..at + length).collect::<Vec<_>>()));
-        let phrase = meanings[at].iter().find(|(_, words)| words.iter().all(|word| !taken[*word])).cloned();
+        let phrase = meanings[at]
+            .iter()
+            .find(|(_, words)| words.iter().all(|word| !taken[*word]))
+            .cloned();
         let (lex, words) = match (number, phrase) {
             (Some(number), Some(phrase)) if phrase.1.len() <= number.1.len() && !is_pronoun(at, &tokens) => number,
             (_, Some(phrase)) => phrase,
@@ -151,7 +167,11 @@ pub(crate) fn lexemes(text: &str, instruments: &[Instrument]) -> Vec<Lexeme> {
             (None, None) => (tokens[at].lex.clone().unwrap_or(Lex::Unknown), vec![at]),
         };
         words.iter().for_each(|word| taken[*word] = true);
-        let text = words.iter().map(|word| tokens[*word].word.form.as_str()).collect::<Vec<_>>().join(" ");
+        let text = words
+            .iter()
+            .map(|word| tokens[*word].word.form.as_str())
+            .collect::<Vec<_>>()
+            .join(" ");
         match lex {
             Lex::Tag(Tag::Filler) => after = text,
             // «ок, а по годам»: an «а» that opens a clause goes on from the last question.
@@ -160,9 +180,17 @@ pub(crate) fn lexemes(text: &str, instruments: &[Instrument]) -> Vec<Lexeme> {
                     .iter()
                     .all(|earlier: &Lexeme| matches!(earlier.lex, Lex::Break | Lex::Tag(Tag::Thanks | Tag::Yes))) =>
             {
-                found.push(Lexeme { lex: Lex::Tag(Tag::GoOn), text, after: String::new() })
+                found.push(Lexeme {
+                    lex: Lex::Tag(Tag::GoOn),
+                    text,
+                    after: String::new(),
+                })
             }
-            lex => found.push(Lexeme { lex, text, after: std::mem::take(&mut after) }),
+            lex => found.push(Lexeme {
+                lex,
+                text,
+                after: std::mem::take(&mut after),
+            }),
         }
     }
     found
@@ -186,10 +214,17 @@ fn names(instrument: &Instrument) -> impl Iterator<Item = (Lex, Pattern)> {
             .filter(|_| declines)
             .map(|ending| format!("|={stem}{ending}"));
         let words = name.replace(['.', '_', '-', '='], " ").replace(' ', " =");
-        (Lex::Symbol(instrument.symbol.clone()), Pattern::new(&format!("={words}{}", forms.collect::<String>())))
+        (
+            Lex::Symbol(instrument.symbol.clone()),
+            Pattern::new(&format!("={words}{}", forms.collect::<String>())),
+        )
     });
-    symbols
-        .chain(instrument.sessions.keys().map(|name| (Lex::Session(name.clone()), Pattern::new(&format!("={name}")))))
+    symbols.chain(
+        instrument
+            .sessions
+            .keys()
+            .map(|name| (Lex::Session(name.clone()), Pattern::new(&format!("={name}")))),
+    )
 }
 
 /// For each token, the phrases that start there, the longest first.
@@ -201,11 +236,16 @@ fn meanings(tokens: &[Token], names: &[(Lex, Pattern)]) -> Vec<Vec<(Lex, Vec<usi
         .chain(VOCABULARY.phrases.iter().map(|(tag, pattern)| (lex_of(*tag), pattern)));
     let mut meanings = vec![Vec::new(); tokens.len()];
     for (lex, pattern) in phrases {
-        for matched in pattern.matches(&words).filter(|matched| tokens[matched[0]].lex.is_none()) {
+        for matched in pattern
+            .matches(&words)
+            .filter(|matched| tokens[matched[0]].lex.is_none())
+        {
             meanings[matched[0]].push((lex.clone(), matched));
         }
     }
-    meanings.iter_mut().for_each(|list| list.sort_by_key(|(_, matched)| std::cmp::Reverse(matched.len())));
+    meanings
+        .iter_mut()
+        .for_each(|list| list.sort_by_key(|(_, matched)| std::cmp::Reverse(matched.len())));
     meanings
 }
 
@@ -232,20 +272,45 @@ fn is_unexplained(at: usize, tokens: &[Token], meanings: &[Vec<(Lex, Vec<usize>)
 
 /// A word that no dictionary has, replaced by one of ours that is a slip away.
 fn corrected(word: &Word, names: &[(Lex, Pattern)], instruments: &[Instrument]) -> Option<Word> {
-    let is_ours = |word: &Word| word.lemmas.iter().chain([&word.form]).any(|form| VOCABULARY.words.contains(form));
+    let is_ours = |word: &Word| {
+        word.lemmas
+            .iter()
+            .chain([&word.form])
+            .any(|form| VOCABULARY.words.contains(form))
+    };
     let alone = |word: &Word| {
-        meanings(&[Token { word: word.clone(), lex: None }], names).remove(0).first().map(|(lex, _)| lex.clone())
+        meanings(
+            &[Token {
+                word: word.clone(),
+                lex: None,
+            }],
+            names,
+        )
+        .remove(0)
+        .first()
+        .map(|(lex, _)| lex.clone())
     };
     let mut candidates: Vec<Word> = corrections(&word.form).into_iter().filter(is_ours).collect();
-    let listed = VOCABULARY.words.iter().chain(instruments.iter().flat_map(|instrument| &instrument.aliases));
+    let listed = VOCABULARY
+        .words
+        .iter()
+        .chain(instruments.iter().flat_map(|instrument| &instrument.aliases));
     candidates.extend(
         listed
-            .filter(|listed| word.lemmas.iter().chain([&word.form]).any(|form| is_typo_of(form, listed)))
+            .filter(|listed| {
+                word.lemmas
+                    .iter()
+                    .chain([&word.form])
+                    .any(|form| is_typo_of(form, listed))
+            })
             .map(|listed| Word::new(listed)),
     );
     // Taking a meaningful word for a filler would drop it in silence, so a filler is the last resort, and needs a long word.
     candidates.retain(|candidate| word.form.chars().count() >= 6 || alone(candidate) != Some(Lex::Tag(Tag::Filler)));
     candidates.into_iter().min_by_key(|candidate| {
-        matches!(alone(candidate), None | Some(Lex::Tag(Tag::Filler | Tag::Beyond | Tag::Advice)))
+        matches!(
+            alone(candidate),
+            None | Some(Lex::Tag(Tag::Filler | Tag::Beyond | Tag::Advice))
+        )
     })
 }

@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use sufler_domain::market::{Condition, Grouping, Hours, Metric, Order};
+use sufler_bars::{Condition, Grouping, Hours, Metric, Order};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -80,8 +80,15 @@ pub(crate) enum Event {
 }
 
 impl Weekday {
-    pub(crate) const ALL: [Self; 7] =
-        [Self::Monday, Self::Tuesday, Self::Wednesday, Self::Thursday, Self::Friday, Self::Saturday, Self::Sunday];
+    pub(crate) const ALL: [Self; 7] = [
+        Self::Monday,
+        Self::Tuesday,
+        Self::Wednesday,
+        Self::Thursday,
+        Self::Friday,
+        Self::Saturday,
+        Self::Sunday,
+    ];
 
     pub(crate) fn key(self) -> String {
         format!("{self:?}").to_lowercase()
@@ -120,7 +127,10 @@ impl What {
 impl Period {
     pub(crate) fn year(year: i16) -> Option<Self> {
         let start = Date::new(year, 1, 1).ok()?;
-        Some(Self { start: Some(start), end: Some(start.last_of_year()) })
+        Some(Self {
+            start: Some(start),
+            end: Some(start.last_of_year()),
+        })
     }
 
     /// The one year that it lies in.
@@ -154,9 +164,17 @@ impl ParsedQuery {
 
     /// The figure that the rows are chiefly about.
     pub(crate) fn main_field(&self) -> Metric {
-        let tested =
-            self.filters.conditions.first().map(|condition| condition.field).filter(|_| self.what == What::Days);
-        self.order_by.map(|order| day_field(order.metric)).or(self.what.field()).or(tested).unwrap_or(Metric::Range)
+        let tested = self
+            .filters
+            .conditions
+            .first()
+            .map(|condition| condition.field)
+            .filter(|_| self.what == What::Days);
+        self.order_by
+            .map(|order| day_field(order.metric))
+            .or(self.what.field())
+            .or(tested)
+            .unwrap_or(Metric::Range)
     }
 
     /// One spelling for queries that mean the same.
@@ -168,7 +186,10 @@ impl ParsedQuery {
             self.items.clear();
         }
         self.period.take_if(|period| *period == Period::default());
-        self.order_by = self.order_by.map(|order| Order { metric: self.metric(order.metric), ..order });
+        self.order_by = self.order_by.map(|order| Order {
+            metric: self.metric(order.metric),
+            ..order
+        });
         self.filters.weekdays.sort();
         self.filters.weekdays.dedup();
         self.filters.months.sort_unstable();

@@ -2,14 +2,13 @@
 
 use jiff::civil::Date;
 use serde_json::Value;
-use sufler_domain::{
-    Column, Table,
-    market::{Coverage, Grouping, Hours, Metric, Row},
-};
+use sufler_bars::{Coverage, Grouping, Hours, Metric, Row};
+use sufler_domain::{Column, Table, message};
 use sufler_lang::Language;
 
 use crate::{
-    cautions::{CAUTIONS, cautions},
+    MESSAGES,
+    cautions::cautions,
     composer::Leg,
     query::{ParsedQuery, What},
     restate::{changes, date, key, restate},
@@ -63,7 +62,11 @@ pub(crate) fn figure(column: &str, value: f64, language: Language) -> String {
     } else {
         ""
     };
-    let point = if fraction.is_empty() { "" } else { language.say(",", ".") };
+    let point = if fraction.is_empty() {
+        ""
+    } else {
+        language.say(",", ".")
+    };
     format!(
         "{sign}{}{point}{fraction}{}",
         groups.join(language.say("\u{a0}", ",")),
@@ -86,15 +89,23 @@ impl Responder<'_> {
 
     /// The column that the question is about.
     pub(crate) fn main_column(&self) -> &'static str {
-        if self.query.what.is_event_time() { "share_pct" } else { self.query.metric(self.query.main_field()).column() }
+        if self.query.what.is_event_time() {
+            "share_pct"
+        } else {
+            self.query.metric(self.query.main_field()).column()
+        }
     }
 
     /// The query, and how it differs from the last one.
     pub(crate) fn heading(&self, previous: Option<&ParsedQuery>) -> String {
         let mut heading = format!("**{}**", restate(self.query, self.language));
-        let (added, removed) =
-            previous.map(|previous| changes(previous, self.query, self.language)).unwrap_or_default();
-        let lists = [(self.language.say("Теперь", "Now"), added), (self.language.say("Было", "Was"), removed)];
+        let (added, removed) = previous
+            .map(|previous| changes(previous, self.query, self.language))
+            .unwrap_or_default();
+        let lists = [
+            (self.language.say("Теперь", "Now"), added),
+            (self.language.say("Было", "Was"), removed),
+        ];
         let said: Vec<_> = lists
             .iter()
             .filter(|(_, parts)| !parts.is_empty())
@@ -110,9 +121,19 @@ impl Responder<'_> {
     pub(crate) fn body(&self) -> String {
         let (language, count) = (self.language, self.rows.len());
         match count {
-            0 => language.say("Под эти условия не подошёл ни один день.", "No day meets these conditions.").into(),
+            0 => language
+                .say(
+                    "Под эти условия не подошёл ни один день.",
+                    "No day meets these conditions.",
+                )
+                .into(),
             _ if self.query.what.is_event_time() => self.extremes().unwrap_or_default(),
-            1..=PREVIEW_ROWS => self.rows.iter().map(|row| self.line(row)).collect::<Vec<_>>().join("\n"),
+            1..=PREVIEW_ROWS => self
+                .rows
+                .iter()
+                .map(|row| self.line(row))
+                .collect::<Vec<_>>()
+                .join("\n"),
             _ if self.query.what == What::Days => language.say(
                 format!("Найдено дней: {count}. Они в таблице."),
                 format!("{count} days were found. They are in the table."),
@@ -130,18 +151,37 @@ impl Responder<'_> {
             What::Volatility => &["median_range", "count"],
             What::Volume => &["count"],
             What::Change => &["total_change_pct", "avg_change_pct", "up_pct", "count"],
-            _ => &["avg_range", "median_range", "total_change_pct", "avg_change_pct", "up_pct", "avg_volume", "count"],
+            _ => &[
+                "avg_range",
+                "median_range",
+                "total_change_pct",
+                "avg_change_pct",
+                "up_pct",
+                "avg_volume",
+                "count",
+            ],
         };
         // From the first open to the last close, it would take in all that the filters have left out.
         let is_unbroken = self.legs.iter().all(|leg| leg.plan.is_unbroken());
         let is_ranked_by = self.query.order_by.is_some() && self.main_column() == "total_change_pct";
         let tells_total = row.contains_key(Metric::TotalChangePct.column()) && (is_unbroken || is_ranked_by);
-        let others = others.iter().copied().filter(|column| tells_total || *column != "total_change_pct");
-        let main = if self.query.what == What::Change && tells_total { "total_change_pct" } else { self.main_column() };
+        let others = others
+            .iter()
+            .copied()
+            .filter(|column| tells_total || *column != "total_change_pct");
+        let main = if self.query.what == What::Change && tells_total {
+            "total_change_pct"
+        } else {
+            self.main_column()
+        };
         let columns = [main].into_iter().chain(others.filter(|column| *column != main));
         let facts: Vec<_> = columns
             .filter_map(|column| {
-                Some(format!("{} {}", self.label(column), figure(column, value(row, column)?, self.language)))
+                Some(format!(
+                    "{} {}",
+                    self.label(column),
+                    figure(column, value(row, column)?, self.language)
+                ))
             })
             .collect();
         format!("- **{}**: {}", key(text(row, "key"), self.language), facts.join("; "))
@@ -155,14 +195,20 @@ impl Responder<'_> {
             })
         };
         let (usual, own) = (best("count", 1.0)?, best("extreme", if is_high { 1.0 } else { -1.0 })?);
-        let (hour, share) = (text(usual, "key"), figure("share_pct", value(usual, "share_pct")?, language));
+        let (hour, share) = (
+            text(usual, "key"),
+            figure("share_pct", value(usual, "share_pct")?, language),
+        );
         let (price, day, time) = (
             figure("extreme", value(own, "extreme")?, language),
             key(text(own, "extreme_date"), language),
             text(own, "extreme_time"),
         );
-        let name =
-            if is_high { language.say("Максимум", "high") } else { language.say("Минимум", "low") };
+        let name = if is_high {
+            language.say("Максимум", "high")
+        } else {
+            language.say("Минимум", "low")
+        };
         Some(language.say(
             format!("{name} дня чаще всего приходится на {hour}:00–{hour}:59: так было в {share} дней. {name} всего периода — {price}, торговый день {day}, бар {time}."),
             format!("The day's {name} most often comes at {hour}:00–{hour}:59: on {share} of days. The whole period's {name} was {price}, on trading day {day}, in the {time} bar."),
@@ -175,18 +221,16 @@ impl Responder<'_> {
         let mut hours: Vec<String> = Vec::new();
         for Leg { series, plan, .. } in self.legs {
             let written = |stretches: &[std::ops::Range<u16>]| {
-                let hours = stretches
-                    .iter()
-                    .map(|part| Hours { start: plan.day.clock(part.start), end: plan.day.clock(part.end) });
+                let hours = stretches.iter().map(|part| Hours {
+                    start: plan.day.clock(part.start),
+                    end: plan.day.clock(part.end),
+                });
                 hours.map(|hours| hours.to_string()).collect::<Vec<_>>().join(", ")
             };
             let mut stretches = vec![written(&plan.stretches)];
             for (since, later) in &plan.later_stretches {
-                stretches.push(CAUTIONS.say(
-                    language,
-                    "later_hours",
-                    &[("since", &date(*since, language)), ("hours", &written(later))],
-                ));
+                let since = date(*since, language);
+                stretches.push(message!(MESSAGES, "later_hours", since, hours = written(later)).text(language));
             }
             let zone = series
                 .instrument
@@ -207,13 +251,26 @@ impl Responder<'_> {
                 language.say("торговых дней:", "trading days:"),
                 coverage.days
             )),
-            None => notes.extend(loaded().map(|part| part.first).min().zip(loaded().map(|part| part.last).max()).map(
-                |(first, last)| format!("{} {}.", language.say("Загружены даты:", "Loaded dates:"), span(first, last)),
-            )),
+            None => notes.extend(
+                loaded()
+                    .map(|part| part.first)
+                    .min()
+                    .zip(loaded().map(|part| part.last).max())
+                    .map(|(first, last)| {
+                        format!(
+                            "{} {}.",
+                            language.say("Загружены даты:", "Loaded dates:"),
+                            span(first, last)
+                        )
+                    }),
+            ),
         }
         let (incomplete, holes) = (coverage.incomplete, coverage.holes);
         notes.extend((incomplete > 0).then(|| {
-            language.say(format!("Из них неполных: {incomplete}."), format!("{incomplete} of them incomplete."))
+            language.say(
+                format!("Из них неполных: {incomplete}."),
+                format!("{incomplete} of them incomplete."),
+            )
         }));
         notes.extend((holes > 0).then(|| {
             language.say(
@@ -221,7 +278,11 @@ impl Responder<'_> {
                 format!("Holes of five days or more in the data: {holes}."),
             )
         }));
-        notes.extend(cautions(&self.legs.iter().map(|leg| leg.series).collect::<Vec<_>>(), coverage, language));
+        notes.extend(cautions(
+            &self.legs.iter().map(|leg| leg.series).collect::<Vec<_>>(),
+            coverage,
+            language,
+        ));
         if self.legs.iter().any(|leg| leg.series.synthetic) {
             notes.push(
                 language
@@ -238,7 +299,11 @@ impl Responder<'_> {
     pub(crate) fn table(&self) -> Table {
         let names: Vec<&String> = self.rows.first().into_iter().flat_map(Row::keys).collect();
         let column = |name: &&String| {
-            let label = if *name == "key" { self.language.say("группа", "group") } else { self.label(name) };
+            let label = if *name == "key" {
+                self.language.say("группа", "group")
+            } else {
+                self.label(name)
+            };
             Column {
                 key: (*name).clone(),
                 label: format!("{label}{}", if name.ends_with("_pct") { ", %" } else { "" }),
@@ -254,10 +319,17 @@ impl Responder<'_> {
     pub(crate) fn next_steps(&self) -> Vec<String> {
         let (query, language) = (self.query, self.language);
         let steps = [
-            (!query.what.is_event_time() && query.top_n.is_none_or(|count| count > PREVIEW_ROWS), "Топ 5", "Top 5"),
+            (
+                !query.what.is_event_time() && query.top_n.is_none_or(|count| count > PREVIEW_ROWS),
+                "Топ 5",
+                "Top 5",
+            ),
             (
                 query.filters.session.is_none()
-                    && self.legs.iter().all(|leg| leg.series.instrument.sessions.contains_key("RTH")),
+                    && self
+                        .legs
+                        .iter()
+                        .all(|leg| leg.series.instrument.sessions.contains_key("RTH")),
                 "Только RTH",
                 "RTH only",
             ),

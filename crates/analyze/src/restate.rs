@@ -1,10 +1,8 @@
 //! A query in words. The grammar reads them back to the same query, so a restatement can be offered as a choice.
 
 use jiff::civil::Date;
-use sufler_domain::{
-    Chip,
-    market::{Direction, Metric},
-};
+use sufler_bars::{Direction, Metric};
+use sufler_domain::Chip;
 use sufler_lang::Language;
 
 use crate::query::{Event, ParsedQuery, Period, Weekday, What, day_field};
@@ -33,9 +31,16 @@ pub(crate) fn chips(query: &ParsedQuery, language: Language) -> Vec<Chip> {
     };
     let conditions =
         (0..query.filters.conditions.len()).map(|index| without(&|query| _ = query.filters.conditions.remove(index)));
-    let lessers: Vec<_> = removals.iter().map(|remove| without(remove)).chain(conditions).collect();
+    let lessers: Vec<_> = removals
+        .iter()
+        .map(|remove| without(remove))
+        .chain(conditions)
+        .collect();
     let chip = |label: String| {
-        let lesser = lessers.iter().filter(|lesser| !lesser.contains(&label)).max_by_key(|lesser| lesser.len());
+        let lesser = lessers
+            .iter()
+            .filter(|lesser| !lesser.contains(&label))
+            .max_by_key(|lesser| lesser.len());
         Chip {
             remove: lesser.map(|parts| format!("{}: {}", language.say("Заново", "From scratch"), parts.join(", "))),
             label,
@@ -52,7 +57,10 @@ pub(crate) fn changes(old: &ParsedQuery, new: &ParsedQuery, language: Language) 
 }
 
 fn parts(query: &ParsedQuery, language: Language) -> Vec<String> {
-    let (say, filters) = (|ru: &'static str, en: &'static str| language.say(ru, en), &query.filters);
+    let (say, filters) = (
+        |ru: &'static str, en: &'static str| language.say(ru, en),
+        &query.filters,
+    );
     let list = |items: Vec<String>| items.join(say(" и ", " and "));
     let subject = match query.what {
         What::Volatility => say("Волатильность", "Volatility").into(),
@@ -71,30 +79,69 @@ fn parts(query: &ParsedQuery, language: Language) -> Vec<String> {
     let mut parts = vec![subject];
     parts.extend(query.symbol.clone().filter(|symbol| !query.items.contains(symbol)));
     parts.extend(query.group_by.map(|unit| {
-        let russian = ["по часам", "по дням", "по дням недели", "по неделям", "по месяцам", "по кварталам", "по годам"];
+        let russian = [
+            "по часам",
+            "по дням",
+            "по дням недели",
+            "по неделям",
+            "по месяцам",
+            "по кварталам",
+            "по годам",
+        ];
         say(
             russian[unit as usize],
-            ["by hour", "by day", "by weekday", "by week", "by month", "by quarter", "by year"][unit as usize],
+            [
+                "by hour",
+                "by day",
+                "by weekday",
+                "by week",
+                "by month",
+                "by quarter",
+                "by year",
+            ][unit as usize],
         )
         .into()
     }));
     parts.extend(query.period.map(|period| self::period(period, language)));
-    parts
-        .extend(filters.session.as_ref().map(|name| language.say(format!("сессия {name}"), format!("{name} session"))));
     parts.extend(
-        filters.time.map(|time| format!("{} {} {} {}", say("с", "from"), time.start, say("до", "to"), time.end)),
+        filters
+            .session
+            .as_ref()
+            .map(|name| language.say(format!("сессия {name}"), format!("{name} session"))),
+    );
+    parts.extend(
+        filters
+            .time
+            .map(|time| format!("{} {} {} {}", say("с", "from"), time.start, say("до", "to"), time.end)),
     );
     let only = |items: Vec<String>| (!items.is_empty()).then(|| format!("{} {}", say("только", "only"), list(items)));
-    parts.extend(only(filters.weekdays.iter().map(|day| key(&day.key(), language)).collect()));
-    parts.extend(only(filters.months.iter().map(|number| month(*number, language).into()).collect()));
+    parts.extend(only(
+        filters.weekdays.iter().map(|day| key(&day.key(), language)).collect(),
+    ));
+    parts.extend(only(
+        filters
+            .months
+            .iter()
+            .map(|number| month(*number, language).into())
+            .collect(),
+    ));
     parts.extend(filters.event.map(|event| match event {
         Event::Opex => say("в дни экспирации", "on opex days").into(),
         Event::QuadWitching => say("в дни квартальной экспирации", "on quad witching days").into(),
     }));
     for condition in &filters.conditions {
         let name = figure(condition.field, language)[0];
-        let unit = if matches!(condition.field, Metric::ChangePct | Metric::GapPct) { "%" } else { "" };
-        parts.push(format!("{} {name} {} {}{unit}", say("где", "where"), condition.op.sign(), condition.value));
+        let unit = if matches!(condition.field, Metric::ChangePct | Metric::GapPct) {
+            "%"
+        } else {
+            ""
+        };
+        parts.push(format!(
+            "{} {name} {} {}{unit}",
+            say("где", "where"),
+            condition.op.sign(),
+            condition.value
+        ));
     }
     parts.extend(query.order_by.map(|order| {
         let direction = if order.dir == Direction::Desc {
@@ -102,7 +149,11 @@ fn parts(query: &ParsedQuery, language: Language) -> Vec<String> {
         } else {
             say("по возрастанию", "ascending")
         };
-        format!("{} {} {direction}", say("сортировка по", "sorted by"), figure(order.metric, language)[1])
+        format!(
+            "{} {} {direction}",
+            say("сортировка по", "sorted by"),
+            figure(order.metric, language)[1]
+        )
     }));
     parts.extend(query.top_n.map(|count| format!("{} {count}", say("топ", "top"))));
     parts
@@ -119,8 +170,15 @@ fn figure(metric: Metric, language: Language) -> [&'static str; 2] {
 }
 
 fn period(period: Period, language: Language) -> String {
-    let (from, to) = (period.start.map(|day| date(day, language)), period.end.map(|day| date(day, language)));
-    match (period.only_year().filter(|year| Period::year(*year) == Some(period)), from, to) {
+    let (from, to) = (
+        period.start.map(|day| date(day, language)),
+        period.end.map(|day| date(day, language)),
+    );
+    match (
+        period.only_year().filter(|year| Period::year(*year) == Some(period)),
+        from,
+        to,
+    ) {
         (Some(year), ..) => language.say(format!("за {year} год"), format!("in {year}")),
         (_, Some(from), Some(to)) if from == to => format!("{} {from}", language.say("за", "on")),
         (_, Some(from), Some(to)) => language.say(format!("с {from} по {to}"), format!("from {from} to {to}")),
@@ -136,7 +194,11 @@ pub(crate) fn date(day: Date, language: Language) -> String {
 fn month(number: usize, language: Language) -> &'static str {
     let russian = "январь февраль март апрель май июнь июль август сентябрь октябрь ноябрь декабрь";
     let english = "January February March April May June July August September October November December";
-    language.say(russian, english).split(' ').nth(number.wrapping_sub(1)).unwrap_or("?")
+    language
+        .say(russian, english)
+        .split(' ')
+        .nth(number.wrapping_sub(1))
+        .unwrap_or("?")
 }
 
 /// A row's key as a person would say it.
@@ -144,9 +206,20 @@ pub(crate) fn key(key: &str, language: Language) -> String {
     if let Some((item, group)) = key.split_once(" · ") {
         return format!("{} · {}", self::key(item, language), self::key(group, language));
     }
-    let russian = ["понедельник", "вторник", "среда", "четверг", "пятница", "суббота", "воскресенье"];
-    match (Weekday::of(key), key.parse::<Date>(), key.split_once('-').map(|(year, rest)| (year, rest.parse::<usize>())))
-    {
+    let russian = [
+        "понедельник",
+        "вторник",
+        "среда",
+        "четверг",
+        "пятница",
+        "суббота",
+        "воскресенье",
+    ];
+    match (
+        Weekday::of(key),
+        key.parse::<Date>(),
+        key.split_once('-').map(|(year, rest)| (year, rest.parse::<usize>())),
+    ) {
         (Some(day), ..) => language.say(russian[day as usize].into(), format!("{day:?}")),
         (_, Ok(day), _) => date(day, language),
         (_, _, Some((year, Ok(number)))) => format!("{} {year}", month(number, language)),

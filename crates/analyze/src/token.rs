@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use jiff::civil::Date;
 use regex::Regex;
-use sufler_domain::market::{Clock, Comparison};
+use sufler_bars::{Clock, Comparison};
 use sufler_lang::{Word, fold, leading_number, respell};
 
 use crate::lexeme::{Lex, Number, Tag};
@@ -43,9 +43,16 @@ pub(crate) fn tokens(text: &str) -> Vec<Token> {
         if word.form.is_ascii() {
             word.lemmas = vec![word.form.clone()];
         }
-        let mut push = |lex| tokens.push(Token { word: word.clone(), lex });
+        let mut push = |lex| {
+            tokens.push(Token {
+                word: word.clone(),
+                lex,
+            })
+        };
         let numbers = |text: &str| -> Vec<i16> {
-            text.split(|c: char| !c.is_ascii_digit()).filter_map(|part| part.parse().ok()).collect()
+            text.split(|c: char| !c.is_ascii_digit())
+                .filter_map(|part| part.parse().ok())
+                .collect()
         };
         if let Some(date) = part("date") {
             push(Some(read_date(&numbers(date), date.contains('/'), &text)));
@@ -53,11 +60,20 @@ pub(crate) fn tokens(text: &str) -> Vec<Token> {
             push(Some(Lex::Month(a.min(b) as i8)));
             push(Some(Lex::Number(Number::plain(a.max(b).into()))));
         } else if let [hour, minute] = numbers(part("clock").unwrap_or_default())[..] {
-            push(Some(Clock::try_from(format!("{hour}:{minute}")).map_or(Lex::Impossible, Lex::Clock)));
+            push(Some(
+                Clock::try_from(format!("{hour}:{minute}")).map_or(Lex::Impossible, Lex::Clock),
+            ));
             at = whole.start() + whole.as_str().trim_end_matches(|c: char| !c.is_ascii_digit()).len();
         } else if let [number] = numbers(part("part").unwrap_or_default())[..] {
-            push(Some(Lex::Number(Number { ordinal: true, ..Number::plain(number.into()) })));
-            push(Some(Lex::Tag(if whole.as_str().contains('h') { Tag::Half } else { Tag::Quarter })));
+            push(Some(Lex::Number(Number {
+                ordinal: true,
+                ..Number::plain(number.into())
+            })));
+            push(Some(Lex::Tag(if whole.as_str().contains('h') {
+                Tag::Half
+            } else {
+                Tag::Quarter
+            })));
         } else if let Some(number) = part("number") {
             push(Some(read_number(number, part("suffix"))));
         } else if let Some(sign) = part("sign") {
@@ -72,11 +88,13 @@ pub(crate) fn tokens(text: &str) -> Vec<Token> {
                 }))),
                 "%" => push(Some(Lex::Tag(Tag::Percent))),
                 "+" if glued(before) || before == Some('%') => push(Some(Lex::Tag(Tag::OrMore))),
-                "+" => push(Some(Lex::Tag(if glued(after) && after.is_some_and(|c| c.is_ascii_digit()) {
-                    Tag::Up
-                } else {
-                    Tag::Add
-                }))),
+                "+" => push(Some(Lex::Tag(
+                    if glued(after) && after.is_some_and(|c| c.is_ascii_digit()) {
+                        Tag::Up
+                    } else {
+                        Tag::Add
+                    },
+                ))),
                 "&" | "/" => push(Some(Lex::Tag(Tag::And))),
                 "-" | "−" if !glued(before) && after.is_some_and(|c| c.is_ascii_digit()) => push(Some(Lex::Minus)),
                 // «нью-йорк» and «топ-5» are phrases of two words; «пн-ср» is a range.
@@ -86,7 +104,10 @@ pub(crate) fn tokens(text: &str) -> Vec<Token> {
                 "-" | "−" | "–" | "—" | ".." => push(Some(Lex::Dash)),
                 "." if before.is_some_and(char::is_alphabetic)
                     && tokens.last().is_some_and(|last| last.word.form.chars().count() <= 4) => {}
-                _ => tokens.push(Token { word: Word::new(sign), lex: Some(Lex::Break) }),
+                _ => tokens.push(Token {
+                    word: Word::new(sign),
+                    lex: Some(Lex::Break),
+                }),
             }
         } else {
             push(None);
@@ -108,8 +129,13 @@ fn read_date(parts: &[i16], slashes: bool, message: &str) -> Lex {
 
 fn read_number(written: &str, suffix: Option<&str>) -> Lex {
     let digits = written.trim_start_matches('\'');
-    let grouped = digits.rsplit_once(',').is_some_and(|(head, tail)| tail.len() == 3 && head != "0");
-    let Ok(value) = digits.replace([' ', '\u{a0}'], "").replace(',', if grouped { "" } else { "." }).parse::<f64>()
+    let grouped = digits
+        .rsplit_once(',')
+        .is_some_and(|(head, tail)| tail.len() == 3 && head != "0");
+    let Ok(value) = digits
+        .replace([' ', '\u{a0}'], "")
+        .replace(',', if grouped { "" } else { "." })
+        .parse::<f64>()
     else {
         return Lex::Impossible;
     };
@@ -125,14 +151,21 @@ fn read_number(written: &str, suffix: Option<&str>) -> Lex {
         .split_once('.')
         .filter(|(_, tail)| tail.len() == 2)
         .and_then(|(head, tail)| head.parse().ok().zip(tail.parse().ok()));
-    Lex::Number(Number { value: value * scale, ordinal, dotted })
+    Lex::Number(Number {
+        value: value * scale,
+        ordinal,
+        dotted,
+    })
 }
 
 /// The number that these tokens start with, in words or with a word for its scale, and how many tokens it takes.
 pub(crate) fn spelt_number(tokens: &[Token]) -> Option<(Number, usize)> {
     let word = |(index, token): (usize, &Token)| match token.lex {
         None => Some(token.word.clone()),
-        Some(Lex::Number(number)) if index == 0 => Some(Word { form: number.value.to_string(), ..token.word.clone() }),
+        Some(Lex::Number(number)) if index == 0 => Some(Word {
+            form: number.value.to_string(),
+            ..token.word.clone()
+        }),
         Some(_) => None,
     };
     let words: Vec<Word> = tokens.iter().take(8).enumerate().map_while(word).collect();
@@ -141,5 +174,12 @@ pub(crate) fn spelt_number(tokens: &[Token]) -> Option<(Number, usize)> {
     let ordinal = ["ый", "ой", "ий"].iter().any(|ending| last.lemma().ends_with(ending))
         || ["first", "second", "third"].contains(&&*last.form)
         || last.form.ends_with("th");
-    Some((Number { value, ordinal, dotted: None }, taken))
+    Some((
+        Number {
+            value,
+            ordinal,
+            dotted: None,
+        },
+        taken,
+    ))
 }

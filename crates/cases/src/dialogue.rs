@@ -1,11 +1,12 @@
 //! Fixed messages, each with what its reply must be.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 use sufler_domain::{ChatId, Result, Role};
-use sufler_engine::Engine;
+use sufler_engine::{
+    Caller, Services,
+    api::{DocumentOwner, MessageQuery, MessageView},
+};
 
 use crate::{Miss, Played, Stage, holds, query::is_meant};
 
@@ -77,37 +78,90 @@ impl Dialogue {
             let turn = stage.say(&line.say, &line.select).await?;
             let miss = line.expect.miss(&turn.output, &offered);
             offered = turn.output["offered_topic"].clone();
-            played.push(Played { case: self.id.clone(), miss, expect: line.expect, ..turn });
+            played.push(Played {
+                case: self.id.clone(),
+                miss,
+                expect: line.expect,
+                ..turn
+            });
         }
         Ok(played)
     }
 
-    /// A real chat's active branch as a case in JSON, which expects what its replies were.
-    pub async fn record(engine: &Arc<Engine>, chat: ChatId) -> Result<Value> {
-        let assistant = engine.assistant(&engine.chat(chat.clone()).await?.0.assistant)?;
-        let (_, messages) = engine.messages(chat.clone(), None, usize::MAX, usize::MAX).await?;
+    /// Writes a real chat's active branch as a case in JSON, which expects what its replies were.
+    pub async fn record(services: &Services, chat: ChatId) -> Result<Value> {
+        let assistant = services.chats.get(&Caller::Owner, chat.clone()).await?.chat.assistant;
+        let documents = services
+            .documents
+            .list(&Caller::Owner, &DocumentOwner::Assistant(assistant))
+            .await?
+            .documents;
         let mut turns = Vec::new();
-        for pair in messages.windows(2).filter(|pair| pair[0].role == Role::User) {
-            let reply = pair[1].variants.iter().find(|variant| variant.id == pair[1].selected_variant_id);
-            let Some((run, content)) = reply.and_then(|reply| reply.run_id.clone().zip(reply.content.as_ref())) else {
+        for pair in all_messages(services, &chat)
+            .await?
+            .windows(2)
+            .filter(|pair| pair[0].role == Role::User)
+        {
+            let Some(reply) = pair[1]
+                .variants
+                .iter()
+                .find(|variant| variant.id == pair[1].selected_variant_id)
+            else {
                 continue;
             };
-            let (output, selected) =
-                (json!(content.output), engine.store().read(move |db| db.run(&run)).await?.selected);
+            let (Some(run), Some(output)) = (&reply.run_id, &reply.output) else {
+                continue;
+            };
+            let output = json!(output);
             let query = Some(&output["parsed_query"]).filter(|_| output["outcome"] == "data");
-            let mut expect = json!({"skill": content.skill, "outcome": output["outcome"], "document": output["citations"][0]["document"], "query": query});
-            expect.as_object_mut().into_iter().for_each(|expect| expect.retain(|_, value| !value.is_null()));
-            let select: Vec<_> = selected.iter().filter_map(|id| Some(&assistant.file(id).ok()?.name)).collect();
+            let mut expect = json!({
+                "skill": reply.skill,
+                "outcome": output["outcome"],
+                "document": output["citations"][0]["document"],
+                "query": query,
+            });
+            if let Some(fields) = expect.as_object_mut() {
+                fields.retain(|_, value| !value.is_null());
+            }
+            let report = services.reports.of_run(&Caller::Owner, run.clone()).await?;
+            let selected = report.run.map(|run| run.selected).unwrap_or_default();
+            let select: Vec<_> = documents
+                .iter()
+                .filter(|document| selected.contains(&document.id))
+                .map(|document| &document.name)
+                .collect();
             turns.push(json!({"say": pair[0].text, "select": select, "expect": expect}));
         }
         Ok(json!({"id": chat, "turns": turns}))
     }
 }
 
+async fn all_messages(services: &Services, chat: &ChatId) -> Result<Vec<MessageView>> {
+    let mut messages: Vec<MessageView> = Vec::new();
+    loop {
+        let query = MessageQuery {
+            before: messages.first().map(|first| first.position),
+            ..MessageQuery::default()
+        };
+        let earlier = services
+            .chats
+            .messages(&Caller::Owner, chat.clone(), query)
+            .await?
+            .messages;
+        if earlier.is_empty() {
+            return Ok(messages);
+        }
+        messages.splice(0..0, earlier);
+    }
+}
+
 impl Expect {
     fn miss(&self, output: &Value, offered: &Value) -> Option<Miss> {
-        let (outcome, source, answer) =
-            (&output["outcome"], &output["citations"][0]["document"], output["answer"].as_str().unwrap_or_default());
+        let (outcome, source, answer) = (
+            &output["outcome"],
+            &output["citations"][0]["document"],
+            output["answer"].as_str().unwrap_or_default(),
+        );
         let is_confident = outcome == "answered" || outcome == "data";
         let is_among =
             |value: &Value, allowed: &[String]| allowed.is_empty() || allowed.iter().any(|allowed| value == allowed);
@@ -138,7 +192,9 @@ impl Expect {
         } else if let Some(fact) = self.lacks.iter().find(|fact| holds(answer, fact)) {
             (format!("says «{fact}»"), true)
         } else {
-            let (name, _, actual) = flags.into_iter().find(|(_, expected, actual)| *expected == Some(!actual))?;
+            let (name, _, actual) = flags
+                .into_iter()
+                .find(|(_, expected, actual)| *expected == Some(!actual))?;
             (format!("{name} is {actual}"), false)
         };
         Some(Miss { what, silent })

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use sufler_domain::Result;
 
-use crate::{Miss, Played, Stage, holds};
+use crate::{Miss, Played, Stage, holds, list};
 
 /// A runaway interview is cut off here.
 const MOST_QUESTIONS: usize = 12;
@@ -55,7 +55,11 @@ impl Interview {
                     settled.insert(field.into());
                 }
             }
-            text = replies.iter().map(|reply| reply.trim_end_matches(['.', ' '])).collect::<Vec<_>>().join(". ");
+            text = replies
+                .iter()
+                .map(|reply| reply.trim_end_matches(['.', ' ']))
+                .collect::<Vec<_>>()
+                .join(". ");
             text = if text.is_empty() {
                 "секунду, а что именно нужно указать?".into()
             } else {
@@ -77,7 +81,7 @@ impl Interview {
                 .filter(is_owed)
                 .map(|field| format!("ends without {field}")),
         );
-        let (contract, questions, said) = (stage.paper().await, said.len() - 1, said.join(" / "));
+        let (contract, questions, said) = (stage.contract_text().await, said.len() - 1, said.join(" / "));
         misses.extend(
             self.must_appear
                 .iter()
@@ -86,13 +90,18 @@ impl Interview {
         );
 
         let what = wrong.iter().chain(&misses).cloned().collect::<Vec<_>>().join("; ");
-        let miss = (!what.is_empty()).then_some(Miss { what, silent: !wrong.is_empty() });
-        Ok(Played { case: self.id, said, miss, questions: Some(questions), ..last })
+        let miss = (!what.is_empty()).then_some(Miss {
+            what,
+            silent: !wrong.is_empty(),
+        });
+        Ok(Played {
+            case: self.id,
+            said,
+            miss,
+            questions: Some(questions),
+            ..last
+        })
     }
-}
-
-fn list(value: &Value) -> impl Iterator<Item = &Value> {
-    value.as_array().into_iter().flatten()
 }
 
 fn fields(ids: &Value) -> Fields {

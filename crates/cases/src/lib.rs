@@ -5,19 +5,18 @@ mod interview;
 mod query;
 mod score;
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 pub use dialogue::{Dialogue, Expect};
 use interview::Interview;
 pub use score::Score;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use sufler_domain::{ChatId, ErrorCode, Result};
-use sufler_engine::{Engine, NewMessage, Request, Shelf};
-use sufler_store::Channel;
+use sufler_domain::{ChatId, ErrorCode, Result, message};
+use sufler_engine::{
+    Caller, Services,
+    api::{Channel, NewChat, NewMessage},
+};
 
 #[derive(Debug, Clone)]
 pub enum Case {
@@ -37,7 +36,7 @@ pub struct Played {
     #[serde(skip)]
     pub output: Value,
     #[serde(skip)]
-    pub steps: Vec<Value>,
+    pub steps: Vec<sufler_domain::Step>,
     #[serde(skip)]
     took: Duration,
     #[serde(skip)]
@@ -58,74 +57,121 @@ pub fn parse(text: &str) -> Result<Vec<Case>> {
     struct Cases {
         case: Vec<Value>,
     }
-    let invalid =
-        |cause: String| ErrorCode::InvalidRequest.with(format!("{cause}. docs/improving.md shows the format."));
-    let cases: Vec<Value> = match text.trim_start().starts_with('{') {
-        true => serde_json::Deserializer::from_str(text)
-            .into_iter()
+    let malformed = |cause: String| ErrorCode::InvalidRequest.with(message!("cases_malformed", cause));
+    let written: Vec<Value> = if text.trim_start().starts_with('{') {
+        let lines = serde_json::Deserializer::from_str(text).into_iter();
+        lines
             .collect::<Result<_, _>>()
-            .map_err(|error| invalid(error.to_string()))?,
-        false => toml::from_str::<Cases>(text).map_err(|error| invalid(error.to_string()))?.case,
+            .map_err(|error| malformed(error.to_string()))?
+    } else {
+        toml::from_str::<Cases>(text)
+            .map_err(|error| malformed(error.to_string()))?
+            .case
     };
-    let read = |(number, mut case): (usize, Value)| {
-        case.as_object_mut().map(|case| case.entry("id").or_insert(format!("case {number}").into()));
+    let mut cases = Vec::new();
+    for (number, mut case) in (1_usize..).zip(written) {
+        if let Some(fields) = case.as_object_mut() {
+            fields.entry("id").or_insert(format!("case {number}").into());
+        }
         let read = if case.get("opening").is_some() {
             Interview::deserialize(&case).map(Case::Interview)
         } else {
             Dialogue::deserialize(&case).map(Case::Dialogue)
         };
-        read.map_err(|error| invalid(format!("Case {number}: {error}")))
-    };
-    (1..).zip(cases).map(read).collect()
+        cases.push(read.map_err(|error| {
+            ErrorCode::InvalidRequest.with(message!("case_malformed", number, cause = error.to_string()))
+        })?);
+    }
+    Ok(cases)
 }
 
 impl Case {
-    /// In a chat of its own, which tells no one of its leads and is deleted afterwards.
-    pub async fn play(self, engine: &Arc<Engine>, assistant: &str) -> Result<Vec<Played>> {
-        let stage = Stage { engine, chat: engine.open_chat(assistant, Channel::Eval, None, None).await?.id };
+    /// Plays it in a chat of its own, which tells no one of its leads and is deleted afterwards.
+    pub async fn play(self, services: &Services, assistant: &str) -> Result<Vec<Played>> {
+        let request = NewChat {
+            assistant: assistant.to_owned(),
+            consent_shown: None,
+        };
+        let chat = services.chats.create(&Caller::Owner, Channel::Eval, request).await?.id;
+        let stage = Stage {
+            services,
+            assistant,
+            chat,
+        };
         let played = match self {
             Self::Dialogue(dialogue) => dialogue.play(&stage).await,
             Self::Interview(interview) => interview.play(&stage).await.map(|played| vec![played]),
         };
-        engine.delete_chat(stage.chat).await?;
+        services.chats.delete(&Caller::Owner, stage.chat).await?;
         played
     }
 }
 
 struct Stage<'a> {
-    engine: &'a Arc<Engine>,
+    services: &'a Services,
+    assistant: &'a str,
     chat: ChatId,
 }
 
 impl Stage<'_> {
     /// `selected` has files' names.
     async fn say(&self, text: &str, selected: &[String]) -> Result<Played> {
-        let assistant = self.engine.current(&Shelf::Chat(self.chat.clone())).await?;
-        let ids = selected
-            .iter()
-            .map(|name| assistant.file_named(name).map(|file| file.id.clone()))
-            .collect::<Result<_>>()?;
-        let (message, started) = (
-            NewMessage { text: text.into(), selected_document_ids: Some(ids), ..NewMessage::default() },
-            Instant::now(),
-        );
-        let turn = self.engine.begin(Request::Send(self.chat.clone(), message)).await?.finish().await?;
-        let (took, mut output) = (started.elapsed(), json!(turn.content.output));
-        (output["skill"], output["error"]) = (json!(turn.content.skill), json!(turn.error));
-        let steps = self.engine.store().read(move |db| db.run(&turn.ids.run_id)).await?.steps;
-        Ok(Played { said: text.into(), output, steps, took, ..Played::default() })
+        let mut ids = Vec::new();
+        for name in selected {
+            ids.push(
+                self.services
+                    .documents
+                    .named(&Caller::Owner, self.assistant, name)
+                    .await?
+                    .id,
+            );
+        }
+        let message = NewMessage {
+            selected_document_ids: Some(ids),
+            ..NewMessage::text(text)
+        };
+        let started = Instant::now();
+        let turn = self.services.turns.send(&Caller::Owner, &self.chat, message).await?;
+        let took = started.elapsed();
+        let mut output = json!(turn.content.output);
+        output["skill"] = json!(turn.content.skill);
+        output["error"] = json!(turn.error);
+        let steps = self
+            .services
+            .reports
+            .unredacted_steps(&Caller::Owner, turn.ids.run_id)
+            .await?;
+        Ok(Played {
+            said: text.into(),
+            output,
+            steps,
+            took,
+            ..Played::default()
+        })
     }
 
-    /// All the text of the chat's document; empty if it has none.
-    async fn paper(&self) -> String {
-        let text = |paper: sufler_domain::paper::Paper| {
-            paper.clauses().fold(paper.preamble.text(), |text, (_, clause)| text + &clause.text())
+    /// Gives the preamble and the clauses of the chat's contract. It is empty if the chat has none.
+    async fn contract_text(&self) -> String {
+        let Ok(block) = self
+            .services
+            .chats
+            .latest_skill_block(&Caller::Owner, self.chat.clone(), None)
+            .await
+        else {
+            return String::new();
         };
-        self.engine.paper(self.chat.clone(), None).await.map(text).unwrap_or_default()
+        let contract = Value::Object(block.fields);
+        let clauses = list(&contract["sections"]).flat_map(|section| list(&section["clauses"]));
+        let spans = [&contract["preamble"]].into_iter().chain(clauses).flat_map(list);
+        spans.filter_map(|span| span["text"].as_str()).collect()
     }
 }
 
-/// Whether a text holds a fact, whatever its case, spaces, emphasis and dashes.
+fn list(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
+}
+
+/// Tells whether a text holds a fact, whatever its case, spaces, emphasis and dashes.
 pub fn holds(text: &str, fact: &str) -> bool {
     let plain = |text: &str| {
         sufler_lang::fold(text)

@@ -23,13 +23,28 @@ fn canonical(query: &Value, ordered: bool) -> Value {
         .as_str()
         .map(|metric| metric.trim_start_matches("avg_").trim_start_matches("total_"));
     json!([
-        if lists_days { json!("days") } else { json!([query["what"], query["group_by"]]) },
+        if lists_days {
+            json!("days")
+        } else {
+            json!([query["what"], query["group_by"]])
+        },
         Some(query["symbol"].as_str().unwrap_or("NQ")).filter(|_| !items.contains("\"NQ\"")),
-        [&query["period"]["start"], &query["period"]["end"], &filters["time"], &filters["event"], &query["top_n"]],
+        [
+            &query["period"]["start"],
+            &query["period"]["end"],
+            &filters["time"],
+            &filters["event"],
+            &query["top_n"]
+        ],
         filters["session"].as_str().filter(|session| *session != "ETH"),
         Some(sorted(&filters["weekdays"], Value::to_string)).filter(|days| (1..5).contains(&days.len())),
         sorted(&filters["months"], Value::to_string),
-        sorted(&filters["conditions"], |test| format!("{} {} {:?}", test["field"], test["op"], test["value"].as_f64())),
+        sorted(&filters["conditions"], |test| format!(
+            "{} {} {:?}",
+            test["field"],
+            test["op"],
+            test["value"].as_f64()
+        )),
         ordered.then_some((metric, &query["order_by"]["dir"])),
         items,
     ])

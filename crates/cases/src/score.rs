@@ -35,7 +35,13 @@ impl Score {
 
 impl fmt::Display for Score {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { checks, right, silently_wrong, questions, median } = self;
+        let Self {
+            checks,
+            right,
+            silently_wrong,
+            questions,
+            median,
+        } = self;
         write!(f, "{right:.3} of {checks} right, {silently_wrong:.3} silently wrong")?;
         match questions {
             Some(questions) => write!(f, "; {questions:.2} questions a contract"),
@@ -46,6 +52,12 @@ impl fmt::Display for Score {
 
 impl fmt::Display for Played {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} «{}»: {}", self.case, self.said, self.miss.as_ref().map_or("right", |miss| &miss.what))
+        write!(
+            f,
+            "{} «{}»: {}",
+            self.case,
+            self.said,
+            self.miss.as_ref().map_or("right", |miss| &miss.what)
+        )
     }
 }

@@ -1,32 +1,25 @@
-//! Telegram and webhooks. Everything passes through the store's queue of letters, so a restart loses nothing:
-//! `polling` puts updates in, the `courier` takes letters out, and `conversation` turns one kind into the other.
+//! Telegram and webhooks. Everything passes through the outbox in the database, so a restart loses nothing: `polling`
+//! queues Telegram's updates, `delivery` takes messages out, and `conversation` turns an incoming one into its replies.
 
-mod bot;
 mod conversation;
-mod courier;
+mod delivery;
 mod polling;
 mod presentation;
+mod telegram_api;
 mod webhook;
 
-use std::{
-    sync::{Arc, LazyLock},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
-use sufler_engine::Engine;
-use sufler_lang::{Catalogue, Language};
+use sufler_domain::{Error, Language, Result};
+use sufler_engine::Services;
 use tokio::sync::Notify;
 
-static PHRASES: LazyLock<Catalogue> = LazyLock::new(|| Catalogue::built_in(include_str!("../data/phrases.toml")));
-
-fn language(is_russian: bool) -> Language {
-    if is_russian { Language::Russian } else { Language::English }
-}
+const MAX_BACKOFF_SECONDS: u64 = 300;
 
 /// Works in the background for as long as the runtime lives, and follows changes to the assistants. Of all the servers
 /// on a database one does this at a time, and another takes over when it dies.
-pub fn start(engine: &Arc<Engine>) -> sufler_domain::Result<()> {
-    let (engine, mut lease) = (engine.clone(), engine.store().lease("channels")?);
+pub fn start(services: Arc<Services>) -> Result<()> {
+    let mut lease = services.outbox.lease()?;
     tokio::spawn(async move {
         loop {
             if let Err(error) = lease.gained().await {
@@ -34,42 +27,63 @@ pub fn start(engine: &Arc<Engine>) -> sufler_domain::Result<()> {
                 tokio::time::sleep(backoff(2)).await;
                 continue;
             }
-            let posted = Arc::new(Notify::new());
+            let queued = Arc::new(Notify::new());
             tokio::select! {
                 () = lease.lost() => {}
-                () = polling::supervise(engine.clone(), posted.clone()) => {}
-                () = courier::run(engine.clone(), posted) => {}
+                () = polling::supervise(services.clone(), queued.clone()) => {}
+                () = delivery::run(services.clone(), queued) => {}
             }
         }
     });
     Ok(())
 }
 
-/// Why something was not done.
+/// Why something was not sent or fetched. The causes are for the log and for the list of undelivered alerts.
 #[derive(Debug)]
-enum Setback {
+enum DeliveryError {
     /// It may pass, and the other side may have said when.
-    Later(String, Option<Duration>),
+    Temporary {
+        cause: String,
+        retry_after: Option<Duration>,
+    },
     /// No retry would help.
-    Never(String),
+    Permanent(String),
     /// The Telegram group has become a supergroup, with this id.
-    Moved(i64),
+    ChatMoved(i64),
 }
 
-impl From<sufler_domain::Error> for Setback {
-    fn from(error: sufler_domain::Error) -> Self {
-        Self::Later(error.message, None)
+impl DeliveryError {
+    fn temporary(cause: impl Into<String>) -> Self {
+        Self::Temporary {
+            cause: cause.into(),
+            retry_after: None,
+        }
     }
 }
 
-impl From<reqwest::Error> for Setback {
-    /// Without the URL, which holds a bot's token.
+impl From<Error> for DeliveryError {
+    fn from(error: Error) -> Self {
+        Self::temporary(error.to_string())
+    }
+}
+
+impl From<reqwest::Error> for DeliveryError {
+    /// The URL is left out, because it holds a bot's token.
     fn from(error: reqwest::Error) -> Self {
-        Self::Later(sufler_llm::root_cause(&error.without_url()), None)
+        Self::temporary(sufler_llm::root_cause(&error.without_url()))
     }
 }
 
-/// 1 s, doubling up to 5 minutes.
+/// The wait starts at one second, and doubles with each failure.
 fn backoff(failures: usize) -> Duration {
-    Duration::from_secs((1 << failures.min(9)).min(300))
+    Duration::from_secs((1 << failures.min(9)).min(MAX_BACKOFF_SECONDS))
+}
+
+/// The outbox stores a user's language as a flag.
+fn stored_language(is_russian: bool) -> Language {
+    if is_russian {
+        Language::Russian
+    } else {
+        Language::English
+    }
 }

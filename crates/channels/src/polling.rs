@@ -2,98 +2,115 @@
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use serde_json::Value;
-use sufler_engine::{Bot, Engine};
-use sufler_store::{Durability, Errand};
+use sufler_domain::message;
+use sufler_engine::{Services, TelegramBot, api::OutboxPayload, services::TelegramUpdate};
 use tokio::sync::Notify;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::{PHRASES, Setback, backoff, bot::Api, language};
+use crate::{DeliveryError, backoff, stored_language, telegram_api::TelegramApi};
 
-const LOOK_EVERY: Duration = Duration::from_secs(1);
-/// A proxy may not hold a request open.
-const AFTER_NOTHING: Duration = Duration::from_millis(100);
-/// Telegram keeps an update for a day, and after a quiet week numbers them anew.
-const OFFSET_LIFE: SignedDuration = SignedDuration::from_hours(48);
+const SUPERVISION_INTERVAL: Duration = Duration::from_secs(1);
+/// A proxy may not hold a request open, and then this keeps the loop from spinning.
+const PAUSE_AFTER_NO_UPDATES: Duration = Duration::from_millis(100);
 
 /// Keeps one poller for each assistant that has a bot.
-pub(crate) async fn supervise(engine: Arc<Engine>, posted: Arc<Notify>) {
-    let mut pollers: HashMap<String, (Bot, AbortOnDropHandle<()>)> = HashMap::new();
+pub(crate) async fn supervise(services: Arc<Services>, queued: Arc<Notify>) {
+    let mut pollers: HashMap<String, (TelegramBot, AbortOnDropHandle<()>)> = HashMap::new();
     loop {
-        let assistants = engine.assistants();
-        let wanted: HashMap<_, _> =
-            assistants.iter().filter_map(|assistant| Some((&assistant.id, assistant.contacts.bot.as_ref()?))).collect();
-        pollers.retain(|id, (bot, _)| wanted.get(id) == Some(&&*bot));
-        for (id, bot) in wanted {
-            let start = || tokio::spawn(poll(engine.clone(), id.clone(), bot.clone(), posted.clone()));
-            pollers.entry(id.clone()).or_insert_with(|| (bot.clone(), AbortOnDropHandle::new(start())));
-        }
-        drop(assistants);
-        tokio::time::sleep(LOOK_EVERY).await;
-    }
-}
-
-async fn poll(engine: Arc<Engine>, assistant: String, bot: Bot, posted: Arc<Notify>) {
-    let mut failures = 0;
-    let mut pace = Pace::default();
-    loop {
-        let (why, wait) = match fetch(&engine, &assistant, &bot, &mut pace).await {
-            Ok(()) => {
-                failures = 0;
-                posted.notify_one();
-                continue;
+        let mut wanted = HashMap::new();
+        for config in services.lifecycle.configs() {
+            if let Some(bot) = &config.telegram {
+                wanted.insert(config.id.clone(), bot.clone());
             }
-            Err(Setback::Later(why, wait)) => (why, wait),
-            Err(Setback::Never(why)) => (why, None),
-            Err(Setback::Moved(_)) => ("It answered about a chat".into(), None),
+        }
+        pollers.retain(|assistant, (bot, _)| wanted.get(assistant) == Some(bot));
+        wanted.retain(|assistant, _| !pollers.contains_key(assistant));
+        for (assistant, bot) in wanted {
+            let poller = Poller {
+                services: services.clone(),
+                assistant: assistant.clone(),
+                bot: bot.clone(),
+                counts: MessageCounts::default(),
+            };
+            pollers.insert(
+                assistant,
+                (bot, AbortOnDropHandle::new(tokio::spawn(poller.run(queued.clone())))),
+            );
+        }
+        tokio::time::sleep(SUPERVISION_INTERVAL).await;
+    }
+}
+
+struct Poller {
+    services: Arc<Services>,
+    assistant: String,
+    bot: TelegramBot,
+    counts: MessageCounts,
+}
+
+impl Poller {
+    async fn run(mut self, queued: Arc<Notify>) {
+        let mut failures = 0;
+        loop {
+            let Err(error) = self.fetch().await else {
+                failures = 0;
+                queued.notify_one();
+                continue;
+            };
+            let (cause, retry_after) = match error {
+                DeliveryError::Temporary { cause, retry_after } => (cause, retry_after),
+                DeliveryError::Permanent(cause) => (cause, None),
+                DeliveryError::ChatMoved(_) => ("It answered about a chat".into(), None),
+            };
+            tracing::warn!(assistant = self.assistant, "Can't get Telegram's updates. {cause}.");
+            tokio::time::sleep(retry_after.unwrap_or(backoff(failures.min(5)))).await;
+            failures += 1;
+        }
+    }
+
+    async fn fetch(&mut self) -> Result<(), DeliveryError> {
+        // The token's first part is the bot's id, and no secret.
+        let bot_id = self.bot.token.split(':').next().unwrap_or_default();
+        let offset = self.services.telegram.next_update(bot_id).await?;
+        let fetched = TelegramApi::new(&self.bot)?.updates(offset).await?;
+        let Some(fetched) = fetched.as_array().filter(|updates| !updates.is_empty()) else {
+            tokio::time::sleep(PAUSE_AFTER_NO_UPDATES).await;
+            return Ok(());
         };
-        tracing::warn!(assistant, "Can't get Telegram's updates. {why}.");
-        tokio::time::sleep(wait.unwrap_or(backoff(failures.min(5)))).await;
-        failures += 1;
-    }
-}
 
-async fn fetch(engine: &Engine, assistant: &str, bot: &Bot, pace: &mut Pace) -> Result<(), Setback> {
-    // The token's first part is the bot's id, and no secret.
-    let id = bot.token.split(':').next().unwrap_or_default().to_owned();
-    let (known, assistant) = (id.clone(), assistant.to_owned());
-    let offset = engine.store().read(move |db| db.next_update(&known, Timestamp::now() - OFFSET_LIFE)).await?;
-    let updates = Api::new(bot)?.updates(offset).await?;
-    if updates.as_array().is_none_or(Vec::is_empty) {
-        tokio::time::sleep(AFTER_NOTHING).await;
-        return Ok(());
-    }
-    let mut errands = Vec::new();
-    let mut counted = pace.clone();
-    for update in updates.as_array().into_iter().flatten() {
-        if let Some(number) = update["update_id"].as_i64() {
-            errands.push((number, errand(number, &update["message"], &mut counted, engine.settings().peer_per_minute)));
+        // Updates that could not be stored come again, and must not be counted twice.
+        let mut counts = self.counts.clone();
+        let per_minute = self.services.lifecycle.settings().peer_per_minute;
+        let mut updates = Vec::new();
+        for update in fetched {
+            if let Some(number) = update["update_id"].as_i64() {
+                updates.push(TelegramUpdate {
+                    number,
+                    payload: payload(number, &update["message"], &mut counts, per_minute),
+                });
+            }
         }
-    }
-    let keep = engine.store().write(Durability::PowerLoss, move |db| {
-        // A server that has just lost its lease may have stored them already.
-        let first = db.next_update(&id, Timestamp::now() - OFFSET_LIFE)?.filter(|next| Some(*next) != offset);
-        for (number, errand) in errands.iter().filter(|(number, _)| Some(*number) >= first) {
-            errand.iter().try_for_each(|errand| db.post(&assistant, None, errand))?;
-            db.expect_update(&id, number.saturating_add(1))?;
-        }
+        self.services
+            .telegram
+            .accept(&self.assistant, bot_id, offset, updates)
+            .await?;
+        self.counts = counts;
         Ok(())
-    });
-    keep.await?;
-    // Updates that could not be stored come again, and must not be counted twice.
-    *pace = counted;
-    Ok(())
+    }
 }
 
-/// How many messages each chat has sent in its current minute. The times are Telegram's, so a backlog is no flood.
+/// For each chat, when its current minute began and how many messages it has sent since. The times are Telegram's, so a
+/// backlog is no flood.
 #[derive(Clone, Default)]
-struct Pace(HashMap<i64, (i64, u32)>);
+struct MessageCounts(HashMap<i64, (i64, u32)>);
 
-impl Pace {
+impl MessageCounts {
     /// Counts a message, and returns which one of its minute it is.
     fn count(&mut self, peer: i64, sent_at: i64) -> u32 {
-        self.0.retain(|_, (first_sent_at, _)| sent_at.abs_diff(*first_sent_at) < 60);
+        self.0
+            .retain(|_, (first_sent_at, _)| sent_at.abs_diff(*first_sent_at) < 60);
         let (_, count) = self.0.entry(peer).or_insert((sent_at, 0));
         *count += 1;
         *count
@@ -101,35 +118,52 @@ impl Pace {
 }
 
 /// In a group the bot only tells the group's id, which `owner_chat` needs.
-fn errand(update: i64, message: &Value, pace: &mut Pace, per_minute: u32) -> Option<Errand> {
+fn payload(update: i64, message: &Value, counts: &mut MessageCounts, per_minute: u32) -> Option<OutboxPayload> {
     let peer = message["chat"]["id"].as_i64()?;
     let text = message["text"].as_str();
     let asks_for_id = text.is_some_and(|text| text.split('@').next() == Some("/id"));
     if !asks_for_id && message["chat"]["type"] != "private" {
         return None;
     }
-    let is_russian = !message["from"]["language_code"].as_str().is_some_and(|code| code.starts_with("en"));
-    let say = |text| Errand::Say { peer, text, buttons: Vec::new() };
-    let count = pace.count(peer, message["date"].as_i64().unwrap_or_else(|| Timestamp::now().as_second()));
+    let is_russian = !message["from"]["language_code"]
+        .as_str()
+        .is_some_and(|code| code.starts_with("en"));
+    let reply = |text| OutboxPayload::Text {
+        peer,
+        text,
+        buttons: Vec::new(),
+    };
+
+    let count = counts.count(
+        peer,
+        message["date"].as_i64().unwrap_or_else(|| Timestamp::now().as_second()),
+    );
+    if count - 1 == per_minute {
+        return Some(reply(message!("bot_too_fast").text(stored_language(is_russian))));
+    }
     if count > per_minute {
-        return (count - 1 == per_minute).then(|| say(PHRASES.say(language(is_russian), "too_fast", &[])));
+        return None;
     }
     if asks_for_id {
-        return Some(say(peer.to_string()));
+        return Some(reply(peer.to_string()));
     }
-    Some(Errand::Hear {
+    let text = text.map(String::from).or_else(|| contact_as_text(&message["contact"]));
+    Some(OutboxPayload::Incoming {
         peer,
         update,
-        text: text.map(String::from).or_else(|| contact(&message["contact"])),
+        text,
         is_russian,
     })
 }
 
-/// A shared contact is a name and a phone for a booking. Telegram often leaves the plus off an international number.
-fn contact(contact: &Value) -> Option<String> {
+/// A shared contact reads as a name and a phone. Telegram often leaves the plus off an international number.
+fn contact_as_text(contact: &Value) -> Option<String> {
     let number = contact["phone_number"].as_str()?;
     let is_read = sufler_lang::phones(number).iter().any(|phone| phone.number.is_some());
     let plus = if is_read || number.starts_with('+') { "" } else { "+" };
-    let name: Vec<_> = ["first_name", "last_name"].into_iter().filter_map(|part| contact[part].as_str()).collect();
+    let name: Vec<_> = ["first_name", "last_name"]
+        .into_iter()
+        .filter_map(|part| contact[part].as_str())
+        .collect();
     Some(format!("{} {plus}{number}", name.join(" ")).trim().to_owned())
 }

@@ -1,11 +1,20 @@
 //! The `chat` skill: the pipeline with nothing added. The model's tokens go straight to the user.
 
+use std::sync::LazyLock;
+
 use async_trait::async_trait;
+use include_dir::include_dir;
 use serde_json::json;
 use sufler_domain::{
-    Call, CallOutcome, ErrorCode, Host, Judge, Prompt, Purpose, Rejection, Reply, Result, Skill, Turn,
+    Call, CallOutcome, Catalogue, Claim, ErrorCode, Host, Judge, NoSettings, Prompt, Purpose, Rejection, Reply, Result,
+    Skill, SkillContext, SkillFactory, Turn, message,
 };
-use sufler_lang::Language;
+use sufler_lang::{Language, language_of};
+
+pub(crate) static MESSAGES: LazyLock<Catalogue> =
+    LazyLock::new(|| Catalogue::new(&include_dir!("$CARGO_MANIFEST_DIR/locales")));
+
+const NAME: &str = "chat";
 
 const PROMPT: Prompt = Prompt {
     task: "chat",
@@ -14,14 +23,26 @@ const PROMPT: Prompt = Prompt {
     request: "{{ message }}",
 };
 
-const EXAMPLE: &str = "```sh\nSUFLER_LLM_URL=http://localhost:11434/v1 SUFLER_LLM_MODEL=qwen3 sufler serve\n```";
+const CONNECT_COMMAND: &str =
+    "```sh\nSUFLER_LLM_URL=http://localhost:11434/v1 SUFLER_LLM_MODEL=qwen3 sufler serve\n```";
+
+pub fn factory() -> SkillFactory {
+    SkillFactory {
+        tasks: &["chat"],
+        ..SkillFactory::new(NAME, build)
+    }
+}
+
+fn build(_settings: NoSettings, _context: SkillContext<'_>) -> Result<Chat> {
+    Ok(Chat)
+}
 
 pub struct Chat;
 
 #[async_trait]
 impl Skill for Chat {
     fn name(&self) -> &'static str {
-        "chat"
+        NAME
     }
 
     fn needs_model(&self) -> bool {
@@ -32,25 +53,32 @@ impl Skill for Chat {
         "talks freely about anything else"
     }
 
-    /// Above what another skill gives a message that it knows nothing of.
-    async fn fit(&self, turn: &Turn, _: &dyn Host) -> Result<f32> {
-        Ok(if turn.is_current { 0.5 } else { 0.42 })
+    async fn claim(&self, _turn: &Turn, _host: &dyn Host) -> Result<Claim> {
+        Ok(Claim::Fallback)
     }
 
     async fn reply(&self, turn: &Turn, host: &dyn Host) -> Result<Reply> {
-        let mut relay = Relay { host, text: String::new() };
+        let mut relay = Relay {
+            host,
+            text: String::new(),
+        };
         match host.call(Call::new(&PROMPT, json!({})), &mut relay).await {
             CallOutcome::Accepted => Ok(Reply::text(relay.text)),
-            CallOutcome::Incomplete(error) => Ok(Reply { incomplete: Some(error), ..Reply::text(relay.text) }),
-            CallOutcome::NoModel => Ok(Reply::text(how_to_connect(Language::of(&turn.text).unwrap_or_default()))),
-            CallOutcome::Rejected(_) => {
-                Err(ErrorCode::ProviderFailed.with("The model answered with nothing. Try again."))
+            CallOutcome::Incomplete(error) => Ok(Reply {
+                incomplete: Some(error),
+                ..Reply::text(relay.text)
+            }),
+            CallOutcome::NoModel => {
+                let language = language_of(&turn.text).unwrap_or_default();
+                Ok(Reply::text(how_to_connect(language)))
             }
+            CallOutcome::Rejected(_) => Err(ErrorCode::ProviderFailed.with(message!(MESSAGES, "model_answer_empty"))),
             CallOutcome::Failed(error) => Err(error),
         }
     }
 }
 
+/// Shows each piece of the model's reply as it arrives, and keeps the whole.
 struct Relay<'a> {
     host: &'a dyn Host,
     text: String,
@@ -68,20 +96,14 @@ impl Judge for Relay<'_> {
     }
 
     async fn decide(&mut self, reply: &str) -> Result<(), Rejection> {
-        if reply.trim().is_empty() { Err(Rejection::new("the reply is empty")) } else { Ok(()) }
+        if reply.trim().is_empty() {
+            return Err(Rejection::new("the reply is empty"));
+        }
+        Ok(())
     }
 }
 
 fn how_to_connect(language: Language) -> String {
-    let text = match language {
-        Language::Russian => {
-            "Для свободной беседы нужна языковая модель, а она не подключена. Укажите адрес OpenAI-совместимого API \
-             и название модели (ключ, если он нужен, — в `SUFLER_LLM_API_KEY`) и перезапустите сервер:"
-        }
-        Language::English => {
-            "Free conversation needs a language model, and none is connected. Set the address of an OpenAI-compatible \
-             API and a model's name (and `SUFLER_LLM_API_KEY`, if it needs a key), then restart the server:"
-        }
-    };
-    format!("{text}\n\n{EXAMPLE}")
+    let text = message!(MESSAGES, "how_to_connect").text(language);
+    format!("{text}\n\n{CONNECT_COMMAND}")
 }

@@ -23,7 +23,10 @@ const THRESHOLDS: [(Cue, &str, f32, f32); 3] = [
 ];
 
 static ALARMS: LazyLock<Classifier> = LazyLock::new(|| {
-    Classifier::parse(include_str!("../data/models/alarm-words.tsv"), include_str!("../data/models/alarm-meaning.tsv"))
+    Classifier::parse(
+        include_str!("../data/models/alarm-words.tsv"),
+        include_str!("../data/models/alarm-meaning.tsv"),
+    )
 });
 
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
@@ -36,10 +39,15 @@ pub(crate) struct Alarm {
 
 pub(crate) fn alarm(text: &str, vector: Option<&[f32]>) -> Option<Alarm> {
     let guess = ALARMS.guess(&sight(text, vector));
-    let (cue, label, sure, _) =
-        THRESHOLDS.into_iter().find(|(_, label, _, likely)| guess.probability(label) >= *likely)?;
+    let (cue, label, sure, _) = THRESHOLDS
+        .into_iter()
+        .find(|(_, label, _, likely)| guess.probability(label) >= *likely)?;
     let probability = guess.probability(label);
-    Some(Alarm { cue, is_sure: probability >= sure, percent: (probability * 100.0) as u8 })
+    Some(Alarm {
+        cue,
+        is_sure: probability >= sure,
+        percent: (probability * 100.0) as u8,
+    })
 }
 
 pub fn sight(text: &str, vector: Option<&[f32]>) -> Sight {

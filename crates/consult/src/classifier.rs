@@ -32,7 +32,10 @@ pub struct Classifier {
 
 impl Classifier {
     pub(crate) fn parse(by_words: &str, by_meaning: &str) -> Self {
-        Self { by_words: Linear::parse(by_words), by_meaning: Linear::parse(by_meaning) }
+        Self {
+            by_words: Linear::parse(by_words),
+            by_meaning: Linear::parse(by_meaning),
+        }
     }
 
     pub fn guess(&self, sight: &Sight) -> Guess<'_> {

@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::json;
-use sufler_domain::{Block, Citation, Document, DocumentId, Handoff, Host, Phase, Reply, Result, Turn};
-use sufler_lang::Language;
+use sufler_domain::{Block, Citation, Claim, Handoff, Host, Phase, Reply, Result, Topic, TopicId, Turn};
+use sufler_lang::language_of;
 
 use crate::{
     Consult,
@@ -53,7 +53,7 @@ struct Move {
     handoff: Option<Handoff>,
     choices: Vec<String>,
     /// The topics whose words it has.
-    quoted: Vec<DocumentId>,
+    quoted: Vec<TopicId>,
 }
 
 pub(crate) struct Dialogue<'a> {
@@ -80,9 +80,11 @@ pub(crate) struct Dialogue<'a> {
 impl<'a> Dialogue<'a> {
     pub(crate) async fn new(consult: &'a Consult, turn: &'a Turn, host: &'a dyn Host) -> Result<Self> {
         let mut state: State = turn.state()?;
-        state.language = Language::of(&turn.text).unwrap_or(state.language);
-        let (message, voice) =
-            (Message::read(&turn.text, &consult.triggers), consult.phrases.voice(state.language, state.turns));
+        state.language = language_of(&turn.text).unwrap_or(state.language);
+        let (message, voice) = (
+            Message::read(&turn.text, &consult.triggers),
+            consult.phrases.voice(state.language, state.turns),
+        );
         let context = Context::of(&state.requests, state.current_request, state.awaiting.as_ref());
         let vector = host.embedding(&message.text, FITTED_EMBEDDER).await;
         let mut reading = Reading::of(&turn.text, context, vector.as_deref());
@@ -102,38 +104,61 @@ impl<'a> Dialogue<'a> {
             prompted: false,
         };
         // The file may have been edited, removed or deselected since the last turn.
-        match dialogue.document() {
-            Some(document) => {
-                host.draw_on(&document.id);
-                dialogue.state.enter(document, consult);
+        match dialogue.topic() {
+            Some(topic) => {
+                host.draw_on(&topic.id);
+                dialogue.state.enter(topic, consult);
             }
             None => (dialogue.state.current_topics, dialogue.state.covered_topics) = Default::default(),
         }
-        let topics = &dialogue.state.current_topics;
-        dialogue.awaited.take_if(|awaited| matches!(awaited, Awaiting::Topic { heading } if !topics.contains(heading)));
+        let headings = &dialogue.state.current_topics;
+        dialogue
+            .awaited
+            .take_if(|awaited| matches!(awaited, Awaiting::Subsection { heading } if !headings.contains(heading)));
         Ok(dialogue)
     }
 
     /// It takes whatever no other skill wants, since it knows how to say that it doesn't know.
-    pub(crate) async fn fit(mut self) -> f32 {
+    pub(crate) async fn claim(mut self) -> Claim {
         const ANYTHING: f32 = 0.3;
-        let is_waiting = self.turn.is_current && self.awaited.is_some();
-        let awaits_a_phone = is_waiting && !matches!(self.awaited, Some(Awaiting::Topic { .. }));
         self.read_alarm().await;
-        let changes_a_lead =
-            self.turn.is_current && self.reading.context != Context::New && self.reading.act != Act::Other;
-        let wants_staff = self.message.has_any(&[Cue::Person, Cue::Emergency])
-            || self.consult.booking && self.message.has(Cue::Booking)
-            || changes_a_lead && self.reading.confidence >= SURE_OF_AN_ACT;
-        if awaits_a_phone && !self.message.is_question()
-            || is_waiting && !self.message.asks()
-            || !self.turn.selected.is_empty()
-        {
-            return 0.8;
+        if self.answers_what_was_asked() {
+            return Claim::Awaited;
         }
-        let confidence = if self.message.asks() { self.search(false).await.confidence } else { 0.0 };
+        if !self.turn.selected.is_empty() {
+            return Claim::Likely(0.8);
+        }
+        let confidence = if self.message.asks() {
+            self.search(false).await.confidence
+        } else {
+            0.0
+        };
         let weight = if self.message.is_question() { 0.6 } else { 0.35 };
-        (ANYTHING + weight * confidence + 0.05 * f32::from(self.turn.is_current)).max(0.65 * f32::from(wants_staff))
+        let likelihood = ANYTHING + weight * confidence + 0.05 * f32::from(self.turn.is_current);
+        if self.wants_staff() {
+            return Claim::Likely(likelihood.max(0.65));
+        }
+        Claim::Likely(likelihood)
+    }
+
+    fn answers_what_was_asked(&self) -> bool {
+        if !self.turn.is_current {
+            return false;
+        }
+        match self.awaited {
+            None => false,
+            Some(Awaiting::Subsection { .. }) => !self.message.asks(),
+            Some(_) => !self.message.asks() || !self.message.is_question(),
+        }
+    }
+
+    fn wants_staff(&self) -> bool {
+        let wants_booking = self.consult.booking && self.message.has(Cue::Booking);
+        let changes_a_lead = self.turn.is_current
+            && self.reading.context != Context::New
+            && self.reading.act != Act::Other
+            && self.reading.confidence >= SURE_OF_AN_ACT;
+        self.message.has_any(&[Cue::Person, Cue::Emergency]) || wants_booking || changes_a_lead
     }
 
     pub(crate) async fn reply(mut self) -> Result<Reply> {
@@ -171,14 +196,24 @@ impl<'a> Dialogue<'a> {
         }
         self.form().take_phones();
         let leads = Request::changes(&self.earlier_requests, &self.state.requests);
-        Some(Reply { leads, state: Some(json!(self.state)), ..Reply::default() })
+        Some(Reply {
+            leads,
+            state: Some(json!(self.state)),
+            ..Reply::default()
+        })
     }
 
     /// Asks whether the message calls for a person. An owner's own example has the last word.
     async fn read_alarm(&mut self) -> Option<Alarm> {
         let text = &self.message.text;
-        let resemblance = self.host.resemblance(text).await;
-        let sure = |cue| Some(Alarm { cue, is_sure: true, percent: 100 });
+        let resemblance = self.host.similarity_to_examples(text).await;
+        let sure = |cue| {
+            Some(Alarm {
+                cue,
+                is_sure: true,
+                percent: 100,
+            })
+        };
         let found = match self.consult.intents.taught(&self.message.words, resemblance.as_deref()) {
             Some(Intent::Emergency) => sure(Cue::Emergency),
             Some(Intent::Complaint) => sure(Cue::Complaint),
@@ -202,17 +237,17 @@ impl<'a> Dialogue<'a> {
 
     /// Lets the examples speak where the triggers are silent. The form of a question raises the bar.
     async fn read_intent(&mut self) -> (Intent, f32) {
-        let resemblance = self.host.resemblance(&self.message.text).await;
+        let resemblance = self.host.similarity_to_examples(&self.message.text).await;
         let (intent, probability) = self.consult.intents.guess(&self.message.text, resemblance.as_deref());
         let (message, library) = (&self.message, self.host.library());
         let names_a_topic = message
             .words
             .iter()
-            .any(|word| word.is_subject() && word.lemmas.iter().any(|lemma| library.passages(Some(lemma)) > 0));
+            .any(|word| word.is_subject() && word.lemmas.iter().any(|lemma| library.passages_with(lemma) > 0));
         let is_small_talk = message.asks() && !names_a_topic && !message.cues.iter().any(|found| found.cue.is_aspect());
         let wants_to_know =
             (0..message.words.len()).any(|word| message.is_interrogative(word) || message.in_aspect(word));
-        let offered = matches!(self.awaited, Some(Awaiting::Topic { .. } | Awaiting::Booking));
+        let offered = matches!(self.awaited, Some(Awaiting::Subsection { .. } | Awaiting::Booking));
         let cue = match intent {
             Intent::Yes if is_small_talk && offered => Some(Cue::Yes),
             Intent::No if is_small_talk && offered => Some(Cue::No),
@@ -250,9 +285,9 @@ impl<'a> Dialogue<'a> {
             return made;
         }
         if self.message.has(Cue::No)
-            && let (Some(document), Some(Awaiting::Topic { heading })) = (self.document(), &self.awaited)
+            && let (Some(topic), Some(Awaiting::Subsection { heading })) = (self.topic(), &self.awaited)
         {
-            self.state.decline(document, heading);
+            self.state.decline(topic, heading);
         }
         let wants_booking = self.message.has(Cue::Booking) && !self.message.has(Cue::AboutBooking);
         if wants_booking && self.consult.booking {
@@ -273,7 +308,9 @@ impl<'a> Dialogue<'a> {
             let made = self.answer().await;
             // «спасибо, загляну на днях» has words to look up, but it is no question that went unanswered.
             let is_remark = !self.message.is_question()
-                && self.message.has_any(&[Cue::Thanks, Cue::Farewell, Cue::No, Cue::Acknowledgement]);
+                && self
+                    .message
+                    .has_any(&[Cue::Thanks, Cue::Farewell, Cue::No, Cue::Acknowledgement]);
             match (made.outcome, self.suspected) {
                 (Outcome::NotFound, Some(Cue::Booking)) => return self.book(),
                 (Outcome::NotFound, Some(cue @ (Cue::Complaint | Cue::Person))) => {
@@ -287,9 +324,12 @@ impl<'a> Dialogue<'a> {
                 }
                 (Outcome::NotFound, _) if self.follows_a_lead() && !self.message.is_question() => {
                     self.form().note_message();
-                    return Move { paragraphs: vec![self.voice.say(Phrase::PassedOn)], ..made };
+                    return Move {
+                        paragraphs: vec![self.voice.say(Phrase::PassedOn)],
+                        ..made
+                    };
                 }
-                (Outcome::NotFound, _) if self.document().is_none() && self.names_nothing() => {
+                (Outcome::NotFound, _) if self.topic().is_none() && self.names_nothing() => {
                     return self.plain(Outcome::Clarify, Phrase::WhatExactly);
                 }
                 _ => return made,
@@ -321,13 +361,13 @@ impl<'a> Dialogue<'a> {
             && !has(Cue::No)
             && !has(Cue::Farewell)
             && (!leaving || has(Cue::Yes) || self.message.is_question());
-        let phrase = match (self.awaited.clone(), self.document()) {
+        let phrase = match (self.awaited.clone(), self.topic()) {
             _ if has(Cue::Identity) => Phrase::Identity,
             _ if has(Cue::Confusion) => Phrase::WhatExactly,
-            (Some(Awaiting::Topic { heading }), Some(document)) if agrees || wants_more => {
-                return self.open(document, &heading).await;
+            (Some(Awaiting::Subsection { heading }), Some(topic)) if agrees || wants_more => {
+                return self.open(topic, &heading).await;
             }
-            (_, Some(document)) if wants_more => return self.go_on(document).await,
+            (_, Some(topic)) if wants_more => return self.go_on(topic).await,
             (Some(Awaiting::Booking), _) if agrees => return self.book(),
             _ if has(Cue::Farewell) => Phrase::Farewell,
             _ if has(Cue::No) => Phrase::Declined,
@@ -341,18 +381,22 @@ impl<'a> Dialogue<'a> {
         self.plain(Outcome::SmallTalk, phrase)
     }
 
-    /// The current file, unless the user's selection leaves it out.
-    fn document(&self) -> Option<&'a Document> {
+    /// Gives the current topic, unless the user's selection leaves it out.
+    fn topic(&self) -> Option<&'a Topic> {
         let id = self
             .state
-            .document
+            .topic
             .as_ref()
             .filter(|id| self.turn.selected.is_empty() || self.turn.selected.contains(id))?;
-        self.host.library().document(id)
+        self.host.library().topic(id)
     }
 
     fn plain(&self, outcome: Outcome, phrase: Phrase) -> Move {
-        Move { outcome, paragraphs: vec![self.voice.say(phrase)], ..Move::default() }
+        Move {
+            outcome,
+            paragraphs: vec![self.voice.say(phrase)],
+            ..Move::default()
+        }
     }
 
     fn finish(mut self, mut made: Move) -> Reply {
@@ -367,8 +411,14 @@ impl<'a> Dialogue<'a> {
             ("outcome", json!(made.outcome)),
             ("citations", json!(made.citations)),
             ("offered_topic", json!(made.offered_topic)),
-            ("ui_ctaIntent", json!(if made.offers_booking { "booking" } else { "none" })),
-            ("meta_stage", json!(if objects { Stage::Objection } else { self.state.stage })),
+            (
+                "ui_ctaIntent",
+                json!(if made.offers_booking { "booking" } else { "none" }),
+            ),
+            (
+                "meta_stage",
+                json!(if objects { Stage::Objection } else { self.state.stage }),
+            ),
             ("meta_shouldHandoff", json!(made.handoff.is_some())),
         ] {
             output.insert(name.to_owned(), value);
@@ -376,14 +426,21 @@ impl<'a> Dialogue<'a> {
         self.host.note(Phase::Post, "decision", json!(output));
 
         made.paragraphs.retain(|paragraph| !paragraph.is_empty());
-        let sources = (!made.citations.is_empty()).then_some(Block::Sources { sources: made.citations });
+        let sources = (!made.citations.is_empty()).then_some(Block::Sources {
+            sources: made.citations,
+        });
         let choices = (!made.choices.is_empty()).then_some(Block::Choices { choices: made.choices });
         let leads = Request::changes(&self.earlier_requests, &self.state.requests);
-        let has_phone =
-            self.state.requests.get(self.state.current_request).is_some_and(|request| request.phone.is_some());
+        let has_phone = self
+            .state
+            .requests
+            .get(self.state.current_request)
+            .is_some_and(|request| request.phone.is_some());
         let asks_for_a_phone = !has_phone && self.state.awaiting.as_ref().is_some_and(Awaiting::is_a_phone);
         let needs_consent = asks_for_a_phone || !leads.is_empty() && !self.turn.has_seen_consent;
-        let consent = needs_consent.then(|| Block::Consent { text: self.voice.say(Phrase::Consent) });
+        let consent = needs_consent.then(|| Block::Consent {
+            text: self.voice.say(Phrase::Consent),
+        });
         Reply {
             handoff: made.handoff,
             quoted: made.quoted,

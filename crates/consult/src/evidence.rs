@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use sufler_domain::{DocumentId, Hit, Library};
+use sufler_domain::{Hit, Library, TopicId};
 use sufler_lang::{Class, Unit, Word, amounts, words};
 
 use crate::{Consult, question::Question, terms::Asked, triggers::Cue};
@@ -16,16 +16,16 @@ const MASS_FLOOR: f32 = 0.15;
 /// What the conversation adds to a question.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Context {
-    pub(crate) document: Option<DocumentId>,
+    pub(crate) topic: Option<TopicId>,
     /// The ordinal of the passage that answered last.
     pub(crate) passage: Option<usize>,
     /// The sentences of it that were told.
     pub(crate) told: Vec<usize>,
-    /// The subject words of those sentences. «А у второго?» asks for their twin in another document.
+    /// The subject words of those sentences. «А у второго?» asks for their twin in another topic.
     pub(crate) told_words: Vec<Word>,
-    /// The previous question, less the words that named its document.
+    /// The previous question, less the words that named its topic.
     pub(crate) previous: Question,
-    pub(crate) scope: Vec<DocumentId>,
+    pub(crate) scope: Vec<TopicId>,
 }
 
 /// One sentence of one hit.
@@ -46,7 +46,7 @@ pub(crate) struct Reach {
     pub(crate) heading: f32,
     pub(crate) title: f32,
     passage: f32,
-    pub(crate) document: f32,
+    pub(crate) topic: f32,
     anywhere: f32,
 }
 
@@ -62,7 +62,10 @@ impl Reach {
 
 impl Candidate {
     pub(crate) fn measure(&self, name: &str) -> f32 {
-        self.measures.iter().find(|(own, _)| *own == name).map_or(0.0, |(_, value)| *value)
+        self.measures
+            .iter()
+            .find(|(own, _)| *own == name)
+            .map_or(0.0, |(_, value)| *value)
     }
 }
 
@@ -74,7 +77,10 @@ struct Text {
 impl Text {
     fn new(text: &str) -> Self {
         let words = words(text);
-        Self { lemmas: words.iter().flat_map(|word| word.lemmas.clone()).collect(), words }
+        Self {
+            lemmas: words.iter().flat_map(|word| word.lemmas.clone()).collect(),
+            words,
+        }
     }
 
     fn closeness(&self, term: &Asked) -> f32 {
@@ -85,48 +91,82 @@ impl Text {
     fn has_together(&self, first: &Asked, second: &Asked) -> bool {
         let holds =
             |words: &[Word], term: &Asked| term.closeness(|lemma| words.iter().any(|word| word.is(lemma))) > 0.0;
-        self.words.windows(3).any(|words| holds(words, first) && holds(words, second))
+        self.words
+            .windows(3)
+            .any(|words| holds(words, first) && holds(words, second))
     }
 
     /// The share of its own subject words that the question has, by rarity.
     fn named_by(&self, terms: &[Asked], library: &dyn Library) -> f32 {
         let subjects = self.words.iter().filter(|word| word.is_subject());
         let (named, all) = subjects.fold((0.0, 0.0), |(named, all), word| {
-            let rarity = 1.0 / (library.passages(Some(word.lemma())).max(1) as f32).sqrt();
-            let closeness = terms.iter().map(|term| term.closeness(|lemma| word.is(lemma))).fold(0.0, f32::max);
+            let rarity = 1.0 / (library.passages_with(word.lemma()).max(1) as f32).sqrt();
+            let closeness = terms
+                .iter()
+                .map(|term| term.closeness(|lemma| word.is(lemma)))
+                .fold(0.0, f32::max);
             (named + rarity * closeness, all + rarity)
         });
         if all > 0.0 { named / all } else { 0.0 }
     }
 }
 
-pub(crate) struct Witness<'a> {
+/// Measures the sentences that a search has found, and decides whether one of them answers the question.
+pub(crate) struct AnswerFinder<'a> {
     pub(crate) consult: &'a Consult,
     pub(crate) library: &'a dyn Library,
     pub(crate) question: &'a Question,
     pub(crate) context: &'a Context,
 }
 
-impl Witness<'_> {
+impl AnswerFinder<'_> {
     pub(crate) fn candidates(&self, hits: &[Hit]) -> Vec<Candidate> {
-        hits.iter().enumerate().flat_map(|(number, hit)| self.sentences(number, hit)).collect()
+        hits.iter()
+            .enumerate()
+            .flat_map(|(number, hit)| self.sentences(number, hit))
+            .collect()
     }
 
     fn sentences(&self, number: usize, hit: &Hit) -> Vec<Candidate> {
-        let Self { consult, library, question, context } = *self;
+        let Self {
+            consult,
+            library,
+            question,
+            context,
+        } = *self;
         let passage = &hit.passage;
-        let headings = passage.headings().filter(|heading| !consult.is_summary(heading)).collect::<Vec<_>>().join(". ");
-        let (title, heading, whole) = (Text::new(&passage.title), Text::new(&headings), Text::new(&passage.text));
+        let headings = passage
+            .headings()
+            .filter(|heading| !consult.is_summary(heading))
+            .collect::<Vec<_>>()
+            .join(". ");
+        let (title, heading, whole) = (
+            Text::new(&passage.title),
+            Text::new(&headings),
+            Text::new(&passage.text),
+        );
 
-        let (title_named, heading_named) =
-            (title.named_by(&question.terms, library), heading.named_by(&question.terms, library));
+        let (title_named, heading_named) = (
+            title.named_by(&question.terms, library),
+            heading.named_by(&question.terms, library),
+        );
 
         let flag = |holds: bool| f32::from(holds);
-        let same_document = flag(context.document.as_ref() == Some(&passage.document));
+        let same_document = flag(context.topic.as_ref() == Some(&passage.topic));
         let same_passage = same_document * flag(context.passage == Some(passage.ordinal));
         let (elliptical, fragment) = (flag(question.elliptical), flag(question.fragment));
-        let own_mass: f32 = question.terms.iter().filter(|term| !term.light).map(|term| term.mass).sum();
-        let summary = flag(passage.subsection.as_deref().is_some_and(|heading| consult.is_summary(heading)));
+        let own_mass: f32 = question
+            .terms
+            .iter()
+            .filter(|term| !term.light)
+            .map(|term| term.mass)
+            .sum();
+        let summary = flag(
+            passage
+                .subsection
+                .as_deref()
+                .is_some_and(|heading| consult.is_summary(heading)),
+        );
 
         let candidate = |index: usize| {
             let text = passage.sentence(index);
@@ -136,7 +176,7 @@ impl Witness<'_> {
                 heading: heading.closeness(term),
                 title: title.closeness(term),
                 passage: whole.closeness(term),
-                document: term.closeness(|lemma| library.mentions(&passage.document, lemma)),
+                topic: term.closeness(|lemma| library.mentions(&passage.topic, lemma)),
                 anywhere: term.presence(&context.scope, library),
             };
             let terms: Vec<Reach> = question.terms.iter().map(reach).collect();
@@ -153,10 +193,13 @@ impl Witness<'_> {
                 ("near", share(Reach::near)),
                 ("in_sentence", share(|reach| reach.sentence)),
                 ("in_passage", share(Reach::around)),
-                ("in_document", share(|reach| reach.document)),
+                ("in_document", share(|reach| reach.topic)),
                 ("in_title", share(|reach| reach.title)),
                 ("in_heading", share(|reach| reach.heading)),
-                ("beyond_title", share(|reach| (reach.sentence.max(reach.heading) - reach.title).max(0.0))),
+                (
+                    "beyond_title",
+                    share(|reach| (reach.sentence.max(reach.heading) - reach.title).max(0.0)),
+                ),
                 ("title_named", title_named),
                 ("heading_named", heading_named),
                 ("aspect", gives(&question.aspects)),
@@ -167,7 +210,7 @@ impl Witness<'_> {
                         .iter()
                         .zip(&terms)
                         .filter(|(term, _)| term.focal && !term.light && term.word.class != Class::Verb)
-                        .map(|(_, reach)| reach.anywhere - reach.document)
+                        .map(|(_, reach)| reach.anywhere - reach.topic)
                         .fold(0.0, f32::max),
                 ),
                 (
@@ -182,7 +225,12 @@ impl Witness<'_> {
                 ("opening_sentence", flag(index == 0)),
                 (
                     "neighbours",
-                    mean(question.terms.windows(2).map(|pair| flag(sentence.has_together(&pair[0], &pair[1])))),
+                    mean(
+                        question
+                            .terms
+                            .windows(2)
+                            .map(|pair| flag(sentence.has_together(&pair[0], &pair[1]))),
+                    ),
                 ),
                 (
                     "dense",
@@ -192,7 +240,12 @@ impl Witness<'_> {
                             .iter()
                             .filter(|word| word.is_subject())
                             .map(|word| {
-                                flag(question.terms.iter().any(|term| term.closeness(|lemma| word.is(lemma)) > 0.0))
+                                flag(
+                                    question
+                                        .terms
+                                        .iter()
+                                        .any(|term| term.closeness(|lemma| word.is(lemma)) > 0.0),
+                                )
                             })
                             .collect::<Vec<_>>()
                             .into_iter(),
@@ -201,9 +254,18 @@ impl Witness<'_> {
                 ("has_figure", flag(sentence.words.iter().any(Word::is_number))),
                 ("summary", summary),
                 ("search", hit.score / 3.0),
-                ("meaning", similarity.map_or(0.0, |similarity| similarity.sentences[index])),
-                ("meaning_of_passage", similarity.map_or(0.0, |similarity| similarity.passage)),
-                ("meaning_of_heading", similarity.map_or(0.0, |similarity| similarity.heading)),
+                (
+                    "meaning",
+                    similarity.map_or(0.0, |similarity| similarity.sentences[index]),
+                ),
+                (
+                    "meaning_of_passage",
+                    similarity.map_or(0.0, |similarity| similarity.passage),
+                ),
+                (
+                    "meaning_of_heading",
+                    similarity.map_or(0.0, |similarity| similarity.heading),
+                ),
                 ("same_document", same_document),
                 ("same_document_if_elliptical", same_document * elliptical),
                 ("same_document_if_pronoun", same_document * flag(question.anaphoric)),
@@ -214,19 +276,30 @@ impl Witness<'_> {
                     "twin_of_told",
                     fragment
                         * (1.0 - same_document)
-                        * mean(context.told_words.iter().map(|word| flag(sentence.lemmas.contains(word.lemma())))),
+                        * mean(
+                            context
+                                .told_words
+                                .iter()
+                                .map(|word| flag(sentence.lemmas.contains(word.lemma()))),
+                        ),
                 ),
                 ("carried", carried * elliptical),
                 ("carried_by_fragment", carried * fragment),
                 ("carried_aspect", gives(&context.previous.aspects) * fragment),
             ];
-            Candidate { hit: number, sentence: index, measures, terms, score: 0.0 }
+            Candidate {
+                hit: number,
+                sentence: index,
+                measures,
+                terms,
+                score: 0.0,
+            }
         };
         (0..passage.sentences.len()).map(candidate).collect()
     }
 
     /// What says whether the best sentence is an answer at all. Rank can't: noise has a best sentence too.
-    /// `lead` is the share of the ranking's probability that its document has.
+    /// `lead` is the share of the ranking's probability that its topic has.
     pub(crate) fn doubts(&self, best: &Candidate, lead: f32) -> Measures {
         let question = self.question;
         let pairs = || question.terms.iter().zip(best.terms.iter().copied());
@@ -239,11 +312,14 @@ impl Witness<'_> {
         let lack = |closeness: f32| (1.0 - closeness / 0.75).max(0.0);
         let when = |holds: bool, value: f32| if holds { value } else { 0.0 };
         let (found, all) = subjects().fold((0.0, 0.0), |(found, all), (term, reach)| {
-            (found + term.term.weight * (1.0 - lack(reach.around())), all + term.term.weight)
+            (
+                found + term.term.weight * (1.0 - lack(reach.around())),
+                all + term.term.weight,
+            )
         });
         let is_thing = |term: &Asked| term.focal && (is_noun(term) || term.word.class == Class::Adjective);
         let unknown = count(&|term, reach| when(is_thing(term), lack(reach.anywhere)));
-        let absent = count(&|term, reach| when(is_thing(term), lack(reach.document))).min(1.0);
+        let absent = count(&|term, reach| when(is_thing(term), lack(reach.topic))).min(1.0);
         let mut measures = vec![
             ("bias", 1.0),
             ("lead", lead),
@@ -251,20 +327,41 @@ impl Witness<'_> {
                 "unknown_in_any_wording",
                 count(&|term, reach| when(is_thing(term) && !term.synonyms.is_empty(), lack(reach.anywhere))),
             ),
-            ("unknown_narrowing", count(&|term, reach| when(term.focal && term.narrows, lack(reach.anywhere)))),
-            ("unknown_slang", count(&|term, reach| when(is_thing(term) && !term.word.known, lack(reach.anywhere)))),
+            (
+                "unknown_narrowing",
+                count(&|term, reach| when(term.focal && term.narrows, lack(reach.anywhere))),
+            ),
+            (
+                "unknown_slang",
+                count(&|term, reach| when(is_thing(term) && !term.word.known, lack(reach.anywhere))),
+            ),
             ("unknown_in_fragment", when(question.fragment, unknown.min(1.0))),
             ("unknown_and_asked_for", when(question.availability, unknown.min(1.0))),
-            ("unknown_and_priced", when(question.aspects.contains(&Cue::Price), unknown.min(1.0))),
-            ("unknown_and_nothing_else", unknown.min(1.0) * (1.0 - f32::min(found, 1.0))),
+            (
+                "unknown_and_priced",
+                when(question.aspects.contains(&Cue::Price), unknown.min(1.0)),
+            ),
+            (
+                "unknown_and_nothing_else",
+                unknown.min(1.0) * (1.0 - f32::min(found, 1.0)),
+            ),
             (
                 "outside_selection",
                 count(&|term, reach| {
-                    when(is_thing(term), lack(reach.anywhere) - lack(term.presence(&[], self.library)))
+                    when(
+                        is_thing(term),
+                        lack(reach.anywhere) - lack(term.presence(&[], self.library)),
+                    )
                 }),
             ),
-            ("continues", best.measure("same_document_if_elliptical") * (1.0 - absent)),
-            ("unknown_nouns", count(&|term, reach| when(term.focal && is_noun(term), lack(reach.anywhere)))),
+            (
+                "continues",
+                best.measure("same_document_if_elliptical") * (1.0 - absent),
+            ),
+            (
+                "unknown_nouns",
+                count(&|term, reach| when(term.focal && is_noun(term), lack(reach.anywhere))),
+            ),
             (
                 "unknown_adjectives",
                 count(&|term, reach| when(term.focal && term.word.class == Class::Adjective, lack(reach.anywhere))),
@@ -275,30 +372,63 @@ impl Witness<'_> {
             ),
             // In a long message some words are always unknown, and each says less.
             ("unknown_share", unknown / subjects().count().max(1) as f32),
-            ("found_in_story", count(&|term, reach| when(!term.focal, term.term.weight * reach.around()))),
-            ("subjects_matched", subjects().map(|(_, reach)| reach.around()).sum::<f32>().ln_1p()),
-            ("unknown_in_story", count(&|term, reach| when(!term.focal, lack(reach.anywhere)))),
+            (
+                "found_in_story",
+                count(&|term, reach| when(!term.focal, term.term.weight * reach.around())),
+            ),
+            (
+                "subjects_matched",
+                subjects().map(|(_, reach)| reach.around()).sum::<f32>().ln_1p(),
+            ),
+            (
+                "unknown_in_story",
+                count(&|term, reach| when(!term.focal, lack(reach.anywhere))),
+            ),
             (
                 "nouns_elsewhere",
-                count(&|term, reach| when(term.focal && is_noun(term), lack(reach.document) - lack(reach.anywhere))),
+                count(&|term, reach| when(term.focal && is_noun(term), lack(reach.topic) - lack(reach.anywhere))),
             ),
             (
                 "nouns_out_of_passage",
-                count(&|term, reach| when(term.focal && is_noun(term), lack(reach.around()) - lack(reach.document))),
+                count(&|term, reach| when(term.focal && is_noun(term), lack(reach.around()) - lack(reach.topic))),
             ),
             (
                 "subjects_found",
-                if all > 0.0 { found / all } else { best.measure("same_document").max(best.measure("near")) },
+                if all > 0.0 {
+                    found / all
+                } else {
+                    best.measure("same_document").max(best.measure("near"))
+                },
             ),
-            ("mass_found", pairs().map(|(term, reach)| term.mass * reach.near()).sum::<f32>().min(2.0)),
+            (
+                "mass_found",
+                pairs()
+                    .map(|(term, reach)| term.mass * reach.near())
+                    .sum::<f32>()
+                    .min(2.0),
+            ),
             (
                 "mass_beyond_title",
-                pairs().map(|(term, reach)| term.mass * (reach.near() - reach.title)).sum::<f32>().min(1.0),
+                pairs()
+                    .map(|(term, reach)| term.mass * (reach.near() - reach.title))
+                    .sum::<f32>()
+                    .min(1.0),
             ),
-            ("aspect_missed", when(!question.aspects.is_empty(), 1.0 - best.measure("aspect"))),
+            (
+                "aspect_missed",
+                when(!question.aspects.is_empty(), 1.0 - best.measure("aspect")),
+            ),
             ("selected", when(!self.context.scope.is_empty(), 1.0)),
         ];
-        let shared = ["aspect", "title_named", "search", "meaning", "meaning_of_passage", "same_document", "carried"];
+        let shared = [
+            "aspect",
+            "title_named",
+            "search",
+            "meaning",
+            "meaning_of_passage",
+            "same_document",
+            "carried",
+        ];
         measures.extend(shared.map(|name| (name, best.measure(name))));
         measures
     }
@@ -308,7 +438,10 @@ impl Witness<'_> {
 fn share(terms: &[Asked], reaches: &[Reach], pick: fn(Reach) -> f32) -> f32 {
     let pairs = terms.iter().zip(reaches);
     let (matched, possible) = pairs.fold((0.0, 0.0), |(matched, possible), (term, reach)| {
-        (matched + term.mass * pick(*reach), possible + term.mass * reach.anywhere)
+        (
+            matched + term.mass * pick(*reach),
+            possible + term.mass * reach.anywhere,
+        )
     });
     matched / (possible + MASS_FLOOR)
 }
@@ -328,16 +461,27 @@ fn gives(aspect: Cue, text: &str, words: &[Word]) -> bool {
     let says = |lemmas: &[&str]| words.iter().any(|word| word.is_any(lemmas));
     let spans_time = || {
         units.iter().any(|unit| unit.minutes().is_some())
-            || words.iter().any(|word| Unit::named_by(word).and_then(Unit::minutes).is_some())
+            || words
+                .iter()
+                .any(|word| Unit::named_by(word).and_then(Unit::minutes).is_some())
                 && !units.iter().any(|unit| unit.is_money())
     };
     match aspect {
         Cue::Price => units.iter().any(|unit| unit.is_money()) || says(&["бесплатно", "бесплатный", "free"]),
         Cue::Duration => spans_time(),
         Cue::When => units.iter().any(|unit| matches!(unit, Unit::Clock | Unit::Date)) || spans_time(),
-        Cue::Place => {
-            says(&["адрес", "улица", "ул", "проспект", "переулок", "шоссе", "метро", "остановка", "address", "street"])
-        }
+        Cue::Place => says(&[
+            "адрес",
+            "улица",
+            "ул",
+            "проспект",
+            "переулок",
+            "шоссе",
+            "метро",
+            "остановка",
+            "address",
+            "street",
+        ]),
         Cue::Rate => units.contains(&Unit::Percent),
         _ => !units.is_empty(),
     }

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use sufler_domain::{Document, Passage};
+use sufler_domain::{Passage, Topic};
 use sufler_lang::words;
 
 use crate::{
@@ -60,7 +60,10 @@ pub(crate) struct Excerpt {
 
 impl Excerpt {
     pub(crate) fn whole(passage: &Arc<Passage>) -> Self {
-        Self { passage: passage.clone(), sentences: (0..passage.sentences.len()).collect() }
+        Self {
+            passage: passage.clone(),
+            sentences: (0..passage.sentences.len()).collect(),
+        }
     }
 
     /// List items keep their own lines.
@@ -84,7 +87,10 @@ impl Excerpt {
     }
 
     fn length(&self) -> usize {
-        self.sentences.iter().map(|&index| self.passage.sentence(index).chars().count()).sum()
+        self.sentences
+            .iter()
+            .map(|&index| self.passage.sentence(index).chars().count())
+            .sum()
     }
 
     /// Adds a sentence with what it can't be read without: a list's lead-in, a lead-in's items, a pronoun's noun.
@@ -105,7 +111,10 @@ impl Excerpt {
             };
             if is_step(&index) {
                 self.sentences.extend(
-                    (0..index).rev().take_while(is_step).chain((index..passage.sentences.len()).take_while(is_step)),
+                    (0..index)
+                        .rev()
+                        .take_while(is_step)
+                        .chain((index..passage.sentences.len()).take_while(is_step)),
                 );
             }
             self.sentences.extend(
@@ -116,7 +125,8 @@ impl Excerpt {
             );
         } else if is_row(passage, index) {
             let lead = (0..index).rev().find(|&lead| !is_row(passage, lead));
-            self.sentences.extend(lead.filter(|&lead| passage.sentence(lead).ends_with(':')));
+            self.sentences
+                .extend(lead.filter(|&lead| passage.sentence(lead).ends_with(':')));
         } else if index > 0 && depends(passage, index) {
             self.sentences.insert(index - 1);
         }
@@ -126,7 +136,9 @@ impl Excerpt {
 fn is_item(sentence: &str) -> bool {
     sentence.starts_with("- ")
         || sentence.starts_with('`') && sentence.ends_with('`')
-        || sentence.split_once(". ").is_some_and(|(number, _)| number.parse::<u8>().is_ok())
+        || sentence
+            .split_once(". ")
+            .is_some_and(|(number, _)| number.parse::<u8>().is_ok())
 }
 
 /// An item with no marker: a short line that is no sentence, such as «сб — с 10 до 16».
@@ -140,7 +152,10 @@ fn is_row(passage: &Passage, index: usize) -> bool {
 
 /// The question of an entry that answers it with a yes or a no, which means nothing without that question.
 pub(crate) fn polar_question(passage: &Passage) -> Option<&str> {
-    let (first, _) = passage.text.split_once([',', '.', '!', ':', '—']).unwrap_or((&passage.text, ""));
+    let (first, _) = passage
+        .text
+        .split_once([',', '.', '!', ':', '—'])
+        .unwrap_or((&passage.text, ""));
     let is_polar = ["да", "нет", "конечно", "yes", "no"].contains(&&*first.trim().to_lowercase());
     Some(passage.citation.heading.as_str()).filter(|heading| is_polar && heading.contains('?'))
 }
@@ -150,7 +165,11 @@ fn starts_line(passage: &Passage, index: usize) -> bool {
 }
 
 fn depends(passage: &Passage, index: usize) -> bool {
-    !starts_line(passage, index) && words(passage.sentence(index)).iter().take(3).any(|word| word.is_any(DEPENDENT))
+    !starts_line(passage, index)
+        && words(passage.sentence(index))
+            .iter()
+            .take(3)
+            .any(|word| word.is_any(DEPENDENT))
 }
 
 /// The best sentence, and those of its passage that answer nearly as well or go on from it.
@@ -160,18 +179,32 @@ pub(crate) fn around(passage: &Arc<Passage>, best: &Candidate, ranked: &[Candida
     if (passage.citation.clause.is_some() || is_a_guess) && passage.text.chars().count() <= EXCERPT_CHARS {
         return Excerpt::whole(passage);
     }
-    let mut excerpt = Excerpt { passage: passage.clone(), sentences: BTreeSet::new() };
+    let mut excerpt = Excerpt {
+        passage: passage.clone(),
+        sentences: BTreeSet::new(),
+    };
     excerpt.take(best.sentence);
     for other in ranked.iter().filter(|other| other.hit == best.hit) {
-        let adds_a_term =
-            other.terms.iter().zip(&best.terms).any(|(other, best)| other.sentence > 0.7 && best.near() == 0.0);
+        let adds_a_term = other
+            .terms
+            .iter()
+            .zip(&best.terms)
+            .any(|(other, best)| other.sentence > 0.7 && best.near() == 0.0);
         let goes_on = other.sentence == best.sentence + 1 && depends(passage, other.sentence);
-        let most = if is_item(passage.sentence(other.sentence)) { MOST_LIST_ITEMS } else { MOST_SENTENCES };
+        let most = if is_item(passage.sentence(other.sentence)) {
+            MOST_LIST_ITEMS
+        } else {
+            MOST_SENTENCES
+        };
         let fits = excerpt.sentences.len() < most
             && excerpt.length() + passage.sentence(other.sentence).chars().count() <= EXCERPT_CHARS;
         // A price list's rows all look alike, so another one must name what this one does.
         let is_another_row = [best, other].iter().all(|row| is_item(passage.sentence(row.sentence)))
-            && other.terms.iter().zip(&best.terms).any(|(other, best)| best.sentence > 0.7 && other.near() == 0.0);
+            && other
+                .terms
+                .iter()
+                .zip(&best.terms)
+                .any(|(other, best)| best.sentence > 0.7 && other.near() == 0.0);
         if fits && (best.score - other.score <= CLOSE && !is_another_row || adds_a_term || goes_on) {
             excerpt.take(other.sentence);
         }
@@ -181,7 +214,10 @@ pub(crate) fn around(passage: &Arc<Passage>, best: &Candidate, ranked: &[Candida
 
 /// What a passage says beyond the sentences that were told.
 pub(crate) fn rest(passage: &Arc<Passage>, told: &[usize]) -> Option<Excerpt> {
-    let mut rest = Excerpt { passage: passage.clone(), sentences: BTreeSet::new() };
+    let mut rest = Excerpt {
+        passage: passage.clone(),
+        sentences: BTreeSet::new(),
+    };
     for index in (0..passage.sentences.len()).filter(|index| !told.is_empty() && !told.contains(index)) {
         if rest.length() < SECTION_CHARS {
             rest.sentences.insert(index);
@@ -191,16 +227,21 @@ pub(crate) fn rest(passage: &Arc<Passage>, told: &[usize]) -> Option<Excerpt> {
 }
 
 /// How a topic opens: with its summary, or else from its start.
-pub(crate) fn opening(document: &Document, consult: &Consult) -> Vec<Excerpt> {
-    let summary = document.subsections.iter().find(|heading| consult.is_summary(heading));
+pub(crate) fn opening(topic: &Topic, consult: &Consult) -> Vec<Excerpt> {
+    let summary = topic.subsections.iter().find(|heading| consult.is_summary(heading));
     match summary {
-        Some(heading) => subsection(document, heading),
-        None => up_to_length(document.passages.iter().take(1)),
+        Some(heading) => subsection(topic, heading),
+        None => up_to_length(topic.passages.iter().take(1)),
     }
 }
 
-pub(crate) fn subsection(document: &Document, heading: &str) -> Vec<Excerpt> {
-    up_to_length(document.passages.iter().filter(|passage| passage.subsection.as_deref() == Some(heading)))
+pub(crate) fn subsection(topic: &Topic, heading: &str) -> Vec<Excerpt> {
+    up_to_length(
+        topic
+            .passages
+            .iter()
+            .filter(|passage| passage.subsection.as_deref() == Some(heading)),
+    )
 }
 
 fn up_to_length<'a>(passages: impl Iterator<Item = &'a Arc<Passage>>) -> Vec<Excerpt> {
@@ -212,9 +253,14 @@ fn up_to_length<'a>(passages: impl Iterator<Item = &'a Arc<Passage>>) -> Vec<Exc
     };
     let cut = |passage: &Arc<Passage>| Excerpt {
         passage: passage.clone(),
-        sentences: (0..passage.sentences.len()).take_while(|&index| fits(passage, index)).collect(),
+        sentences: (0..passage.sentences.len())
+            .take_while(|&index| fits(passage, index))
+            .collect(),
     };
-    passages.map(cut).take_while(|excerpt| !excerpt.sentences.is_empty()).collect()
+    passages
+        .map(cut)
+        .take_while(|excerpt| !excerpt.sentences.is_empty())
+        .collect()
 }
 
 /// Joins excerpts of the same passage.
@@ -239,7 +285,9 @@ pub(crate) fn literal(text: &str) -> String {
 
 /// Paragraphs, each under its source's name wherever a reader could mistake which one speaks.
 pub(crate) fn render(excerpts: &[Excerpt], voice: Voice<'_>) -> String {
-    let several = excerpts.iter().any(|excerpt| excerpt.passage.document != excerpts[0].passage.document);
+    let several = excerpts
+        .iter()
+        .any(|excerpt| excerpt.passage.topic != excerpts[0].passage.topic);
     let paragraph = |excerpt: &Excerpt| {
         let passage = &excerpt.passage;
         let text = literal(&excerpt.text());

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sufler_domain::{Prompt, Purpose, Rejection, Task};
-use sufler_lang::{Class, Language, Thesaurus, Word, amounts, same_root, words};
+use sufler_lang::{Class, Language, Thesaurus, Word, amounts, language_of, same_root, words};
 
 use crate::{message::Message, question::Question, terms::Asked};
 
@@ -67,7 +67,7 @@ pub(crate) struct Expand<'a> {
     pub(crate) subject: Option<&'a str>,
     /// Earlier messages, where no chat holds them.
     pub(crate) earlier: &'a [String],
-    /// The titles of the selected documents.
+    /// The titles of the selected topics.
     pub(crate) selected: Vec<&'a str>,
 }
 
@@ -90,9 +90,15 @@ impl Expansion {
             });
             fresh.take(most).collect()
         };
-        let (refinements, subqueries) =
-            (keep(self.refinements, MOST_REFINEMENTS), keep(self.subqueries, MOST_SUBQUERIES));
-        Self { refinements, subqueries, notes: self.notes.trim().chars().take(MOST_NOTE_CHARS).collect() }
+        let (refinements, subqueries) = (
+            keep(self.refinements, MOST_REFINEMENTS),
+            keep(self.subqueries, MOST_SUBQUERIES),
+        );
+        Self {
+            refinements,
+            subqueries,
+            notes: self.notes.trim().chars().take(MOST_NOTE_CHARS).collect(),
+        }
     }
 
     fn is_whole(&self) -> bool {
@@ -102,20 +108,29 @@ impl Expansion {
 
 fn statement(phrase: &str) -> String {
     let first = words(phrase).into_iter().find(|word| !word.is_any(QUESTION_WORDS));
-    phrase[first.map_or(phrase.len(), |word| word.span.start)..].trim_end_matches(['?', '.', '!', ' ']).to_owned()
+    phrase[first.map_or(phrase.len(), |word| word.span.start)..]
+        .trim_end_matches(['?', '.', '!', ' '])
+        .to_owned()
 }
 
 impl Expand<'_> {
     /// Why this needs no expansion, if it doesn't.
     pub(crate) fn needless(&self) -> Option<Expansion> {
         let notes = match self.message.asks() && !self.whole.terms.is_empty() {
-            false => self
-                .note("Реплика без вопроса: искать нечего.", "No question was asked: there is nothing to search for."),
-            true if self.is_term() => self
-                .note("Это устойчивый термин: другие слова не нужны.", "This is a set term, and needs no other words."),
+            false => self.note(
+                "Реплика без вопроса: искать нечего.",
+                "No question was asked: there is nothing to search for.",
+            ),
+            true if self.is_term() => self.note(
+                "Это устойчивый термин: другие слова не нужны.",
+                "This is a set term, and needs no other words.",
+            ),
             true => return None,
         };
-        Some(Expansion { notes: notes.into(), ..Expansion::default() })
+        Some(Expansion {
+            notes: notes.into(),
+            ..Expansion::default()
+        })
     }
 
     /// Two words that name a thing, not an action or a side of something: «уставный капитал», but not «возврат товара».
@@ -132,7 +147,11 @@ impl Expand<'_> {
                 && !word.is_any(SIDES)
                 && !(word.class == Class::Noun && action)
         };
-        let asks_about_a_side = self.whole.aspects.iter().any(|aspect| *aspect != crate::triggers::Cue::Rate);
+        let asks_about_a_side = self
+            .whole
+            .aspects
+            .iter()
+            .any(|aspect| *aspect != crate::triggers::Cue::Rate);
         matches!(&self.message.words[..], [first, second] if names_a_thing(first) && second.is_content() && second.class != Class::Verb && !second.is_any(SIDES))
             && !asks_about_a_side
     }
@@ -146,7 +165,10 @@ impl Expand<'_> {
         let with_subject = |phrase: String| format!("{phrase} {subject}").trim().to_owned();
         let reworded = |round: usize| {
             let words = terms.iter().map(|term| {
-                term.synonyms.get(round).filter(|_| term.word.class != Class::Name).map_or(name(term), String::as_str)
+                term.synonyms
+                    .get(round)
+                    .filter(|_| term.word.class != Class::Name)
+                    .map_or(name(term), String::as_str)
             });
             // The words of one phrase share its synonym.
             let mut words: Vec<_> = words.collect();
@@ -155,7 +177,11 @@ impl Expand<'_> {
         };
         let refinements = [with_subject(keywords(self.whole)), reworded(0), reworded(1)];
 
-        let by_part = self.parts.iter().filter(|_| self.parts.len() > 1).map(|part| with_subject(keywords(part)));
+        let by_part = self
+            .parts
+            .iter()
+            .filter(|_| self.parts.len() > 1)
+            .map(|part| with_subject(keywords(part)));
         let mut weightiest = terms.clone();
         weightiest.sort_by(|a, b| b.mass.total_cmp(&a.mass));
         let by_synonym = weightiest.iter().filter(|term| !term.synonyms.is_empty());
@@ -166,7 +192,9 @@ impl Expand<'_> {
                 .collect::<Vec<_>>()
                 .join(" ")
         });
-        let by_pair = terms.windows(2).map(|pair| format!("{} {}", name(pair[0]), name(pair[1])));
+        let by_pair = terms
+            .windows(2)
+            .map(|pair| format!("{} {}", name(pair[0]), name(pair[1])));
         let by_word = terms.iter().map(|term| with_subject(name(term).to_owned()));
         let subqueries = by_part
             .chain(self.entities())
@@ -175,12 +203,22 @@ impl Expand<'_> {
             .chain(by_pair)
             .chain(by_word);
 
-        let draft =
-            Expansion { refinements: refinements.into(), subqueries: subqueries.collect(), notes: self.notes(&terms) };
-        Some(draft.tidy(&self.message.text)).filter(Expansion::is_whole).unwrap_or_else(|| Expansion {
-            notes: self.note("Других слов для этого запроса нет.", "There are no other words for this query.").into(),
-            ..Expansion::default()
-        })
+        let draft = Expansion {
+            refinements: refinements.into(),
+            subqueries: subqueries.collect(),
+            notes: self.notes(&terms),
+        };
+        Some(draft.tidy(&self.message.text))
+            .filter(Expansion::is_whole)
+            .unwrap_or_else(|| Expansion {
+                notes: self
+                    .note(
+                        "Других слов для этого запроса нет.",
+                        "There are no other words for this query.",
+                    )
+                    .into(),
+                ..Expansion::default()
+            })
     }
 
     /// Runs of capitalised words after the first: «ООО Ромашка».
@@ -189,8 +227,17 @@ impl Expand<'_> {
         let capital = |word: &Word| {
             word.span.start > 0 && word.is_content() && message.text[word.span.clone()].starts_with(char::is_uppercase)
         };
-        let runs = message.words.chunk_by(|a, b| capital(a) == capital(b)).filter(|run| capital(&run[0]));
-        runs.map(|run| run.iter().map(|word| &message.text[word.span.clone()]).collect::<Vec<_>>().join(" ")).collect()
+        let runs = message
+            .words
+            .chunk_by(|a, b| capital(a) == capital(b))
+            .filter(|run| capital(&run[0]));
+        runs.map(|run| {
+            run.iter()
+                .map(|word| &message.text[word.span.clone()])
+                .collect::<Vec<_>>()
+                .join(" ")
+        })
+        .collect()
     }
 
     fn notes(&self, terms: &[&Asked]) -> String {
@@ -201,10 +248,20 @@ impl Expand<'_> {
             ),
             (
                 self.note("Частей в вопросе", "Parts"),
-                if self.parts.len() > 1 { self.parts.len().to_string() } else { String::new() },
+                if self.parts.len() > 1 {
+                    self.parts.len().to_string()
+                } else {
+                    String::new()
+                },
             ),
-            (self.note("Тема из диалога", "Subject from the dialogue"), self.subject.unwrap_or_default().to_owned()),
-            (self.note("Поиск только в документах", "Searched only in"), self.selected.join("; ")),
+            (
+                self.note("Тема из диалога", "Subject from the dialogue"),
+                self.subject.unwrap_or_default().to_owned(),
+            ),
+            (
+                self.note("Поиск только в документах", "Searched only in"),
+                self.selected.join("; "),
+            ),
         ];
         facts
             .iter()
@@ -214,19 +271,32 @@ impl Expand<'_> {
     }
 
     fn note(&self, russian: &'static str, english: &'static str) -> &'static str {
-        if Language::of(&self.message.text) == Some(Language::English) { english } else { russian }
+        if language_of(&self.message.text) == Some(Language::English) {
+            english
+        } else {
+            russian
+        }
     }
 }
 
 /// A lemma reads well, unless it is a stem or a guess.
 fn name(term: &Asked) -> &str {
-    if term.word.known && !term.word.form.is_ascii() { term.word.lemma() } else { &term.word.form }
+    if term.word.known && !term.word.form.is_ascii() {
+        term.word.lemma()
+    } else {
+        &term.word.form
+    }
 }
 
 fn key_terms(question: &Question) -> Vec<&Asked> {
     let any_subject = question.terms.iter().any(|term| !term.light);
     let matters = |term: &&Asked| !any_subject || !term.light || matches!(term.word.class, Class::Noun | Class::Number);
-    question.terms.iter().filter(matters).take(MOST_PHRASE_WORDS / 2).collect()
+    question
+        .terms
+        .iter()
+        .filter(matters)
+        .take(MOST_PHRASE_WORDS / 2)
+        .collect()
 }
 
 fn keywords(question: &Question) -> String {
@@ -265,7 +335,9 @@ impl Task for Expand<'_> {
                 .into_iter()
                 .filter(|amount| words[amount.words.start].form.starts_with(|c: char| c.is_ascii_digit()));
             words.len() <= MOST_PHRASE_WORDS
-                && in_figures.into_iter().all(|amount| given_amounts.iter().any(|given| given.value == amount.value))
+                && in_figures
+                    .into_iter()
+                    .all(|amount| given_amounts.iter().any(|given| given.value == amount.value))
         };
         proposal.refinements.retain(is_sound);
         proposal.subqueries.retain(is_sound);
@@ -277,11 +349,14 @@ impl Task for Expand<'_> {
         }
 
         let related = |word: &Word| {
-            let mut synonyms =
-                Thesaurus::general().at(std::slice::from_ref(word)).flat_map(|(_, synonym)| &synonym.words);
+            let mut synonyms = Thesaurus::general()
+                .at(std::slice::from_ref(word))
+                .flat_map(|(_, synonym)| &synonym.words);
             let is_given = |word: &Word| {
                 word.is_content()
-                    && given_words.iter().any(|given| given.resembles(word) || same_root(given.lemma(), word.lemma()))
+                    && given_words
+                        .iter()
+                        .any(|given| given.resembles(word) || same_root(given.lemma(), word.lemma()))
             };
             is_given(word) || synonyms.any(is_given)
         };

@@ -27,7 +27,10 @@ pub(crate) fn bag(words: &[Word]) -> Vec<String> {
         names.push(format!("={}", String::from_iter(&letters)));
         names.extend(letters.windows(4).map(|gram| format!("~{}", String::from_iter(gram))));
         if word.class == Class::Verb {
-            names.push(format!("verb {}", String::from_iter(&letters[letters.len().saturating_sub(3)..])));
+            names.push(format!(
+                "verb {}",
+                String::from_iter(&letters[letters.len().saturating_sub(3)..])
+            ));
         }
     }
     names.push(format!("length {}", words.len().max(1).ilog2()));

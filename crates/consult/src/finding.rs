@@ -8,10 +8,10 @@ use std::{
 use serde::Deserialize;
 use serde_json::{Value, json};
 use sufler_domain::{Hit, Passage};
-use sufler_lang::{Class, Language, Word, words};
+use sufler_lang::{Class, Word, language_of, words};
 
 use crate::{
-    evidence::{Candidate, Measures, Witness},
+    evidence::{AnswerFinder, Candidate, Measures},
     excerpt::{self, Excerpt},
     triggers::Cue,
 };
@@ -20,11 +20,11 @@ use crate::{
 const SURE: f32 = 0.5;
 /// The confidence from which a model is asked to read the passages.
 const PLAUSIBLE: f32 = 0.1;
-/// Two documents whose scores are this close fit equally.
+/// Two topics whose scores are this close fit equally.
 const TIE: f32 = 1.5;
-/// Selected documents whose scores are this close are each answered from.
+/// Selected topics whose scores are this close are each answered from.
 const COMPARABLE: f32 = 5.0;
-/// A passage of the same document whose score is this close is quoted too.
+/// A passage of the same topic whose score is this close is quoted too.
 const RUNNER_UP: f32 = 1.8;
 /// Across languages no word matches, and only this much closeness in meaning is an answer.
 const SAME_MEANING: f32 = 0.55;
@@ -44,7 +44,10 @@ static WEIGHTS: LazyLock<HashMap<String, Weights>> =
     LazyLock::new(|| toml::from_str(include_str!("../data/weights.toml")).expect("the built-in weights are valid"));
 
 fn weigh(measures: &Measures, weights: &HashMap<String, f32>) -> f32 {
-    measures.iter().map(|(name, value)| value * weights.get(*name).unwrap_or(&0.0)).sum()
+    measures
+        .iter()
+        .map(|(name, value)| value * weights.get(*name).unwrap_or(&0.0))
+        .sum()
 }
 
 #[derive(Debug, Default)]
@@ -53,7 +56,7 @@ pub(crate) struct Finding {
     pub(crate) confidence: f32,
     /// What a model may read, best first. Empty when nothing found is even plausible.
     pub(crate) reading: Vec<Arc<Passage>>,
-    /// The question, less the words that named the document.
+    /// The question, less the words that named the topic.
     pub(crate) remainder: String,
     pub(crate) report: Value,
 }
@@ -70,23 +73,25 @@ pub(crate) enum Verdict {
 impl Verdict {
     fn is_tie(&self) -> bool {
         match self {
-            Self::Answer(excerpts) => {
-                excerpts.iter().any(|excerpt| excerpt.passage.document != excerpts[0].passage.document)
-            }
+            Self::Answer(excerpts) => excerpts
+                .iter()
+                .any(|excerpt| excerpt.passage.topic != excerpts[0].passage.topic),
             Self::Ambiguous(_) => true,
             Self::Nothing => false,
         }
     }
 }
 
-impl Witness<'_> {
+impl AnswerFinder<'_> {
     pub(crate) fn judge(&self, hits: &[Hit]) -> Finding {
         let hybrid = hits.iter().any(|hit| hit.similarity.is_some());
         let mode = if hybrid { "hybrid" } else { "lexical" };
         let weights = &WEIGHTS[mode];
         let mut ranked = self.candidates(hits);
         ranked.retain(|candidate| !self.is_about_something_else(&hits[candidate.hit].passage, candidate));
-        ranked.iter_mut().for_each(|candidate| candidate.score = weigh(&candidate.measures, &weights.rank));
+        ranked
+            .iter_mut()
+            .for_each(|candidate| candidate.score = weigh(&candidate.measures, &weights.rank));
         ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
         // A clause asked for by its number needs no judging.
         let is_named = |candidate: &Candidate| {
@@ -96,14 +101,21 @@ impl Witness<'_> {
         let by_number = ranked.iter().any(is_named);
         ranked.retain(|candidate| !by_number || is_named(candidate));
         let Some(best) = ranked.first() else {
-            return Finding { report: json!({"mode": mode, "passages": []}), ..Finding::default() };
+            return Finding {
+                report: json!({"mode": mode, "passages": []}),
+                ..Finding::default()
+            };
         };
 
         let odds = |candidate: &Candidate| (candidate.score - best.score).exp();
-        let of_its_document =
-            ranked.iter().filter(|other| hits[other.hit].passage.document == hits[best.hit].passage.document);
-        let doubts = self.doubts(best, of_its_document.map(odds).sum::<f32>() / ranked.iter().map(odds).sum::<f32>());
-        let languages = Language::of(&self.question.text).zip(Language::of(&hits[best.hit].passage.text));
+        let of_its_topic = ranked
+            .iter()
+            .filter(|other| hits[other.hit].passage.topic == hits[best.hit].passage.topic);
+        let doubts = self.doubts(
+            best,
+            of_its_topic.map(odds).sum::<f32>() / ranked.iter().map(odds).sum::<f32>(),
+        );
+        let languages = language_of(&self.question.text).zip(language_of(&hits[best.hit].passage.text));
         let confidence = match languages {
             _ if by_number => 1.0,
             Some((asked, written)) if asked != written => {
@@ -124,16 +136,28 @@ impl Witness<'_> {
             _ => Verdict::Nothing,
         };
         let passages = leaders(&ranked, |candidate| candidate.hit);
-        let unnamed = self.question.terms.iter().zip(&best.terms).filter(|(_, reach)| reach.title == 0.0);
+        let unnamed = self
+            .question
+            .terms
+            .iter()
+            .zip(&best.terms)
+            .filter(|(_, reach)| reach.title == 0.0);
         let mut finding = Finding {
             verdict,
             confidence,
             reading: passages
                 .iter()
-                .take(if confidence >= PLAUSIBLE { PASSAGES_FOR_A_MODEL } else { 0 })
+                .take(if confidence >= PLAUSIBLE {
+                    PASSAGES_FOR_A_MODEL
+                } else {
+                    0
+                })
                 .map(|best| hits[best.hit].passage.clone())
                 .collect(),
-            remainder: unnamed.map(|(term, _)| term.word.form.as_str()).collect::<Vec<_>>().join(" "),
+            remainder: unnamed
+                .map(|(term, _)| term.word.form.as_str())
+                .collect::<Vec<_>>()
+                .join(" "),
             report: json!({
                 "mode": mode,
                 "confidence": rounded(confidence),
@@ -144,8 +168,14 @@ impl Witness<'_> {
         };
         if self.consult.log_candidates {
             let describe = |candidate: &Candidate| {
-                let (passage, doubts) =
-                    (&hits[candidate.hit].passage, if std::ptr::eq(candidate, best) { &doubts[..] } else { &[] });
+                let (passage, doubts) = (
+                    &hits[candidate.hit].passage,
+                    if std::ptr::eq(candidate, best) {
+                        &doubts[..]
+                    } else {
+                        &[]
+                    },
+                );
                 json!({"document": passage.citation.document, "sentence": passage.sentence(candidate.sentence), "measures": candidate.measures, "doubts": doubts})
             };
             finding.report["candidates"] = ranked.iter().map(describe).collect();
@@ -159,12 +189,12 @@ impl Witness<'_> {
         let quote = |candidate: &Candidate| excerpt::around(passage(candidate), candidate, ranked);
         if self.question.clause.is_none()
             && self.only_names(best, |reach| reach.title)
-            && let Some(document) = self.library.document(&passage(best).document)
+            && let Some(topic) = self.library.topic(&passage(best).topic)
         {
-            return Verdict::Answer(excerpt::opening(document, self.consult));
+            return Verdict::Answer(excerpt::opening(topic, self.consult));
         }
 
-        let compares = self.library.files(&self.context.scope) > 1;
+        let compares = self.library.document_count(&self.context.scope) > 1;
         let margin = if compares { COMPARABLE } else { TIE };
         let fits_equally = |rival: &&Candidate| {
             let as_named = rival
@@ -174,10 +204,19 @@ impl Witness<'_> {
                 .all(|(rival, best)| rival.near() >= best.near() * 0.7 && rival.title >= best.title * 0.7);
             best.score - rival.score <= margin && as_named && rival.measure("aspect") >= best.measure("aspect")
         };
-        let documents = leaders(ranked, |candidate| &passage(candidate).document);
-        let tied: Vec<Excerpt> = documents.into_iter().filter(fits_equally).take(MOST_SOURCES).map(quote).collect();
+        let topics = leaders(ranked, |candidate| &passage(candidate).topic);
+        let tied: Vec<Excerpt> = topics
+            .into_iter()
+            .filter(fits_equally)
+            .take(MOST_SOURCES)
+            .map(quote)
+            .collect();
         let figures = |excerpt: &Excerpt| {
-            words(&excerpt.text()).into_iter().filter(Word::is_number).map(|word| word.form).collect::<Vec<_>>()
+            words(&excerpt.text())
+                .into_iter()
+                .filter(Word::is_number)
+                .map(|word| word.form)
+                .collect::<Vec<_>>()
         };
         if tied.len() > 1 && compares {
             return Verdict::Answer(tied);
@@ -194,32 +233,55 @@ impl Witness<'_> {
         let whole_section = passage(best).subsection.is_some()
             && self.question.aspects.is_empty()
             && self.only_names(best, |reach| reach.title.max(reach.heading));
-        let first = if whole_section { Excerpt::whole(passage(best)) } else { quote(best) };
+        let first = if whole_section {
+            Excerpt::whole(passage(best))
+        } else {
+            quote(best)
+        };
         let second = leaders(ranked, |candidate| candidate.hit).get(1).copied();
-        let second = second.filter(|second| {
-            best.score - second.score <= RUNNER_UP && passage(second).document == passage(best).document
-        });
+        let second = second
+            .filter(|second| best.score - second.score <= RUNNER_UP && passage(second).topic == passage(best).topic);
         Verdict::Answer([first].into_iter().chain(second.map(quote)).collect())
     }
 
     /// A «да» to another question, or a clause of a contract with another firm: these fit well, and mislead.
     fn is_about_something_else(&self, passage: &Passage, candidate: &Candidate) -> bool {
-        let pairs = || self.question.terms.iter().zip(&candidate.terms).filter(|(term, _)| term.focal);
+        let pairs = || {
+            self.question
+                .terms
+                .iter()
+                .zip(&candidate.terms)
+                .filter(|(term, _)| term.focal)
+        };
         let is_thing = |word: &Word| matches!(word.class, Class::Noun | Class::Name) && !word.is_abstract();
         let is_unasked = |word: &Word| {
-            is_thing(word) && self.question.terms.iter().all(|term| term.closeness(|lemma| word.is(lemma)) == 0.0)
+            is_thing(word)
+                && self
+                    .question
+                    .terms
+                    .iter()
+                    .all(|term| term.closeness(|lemma| word.is(lemma)) == 0.0)
         };
         let answers_another = excerpt::polar_question(passage).is_some_and(|own| words(own).iter().any(is_unasked))
             && pairs().any(|(term, reach)| is_thing(&term.word) && reach.around() == 0.0)
-            && candidate.measure("meaning").max(candidate.measure("meaning_of_heading")) < SAME_QUESTION;
-        let names_another_firm = passage.citation.clause.is_some()
-            && pairs().any(|(term, reach)| term.names_a_firm && reach.document == 0.0);
+            && candidate
+                .measure("meaning")
+                .max(candidate.measure("meaning_of_heading"))
+                < SAME_QUESTION;
+        let names_another_firm =
+            passage.citation.clause.is_some() && pairs().any(|(term, reach)| term.names_a_firm && reach.topic == 0.0);
         answers_another || names_another_firm
     }
 
     /// Whether the question has a subject, and every word of it is found around the sentence.
     fn is_all_there(&self, best: &Candidate) -> bool {
-        let mut subjects = self.question.terms.iter().zip(&best.terms).filter(|(term, _)| !term.light).peekable();
+        let mut subjects = self
+            .question
+            .terms
+            .iter()
+            .zip(&best.terms)
+            .filter(|(term, _)| !term.light)
+            .peekable();
         subjects.peek().is_some() && subjects.all(|(_, reach)| reach.around() > 0.7)
     }
 

@@ -31,7 +31,11 @@ impl fmt::Display for Fault {
             Self::Citation => write!(f, "it cites a passage that was not given"),
             Self::Figure(figure) => write!(f, "the cited passage doesn't give «{figure}» for that"),
             Self::Unsupported(words) => {
-                write!(f, "the cited passage says nothing of «{}»; keep to its words", words.join("», «"))
+                write!(
+                    f,
+                    "the cited passage says nothing of «{}»; keep to its words",
+                    words.join("», «")
+                )
             }
             Self::Contradiction(word) => write!(f, "the cited passage says the opposite about «{word}»"),
             Self::Offer => write!(f, "it offers or asks something"),
@@ -56,7 +60,9 @@ impl Guard<'_> {
             let said = words(sentence);
             let shared = |passage: &&Arc<Passage>| {
                 let known = words(&passage.text);
-                said.iter().filter(|word| word.is_content() && known.iter().any(|known| known.resembles(word))).count()
+                said.iter()
+                    .filter(|word| word.is_content() && known.iter().any(|known| known.resembles(word)))
+                    .count()
             };
             let nearest = seen.iter().rev().max_by_key(shared).ok_or(Fault::Citation)?;
             return self.check(sentence, &[nearest]).map(|()| vec![nearest]);
@@ -71,20 +77,31 @@ impl Guard<'_> {
 
     fn check(&self, sentence: &str, sources: &[&Arc<Passage>]) -> Result<(), Fault> {
         let said = Statement::new(
-            sentence.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(". ").unwrap_or(sentence),
+            sentence
+                .trim_start_matches(|c: char| c.is_ascii_digit())
+                .strip_prefix(". ")
+                .unwrap_or(sentence),
         );
         let source: Vec<_> = sources
             .iter()
             .flat_map(|passage| (0..passage.sentences.len()).map(|index| Statement::new(passage.sentence(index))))
             .collect();
         let labels = sources.iter().flat_map(|passage| {
-            [passage.title.as_str()].into_iter().chain(passage.headings()).chain(passage.citation.clause.as_deref())
+            [passage.title.as_str()]
+                .into_iter()
+                .chain(passage.headings())
+                .chain(passage.citation.clause.as_deref())
         });
-        let (labels, question) =
-            (Statement::new(&labels.collect::<Vec<_>>().join("; ")), Statement::new(self.question));
+        let (labels, question) = (
+            Statement::new(&labels.collect::<Vec<_>>().join("; ")),
+            Statement::new(self.question),
+        );
 
         let quotes = |word: &usize| {
-            source.iter().flat_map(|statement| &statement.words).any(|known| known.form == said.words[*word].form)
+            source
+                .iter()
+                .flat_map(|statement| &statement.words)
+                .any(|known| known.form == said.words[*word].form)
         };
         let offers = self.consult.triggers.find(&said.words, |cue| cue == Cue::Offer);
         if sentence.ends_with('?') || offers.iter().any(|offer| !offer.words.iter().all(quotes)) {
@@ -100,7 +117,10 @@ impl Guard<'_> {
         check_polarity(&said, &source)?;
 
         let is_given = |word: usize| {
-            source.iter().chain([&labels, &question]).any(|statement| statement.places_of(&said, word).next().is_some())
+            source
+                .iter()
+                .chain([&labels, &question])
+                .any(|statement| statement.places_of(&said, word).next().is_some())
         };
         let new: Vec<&Word> = (0..said.words.len())
             .filter(|&word| !said.in_amount(word) && !is_given(word))
@@ -108,14 +128,22 @@ impl Guard<'_> {
             .filter(|word| novelty(word) > 0.0)
             .collect();
         // In a sentence that otherwise copies the source, one new noun is an insertion and no paraphrase.
-        let is_copied =
-            |word: &&Word| source.iter().flat_map(|statement| &statement.words).any(|known| known.resembles(word));
+        let is_copied = |word: &&Word| {
+            source
+                .iter()
+                .flat_map(|statement| &statement.words)
+                .any(|known| known.resembles(word))
+        };
         let subjects = (0..said.words.len())
             .filter(|&word| !said.in_amount(word))
             .map(|word| &said.words[word])
             .filter(|word| word.is_subject());
         let (copied, reworded): (Vec<_>, Vec<_>) = subjects.partition(is_copied);
-        let limit = if copied.len() >= 3 * reworded.len() { 1.0 } else { TOO_NEW };
+        let limit = if copied.len() >= 3 * reworded.len() {
+            1.0
+        } else {
+            TOO_NEW
+        };
         if new.iter().map(|word| novelty(word)).sum::<f32>() >= limit {
             return Err(Fault::Unsupported(new.iter().map(|word| word.form.clone()).collect()));
         }
@@ -159,9 +187,15 @@ fn check_polarity(said: &Statement, source: &[Statement]) -> Result<(), Fault> {
             .filter(|word| word.is_content() && statement.words.iter().any(|known| known.resembles(word)))
             .count()
     };
-    let retold = source.iter().max_by_key(shared).filter(|statement| shared(statement) >= 3);
-    for (index, word) in
-        said.words.iter().enumerate().filter(|(index, word)| word.is_content() && !said.in_amount(*index))
+    let retold = source
+        .iter()
+        .max_by_key(shared)
+        .filter(|statement| shared(statement) >= 3);
+    for (index, word) in said
+        .words
+        .iter()
+        .enumerate()
+        .filter(|(index, word)| word.is_content() && !said.in_amount(*index))
     {
         let places: Vec<_> = source
             .iter()
@@ -170,8 +204,13 @@ fn check_polarity(said: &Statement, source: &[Statement]) -> Result<(), Fault> {
         let only = |test: fn(&Statement, usize) -> bool| {
             !places.is_empty() && places.iter().all(|(statement, place)| test(statement, *place))
         };
-        let has_itself = places.iter().any(|(statement, place)| statement.words[*place].resembles(word));
-        let has_opposite = source.iter().flat_map(|statement| &statement.words).any(|known| known.is_opposite_of(word));
+        let has_itself = places
+            .iter()
+            .any(|(statement, place)| statement.words[*place].resembles(word));
+        let has_opposite = source
+            .iter()
+            .flat_map(|statement| &statement.words)
+            .any(|known| known.is_opposite_of(word));
         let turned = has_opposite && !has_itself && !said.denies(index);
         let affirmed = (word.is_subject() || word.class == Class::Verb && has_itself)
             && only(Statement::denies)
@@ -181,8 +220,9 @@ fn check_polarity(said: &Statement, source: &[Statement]) -> Result<(), Fault> {
             word.is_subject() && !word.is_abstract() && only(Statement::is_denied_clause) && !said.is_negative(),
         );
         let denied_in = |statement: &Statement| {
-            let mut same =
-                (0..statement.words.len()).filter(|&place| statement.words[place].resembles(word)).peekable();
+            let mut same = (0..statement.words.len())
+                .filter(|&place| statement.words[place].resembles(word))
+                .peekable();
             same.peek().is_some() && same.all(|place| statement.denies(place))
         };
         let retold_wrongly = word.class == Class::Verb && !said.is_negative() && retold.is_some_and(denied_in);

@@ -1,9 +1,10 @@
 //! What a message is doing when no trigger says so, by the examples that it is like: «звучит заманчиво» agrees.
 
 use serde::Serialize;
+use sufler_domain::OwnerFiles;
 use sufler_lang::{Classifier, Word, respell, shared_subjects, words};
 
-use crate::lists::OwnFile;
+use crate::lists::own_text;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -42,11 +43,11 @@ pub(crate) struct Intents {
 
 impl Intents {
     /// An owner's examples are added to the built-in ones.
-    pub(crate) fn load(own_file: OwnFile<'_>) -> Self {
+    pub(crate) fn load(files: &dyn OwnerFiles) -> Self {
         let mut classifier = Classifier::default();
         let mut own = Vec::new();
         for (intent, file, built_in) in LISTS {
-            let added = own_file(file).unwrap_or_default();
+            let added = own_text(files, file);
             let class = classifier.learn(built_in.lines().chain(added.lines()));
             for &index in classifier.indexes(class) {
                 let example = &classifier.examples()[index];
@@ -69,14 +70,21 @@ impl Intents {
             (*intent, by_meaning.max(shared_subjects(said, example) / SAME_SUBJECTS))
         };
         let nearest = self.own.iter().map(closeness).max_by(|a, b| a.1.total_cmp(&b.1));
-        nearest.filter(|(_, closeness)| *closeness >= 1.0).map(|(intent, _)| intent)
+        nearest
+            .filter(|(_, closeness)| *closeness >= 1.0)
+            .map(|(intent, _)| intent)
     }
 
     /// The likeliest intent and its probability. `resemblance` is the message's closeness to each example.
     pub(crate) fn guess(&self, text: &str, resemblance: Option<&[f32]>) -> (Intent, f32) {
-        let scores =
-            self.classifier.weigh(text, resemblance, &(0..LISTS.len()).map(|class| vec![class]).collect::<Vec<_>>());
-        let best = (0..scores.len()).max_by(|a, b| scores[*a].total_cmp(&scores[*b])).unwrap_or(0);
+        let scores = self.classifier.weigh(
+            text,
+            resemblance,
+            &(0..LISTS.len()).map(|class| vec![class]).collect::<Vec<_>>(),
+        );
+        let best = (0..scores.len())
+            .max_by(|a, b| scores[*a].total_cmp(&scores[*b]))
+            .unwrap_or(0);
         (LISTS[best].0, scores[best].exp())
     }
 }

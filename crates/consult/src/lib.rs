@@ -29,9 +29,16 @@ mod topics;
 mod triggers;
 mod wording;
 
+use std::sync::LazyLock;
+
 use async_trait::async_trait;
+use include_dir::include_dir;
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::{Value, json};
-use sufler_domain::{Host, Lookup, LookupResult, Reply, Result, Skill, Turn};
+use sufler_domain::{
+    Catalogue, Claim, Host, Lookup, LookupResult, Reply, Result, Skill, SkillContext, SkillFactory, Turn,
+};
 use sufler_lang::{Language, Thesaurus, fold};
 
 use crate::{
@@ -51,15 +58,29 @@ pub mod training {
     };
 }
 
+pub(crate) static MESSAGES: LazyLock<Catalogue> =
+    LazyLock::new(|| Catalogue::new(&include_dir!("$CARGO_MANIFEST_DIR/locales")));
+
+const NAME: &str = "consult";
 pub const SUMMARY_HEADINGS: [&str; 4] = ["Коротко", "Кратко", "In brief", "Summary"];
 
-#[derive(Debug, Clone, Default)]
+pub fn factory() -> SkillFactory {
+    SkillFactory {
+        tasks: &["answer", "expand"],
+        ..SkillFactory::new(NAME, Consult::new)
+    }
+}
+
+/// The keys of `assistant.toml` that `consult` reads.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct Settings {
-    /// Whether it may offer a booking.
+    /// Whether the assistant may offer a booking.
     pub booking: bool,
-    /// The headings that open a topic, and are never offered.
+    /// The headings that open a topic, and are never offered. By default they are Коротко, Кратко, In brief and Summary.
     pub summary_headings: Option<Vec<String>>,
-    /// Logs every sentence found, with its measures. It is bulk, and only for fitting the weights.
+    /// Whether to log every sentence found, with its measures. That is bulky, and is only for fitting the weights.
+    #[serde(skip)]
     pub log_candidates: bool,
 }
 
@@ -74,29 +95,32 @@ pub struct Consult {
 }
 
 impl Consult {
-    /// `own_file` gives the text of a file beside `assistant.toml`, if the owner has written it.
-    pub fn new(settings: Settings, own_file: &dyn Fn(&str) -> Option<String>) -> Result<Self> {
-        let summary_headings = settings.summary_headings.unwrap_or_else(|| SUMMARY_HEADINGS.map(String::from).into());
+    pub fn new(settings: Settings, context: SkillContext<'_>) -> Result<Self> {
+        let files = context.assistant_files;
+        let summary_headings = settings
+            .summary_headings
+            .unwrap_or_else(|| SUMMARY_HEADINGS.map(String::from).into());
         Ok(Self {
             booking: settings.booking,
             log_candidates: settings.log_candidates,
             summary_headings: summary_headings.iter().map(|heading| fold(heading)).collect(),
-            triggers: Triggers::load(own_file)?,
-            intents: Intents::load(own_file),
-            phrases: Phrases::load(own_file)?,
-            synonyms: Thesaurus::parse(&own_file("synonyms.txt").unwrap_or_default()),
+            triggers: Triggers::load(files)?,
+            intents: Intents::load(files),
+            phrases: Phrases::load(files)?,
+            synonyms: Thesaurus::parse(&lists::own_text(files, "synonyms.txt")),
         })
     }
 
     fn is_summary(&self, heading: &str) -> bool {
-        self.summary_headings.contains(&fold(heading.trim_end_matches([':', '.'])))
+        self.summary_headings
+            .contains(&fold(heading.trim_end_matches([':', '.'])))
     }
 }
 
 #[async_trait]
 impl Skill for Consult {
     fn name(&self) -> &'static str {
-        "consult"
+        NAME
     }
 
     fn sample_variables(&self) -> Value {
@@ -111,12 +135,16 @@ impl Skill for Consult {
         true
     }
 
+    fn is_summary_heading(&self, heading: &str) -> bool {
+        self.is_summary(heading)
+    }
+
     fn purpose(&self) -> &'static str {
         "answers questions from the owner's documents, takes bookings, and calls a member of staff"
     }
 
-    async fn fit(&self, turn: &Turn, host: &dyn Host) -> Result<f32> {
-        Ok(Dialogue::new(self, turn, host).await?.fit().await)
+    async fn claim(&self, turn: &Turn, host: &dyn Host) -> Result<Claim> {
+        Ok(Dialogue::new(self, turn, host).await?.claim().await)
     }
 
     async fn reply(&self, turn: &Turn, host: &dyn Host) -> Result<Reply> {
@@ -127,9 +155,11 @@ impl Skill for Consult {
         Ok(Dialogue::new(self, turn, host).await?.overhear().await)
     }
 
-    fn consent(&self) -> Option<[String; 2]> {
-        let line = |language| self.phrases.voice(language, 0).say(Phrase::Consent);
-        self.booking.then(|| [Language::Russian, Language::English].map(line))
+    fn consent(&self, language: Language) -> Option<String> {
+        if !self.booking {
+            return None;
+        }
+        Some(self.phrases.voice(language, 0).say(Phrase::Consent))
     }
 
     fn forget_files(&self, state: Value) -> Value {
@@ -138,6 +168,9 @@ impl Skill for Consult {
 
     async fn look_up(&self, lookup: &Lookup, host: &dyn Host) -> Result<LookupResult> {
         let (expansion, hits) = research::look_up(self, lookup, host).await;
-        Ok(LookupResult { expansion: json!(expansion), hits })
+        Ok(LookupResult {
+            expansion: json!(expansion),
+            hits,
+        })
     }
 }

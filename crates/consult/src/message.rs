@@ -49,7 +49,12 @@ impl Message {
         let text = respell(&text[..text.floor_char_boundary(MOST_BYTES)]);
         let mut words = words(&text);
         words.truncate(MOST_WORDS);
-        let mut message = Self { spent: vec![false; words.len()], cues: Vec::new(), text, words };
+        let mut message = Self {
+            spent: vec![false; words.len()],
+            cues: Vec::new(),
+            text,
+            words,
+        };
         let mut in_aspect = message.spent.clone();
         for found in triggers.find(&message.words, |cue| !cue.is_models()) {
             let taken = match found.cue {
@@ -68,7 +73,10 @@ impl Message {
             }
         }
         if message.words.is_empty() && message.text.contains(['+', '👍', '👌', '✅']) {
-            message.cues.push(Match { cue: Cue::Yes, words: vec![0] });
+            message.cues.push(Match {
+                cue: Cue::Yes,
+                words: vec![0],
+            });
         }
         if message.asks() {
             message.reclaim_words();
@@ -78,8 +86,9 @@ impl Message {
 
     /// Inside a question «можно», «нет» and «ещё» are plain words. They are acts only in the run that opens it.
     fn reclaim_words(&mut self) {
-        let opening =
-            (0..self.words.len()).take_while(|&word| self.spent[word] || !self.words[word].is_content()).count();
+        let opening = (0..self.words.len())
+            .take_while(|&word| self.spent[word] || !self.words[word].is_content())
+            .count();
         let is_plain = |found: &mut Match| match found.cue {
             Cue::Assent => true,
             Cue::Yes | Cue::No | Cue::More => found.words.iter().any(|&word| word >= opening),
@@ -118,14 +127,20 @@ impl Message {
 
     /// Whether a word only says what kind of answer is wanted. A rate's name («скидка», «пеня») is a subject too.
     pub(crate) fn in_aspect(&self, word: usize) -> bool {
-        self.cues.iter().any(|found| found.cue.is_aspect() && found.cue != Cue::Rate && found.words.contains(&word))
+        self.cues
+            .iter()
+            .any(|found| found.cue.is_aspect() && found.cue != Cue::Rate && found.words.contains(&word))
     }
 
     /// Whether a word is part of an idiom such as «по деньгам», where it means nothing by itself.
     pub(crate) fn in_idiom(&self, word: usize) -> bool {
         let is_idiom = |found: &&Match| matches!(found.cue, Cue::Price | Cue::Duration) && found.words.len() > 1;
         self.words[word].class == Class::Noun
-            && self.cues.iter().filter(is_idiom).any(|found| found.words.contains(&word))
+            && self
+                .cues
+                .iter()
+                .filter(is_idiom)
+                .any(|found| found.words.contains(&word))
     }
 
     /// Whether it names a subject, or a kind of answer.
@@ -135,7 +150,11 @@ impl Message {
 
     /// Whether it has the form of a question. «Дорого» with no question mark is a doubt, and asks for no price.
     pub(crate) fn is_question(&self) -> bool {
-        let doubts = |word| self.cues.iter().any(|found| found.cue == Cue::Doubt && found.words.contains(&word));
+        let doubts = |word| {
+            self.cues
+                .iter()
+                .any(|found| found.cue == Cue::Doubt && found.words.contains(&word))
+        };
         let asks_for_an_aspect = |word| self.in_aspect(word) && !self.spent[word] && !doubts(word);
         self.text.contains('?')
             || (0..self.words.len())
@@ -185,22 +204,34 @@ impl Message {
     }
 
     fn is_hypothesis(&self, word: usize) -> bool {
-        let sentence = (0..word).rev().take_while(|&earlier| !self.gap_before(earlier + 1).contains(['.', '!', '?']));
-        sentence.take(6).any(|earlier| self.words[earlier].is_any(&["если", "вдруг", "if"]) && !self.spent[earlier])
+        let sentence = (0..word)
+            .rev()
+            .take_while(|&earlier| !self.gap_before(earlier + 1).contains(['.', '!', '?']));
+        sentence
+            .take(6)
+            .any(|earlier| self.words[earlier].is_any(&["если", "вдруг", "if"]) && !self.spent[earlier])
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use sufler_domain::SkillContext;
+
     use super::*;
     use crate::{Consult, Settings};
 
     #[test]
     fn no_trigger_for_staff_takes_an_ordinary_line() {
-        let consult = Consult::new(Settings::default(), &|_| None).unwrap();
+        let consult = Consult::new(Settings::default(), SkillContext::default()).unwrap();
         let mut taken = Vec::new();
-        for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/data/alarms")).unwrap().flatten() {
-            if ["calm", "plain"].iter().any(|start| file.file_name().to_string_lossy().starts_with(start)) {
+        for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/data/alarms"))
+            .unwrap()
+            .flatten()
+        {
+            if ["calm", "plain"]
+                .iter()
+                .any(|start| file.file_name().to_string_lossy().starts_with(start))
+            {
                 for line in std::fs::read_to_string(file.path()).unwrap().lines() {
                     let message = Message::read(line, &consult.triggers);
                     if message.has_any(&[Cue::Emergency, Cue::Complaint, Cue::Person]) {
@@ -214,14 +245,22 @@ mod tests {
 
     #[test]
     fn a_question_needs_no_question_mark() {
-        let consult = Consult::new(Settings::default(), &|_| None).unwrap();
+        let consult = Consult::new(Settings::default(), SkillContext::default()).unwrap();
         let is_question = |text| Message::read(text, &consult.triggers).is_question();
-        for text in ["живу за городом, привезёте", "кот подрал диван, можно перетянуть", "рассрочка есть"]
-        {
+        for text in [
+            "живу за городом, привезёте",
+            "кот подрал диван, можно перетянуть",
+            "рассрочка есть",
+        ] {
             assert!(is_question(text), "{text}");
         }
-        for text in ["можно", "можно записаться на завтра", "вы теряете посылки", "трубку не берете", "привезите диван"]
-        {
+        for text in [
+            "можно",
+            "можно записаться на завтра",
+            "вы теряете посылки",
+            "трубку не берете",
+            "привезите диван",
+        ] {
             assert!(!is_question(text), "{text}");
         }
     }

@@ -1,10 +1,10 @@
 use std::collections::HashMap;
 
 use serde::Deserialize;
-use sufler_domain::Result;
+use sufler_domain::{OwnerFiles, Result};
 use sufler_lang::Language;
 
-use crate::lists::{self, OwnFile};
+use crate::lists;
 
 /// The lists of `data/phrases.ru.toml`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
@@ -79,10 +79,10 @@ pub(crate) struct Voice<'a> {
 }
 
 impl Phrases {
-    pub(crate) fn load(own_file: OwnFile<'_>) -> Result<Self> {
+    pub(crate) fn load(files: &dyn OwnerFiles) -> Result<Self> {
         Ok(Self {
-            russian: lists::load("phrases.ru.toml", include_str!("../data/phrases.ru.toml"), own_file)?,
-            english: lists::load("phrases.en.toml", include_str!("../data/phrases.en.toml"), own_file)?,
+            russian: lists::load("phrases.ru.toml", include_str!("../data/phrases.ru.toml"), files)?,
+            english: lists::load("phrases.en.toml", include_str!("../data/phrases.en.toml"), files)?,
         })
     }
 
@@ -102,31 +102,41 @@ impl Voice<'_> {
 
     /// An owner's empty list says nothing.
     pub(crate) fn fill(self, phrase: Phrase, values: &[(&str, &str)]) -> String {
-        let wording = self.book.get(&phrase).and_then(|wordings| wordings.get(self.turn.checked_rem(wordings.len())?));
-        values.iter().fold(wording.cloned().unwrap_or_default(), |text, (name, value)| {
-            text.replace(&format!("{{{name}}}"), value)
-        })
+        let wording = self
+            .book
+            .get(&phrase)
+            .and_then(|wordings| wordings.get(self.turn.checked_rem(wordings.len())?));
+        values
+            .iter()
+            .fold(wording.cloned().unwrap_or_default(), |text, (name, value)| {
+                text.replace(&format!("{{{name}}}"), value)
+            })
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeMap;
+
     use super::*;
 
     #[test]
     fn both_languages_have_the_same_phrases() {
-        let Phrases { russian, english } = Phrases::load(&|_| None).unwrap();
+        let Phrases { russian, english } = Phrases::load(&BTreeMap::<String, String>::new()).unwrap();
         assert_eq!(russian.len(), Phrase::ChoiceBook as usize + 1);
         assert!(russian.keys().all(|phrase| english.contains_key(phrase)));
     }
 
     #[test]
     fn an_owner_replaces_or_extends_a_list_and_a_typo_is_named() {
-        let load = |own: &'static str| Phrases::load(&move |file| (file == "phrases.ru.toml").then(|| own.to_owned()));
+        let load = |own: &str| Phrases::load(&BTreeMap::from([("phrases.ru.toml".to_owned(), own.to_owned())]));
         let phrases = load(r#"greeting = ["Мяу!", "..."]"#).unwrap();
         let greetings = [0, 1].map(|turn| phrases.voice(Language::Russian, turn).say(Phrase::Greeting));
         assert_eq!(greetings, ["Мяу!", "Здравствуйте! Чем могу помочь?"]);
-        let error = load("greting = []").err().unwrap().message;
-        assert!(error.starts_with("phrases.ru.toml") && error.contains("greting"), "{error}");
+        let error = load("greting = []").err().unwrap().to_string();
+        assert!(
+            error.starts_with("phrases.ru.toml") && error.contains("greting"),
+            "{error}"
+        );
     }
 }

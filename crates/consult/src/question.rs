@@ -66,8 +66,11 @@ impl Question {
             [single] => conjuncts(message, single.clone()),
             _ => with_shared_subject(message, &asks),
         };
-        let mut parts: Vec<_> =
-            parts.iter().take(MOST_PARTS).map(|part| Self::of(message, part, consult, library)).collect();
+        let mut parts: Vec<_> = parts
+            .iter()
+            .take(MOST_PARTS)
+            .map(|part| Self::of(message, part, consult, library))
+            .collect();
         parts.iter_mut().skip(1).for_each(|later| later.elliptical = true);
         parts
     }
@@ -90,7 +93,9 @@ impl Question {
             || message.text.to_lowercase().contains(" about ");
         let anaphoric = kept.iter().any(|index| word(index).is_any(ANAPHORS));
         let names_nothing = terms.iter().all(|term| term.light);
-        let asks_anew = kept.iter().any(|index| word(index).class == Class::Verb || message.is_interrogative(*index));
+        let asks_anew = kept
+            .iter()
+            .any(|index| word(index).class == Class::Verb || message.is_interrogative(*index));
         Self {
             text: text_of(message, &kept),
             clause: kept
@@ -99,7 +104,9 @@ impl Question {
                 .map(|pair| word(&pair[1]).form.clone()),
             elliptical: continues || names_nothing || anaphoric,
             anaphoric,
-            availability: !kept.iter().any(|index| message.is_interrogative(*index) && !word(index).is("ли"))
+            availability: !kept
+                .iter()
+                .any(|index| message.is_interrogative(*index) && !word(index).is("ли"))
                 && kept.iter().map(word).any(|word| {
                     word.form == "есть"
                         || word.class == Class::Verb && (word.form.ends_with("те") || word.form.ends_with("тесь"))
@@ -125,16 +132,22 @@ fn text_of(message: &Message, kept: &[usize]) -> String {
 
 /// The first word of the question proper. What comes before it is the user's story: «мы переехали, где ваш офис?».
 fn focus(message: &Message, kept: &[usize]) -> usize {
-    let starts =
-        kept.iter().copied().filter(|&word| message.gap_before(word).contains([',', '.', '!', '?', ':', '\n']));
+    let starts = kept
+        .iter()
+        .copied()
+        .filter(|&word| message.gap_before(word).contains([',', '.', '!', '?', ':', '\n']));
     let names_a_subject = |start: &usize| {
-        kept.iter().any(|word| word >= start && message.words[*word].is_subject() && !message.in_aspect(*word))
+        kept.iter()
+            .any(|word| word >= start && message.words[*word].is_subject() && !message.in_aspect(*word))
     };
     let asked_earlier = |start: &usize| {
         kept.iter()
             .any(|word| word < start && (message.is_interrogative(*word) || message.gap_before(word + 1).contains('?')))
     };
-    starts.rev().find(|start| names_a_subject(start) && !asked_earlier(start)).unwrap_or(0)
+    starts
+        .rev()
+        .find(|start| names_a_subject(start) && !asked_earlier(start))
+        .unwrap_or(0)
 }
 
 /// The stretches that each ask something: «сколько стоит … и когда вы открыты».
@@ -159,8 +172,9 @@ fn asks(message: &Message) -> Vec<Range<usize>> {
         let after_question = message.gap_before(at).contains('?')
             && has_subject(start..at)
             && (asking(at..count) || message.gap_before(count).contains('?') && has_subject(at..count));
-        let next_ask =
-            (at + 1..count).take_while(|&word| !message.words[word].is_any(&["и", "and"])).collect::<Vec<_>>();
+        let next_ask = (at + 1..count)
+            .take_while(|&word| !message.words[word].is_any(&["и", "and"]))
+            .collect::<Vec<_>>();
         let opens_soon = next_ask.iter().take(2).any(|&word| opens(word));
 
         let joined = message.words[at].is_any(&["и", "and"])
@@ -188,7 +202,9 @@ fn with_shared_subject(message: &Message, asks: &[Range<usize>]) -> Vec<Vec<usiz
         |word: &usize| message.words[*word].is_subject() && !message.in_aspect(*word) && !message.spent[*word];
     let borrow = |(order, ask): (usize, &Range<usize>)| {
         let lender = asks.get(order + 1).filter(|_| !ask.clone().any(|word| subject(&word)));
-        ask.clone().chain(lender.into_iter().flat_map(|next| next.clone().filter(subject))).collect()
+        ask.clone()
+            .chain(lender.into_iter().flat_map(|next| next.clone().filter(subject)))
+            .collect()
     };
     asks.iter().enumerate().map(borrow).collect()
 }
@@ -205,14 +221,22 @@ fn conjuncts(message: &Message, ask: Range<usize>) -> Vec<Vec<usize>> {
             && nominal(&words[at - 1])
             && !message.spent[at - 1]
     };
-    let Some(conjunction) = ask.clone().find(joins) else { return vec![everything] };
-    let Some(head) =
-        (conjunction + 1..ask.end).take(2).find(|&word| words[word].is_content()).filter(|&word| nominal(&words[word]))
+    let Some(conjunction) = ask.clone().find(joins) else {
+        return vec![everything];
+    };
+    let Some(head) = (conjunction + 1..ask.end)
+        .take(2)
+        .find(|&word| words[word].is_content())
+        .filter(|&word| nominal(&words[word]))
     else {
         return vec![everything];
     };
     let same_kind = words[head].class == words[conjunction - 1].class;
-    let last = if !same_kind && words[head].class == Class::Adjective { (head + 1).min(ask.end - 1) } else { head };
+    let last = if !same_kind && words[head].class == Class::Adjective {
+        (head + 1).min(ask.end - 1)
+    } else {
+        head
+    };
 
     let mut items = vec![conjunction - 1..conjunction, conjunction + 1..last + 1];
     while let Some(before) = items[0].start.checked_sub(1)
@@ -225,25 +249,45 @@ fn conjuncts(message: &Message, ask: Range<usize>) -> Vec<Vec<usize>> {
     let listed = items[0].start..last + 1;
     items
         .iter()
-        .map(|item| ask.clone().filter(|word| item.contains(word) || !listed.contains(word)).collect())
+        .map(|item| {
+            ask.clone()
+                .filter(|word| item.contains(word) || !listed.contains(word))
+                .collect()
+        })
         .collect()
 }
 
 #[cfg(test)]
 mod tests {
+    use sufler_domain::SkillContext;
+
     use super::*;
     use crate::Settings;
 
     #[test]
     fn a_message_is_split_into_what_it_asks() {
-        let (consult, library) =
-            (Consult::new(Settings::default(), &|_| None).unwrap(), sufler_search::Index::new(Vec::new(), &[]));
+        let (consult, library) = (
+            Consult::new(Settings::default(), SkillContext::default()).unwrap(),
+            sufler_search::Index::from_topics(Vec::new(), &[]),
+        );
         for (text, parts) in [
-            ("Добрый день! Подскажите, сколько стоит стрижка?", vec!["сколько стоит стрижка"]),
-            ("сколько стоит стрижка и когда вы открыты", vec!["сколько стоит стрижка", "и когда вы открыты"]),
+            (
+                "Добрый день! Подскажите, сколько стоит стрижка?",
+                vec!["сколько стоит стрижка"],
+            ),
+            (
+                "сколько стоит стрижка и когда вы открыты",
+                vec!["сколько стоит стрижка", "и когда вы открыты"],
+            ),
             ("Есть доставка? А самовывоз?", vec!["Есть доставка", "А самовывоз"]),
-            ("сроки, цены и штрафы по договору", vec!["сроки по договору", "цены по договору", "штрафы по договору"]),
-            ("почем и как долго длится массаж", vec!["почем массаж", "и как долго длится массаж"]),
+            (
+                "сроки, цены и штрафы по договору",
+                vec!["сроки по договору", "цены по договору", "штрафы по договору"],
+            ),
+            (
+                "почем и как долго длится массаж",
+                vec!["почем массаж", "и как долго длится массаж"],
+            ),
         ] {
             let found = Question::parts(&Message::read(text, &consult.triggers), &consult, &library);
             assert_eq!(found.iter().map(|part| part.text.as_str()).collect::<Vec<_>>(), parts);

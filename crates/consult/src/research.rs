@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use serde_json::json;
-use sufler_domain::{DocumentId, Hit, Host, Lookup, Passage, Phase, Query, Taught};
+use sufler_domain::{ExampleQuestion, Hit, Host, Lookup, Passage, Phase, Query, TopicId};
 
 use crate::{
     Consult,
-    evidence::{Context, Witness},
+    evidence::{AnswerFinder, Context},
     excerpt::{self, Excerpt},
     expand::{Expand, Expansion},
     finding::{Finding, Verdict},
@@ -50,20 +50,31 @@ pub(crate) async fn research(
     may_ask_a_model: bool,
 ) -> Research {
     let library = host.library();
-    let (whole, parts) = (Question::whole(message, consult, library), Question::parts(message, consult, library));
-    let subject = context.document.as_ref().filter(|_| whole.elliptical).and_then(|id| library.document(id));
+    let (whole, parts) = (
+        Question::whole(message, consult, library),
+        Question::parts(message, consult, library),
+    );
+    let subject = context
+        .topic
+        .as_ref()
+        .filter(|_| whole.elliptical)
+        .and_then(|id| library.topic(id));
     let expand = Expand {
         message,
         whole: &whole,
         parts: &parts,
-        subject: subject.map(|document| document.title.as_str()),
+        subject: subject.map(|topic| topic.title.as_str()),
         earlier: &[],
         selected: titles(&context.scope, host),
     };
     let by_code = expand.by_code();
     let first = search_parts(consult, host, message, &parts, context, &by_code).await;
-    if let Some(Taught { passage, .. }) = taught::example(host, message, &context.scope, !first.is_certain()).await
-        && first.excerpts.first().is_none_or(|found| !found.passage.citation.reads_as(&passage.citation))
+    if let Some(ExampleQuestion { passage, .. }) =
+        taught::example(host, message, &context.scope, !first.is_certain()).await
+        && first
+            .excerpts
+            .first()
+            .is_none_or(|found| !found.passage.citation.reads_as(&passage.citation))
     {
         return Research {
             excerpts: vec![Excerpt::whole(&passage)],
@@ -72,7 +83,10 @@ pub(crate) async fn research(
             ..Research::default()
         };
     }
-    let accounted_for = whole.terms.iter().all(|term| term.light || !term.term.spellings.is_empty());
+    let accounted_for = whole
+        .terms
+        .iter()
+        .all(|term| term.light || !term.term.spellings.is_empty());
     if (first.is_certain() && accounted_for) || expand.needless().is_some() || !may_ask_a_model {
         return first;
     }
@@ -82,7 +96,11 @@ pub(crate) async fn research(
     }
     // A model's phrases bring it more to read. Code's own answer rests on the user's words, and stays.
     let second = search_parts(consult, host, message, &parts, context, &proposed).await;
-    let by_phrase = Question::whole(&Message::read(&proposed.refinements[0], &consult.triggers), consult, library);
+    let by_phrase = Question::whole(
+        &Message::read(&proposed.refinements[0], &consult.triggers),
+        consult,
+        library,
+    );
     let reworded = find(consult, host, &by_phrase, context, &proposed).await;
     let mut reading = interleave([first.reading, reworded.reading, second.reading]);
     reading.sort_by_key(|passage| !first.excerpts.iter().any(|excerpt| excerpt.passage == *passage));
@@ -98,11 +116,24 @@ async fn search_parts(
     expansion: &Expansion,
 ) -> Research {
     host.note(Phase::Pre, "expansion", json!(expansion));
-    let (mut research, mut context, mut readings) =
-        (Research { confidence: 1.0, ..Research::default() }, context.clone(), Vec::new());
+    let (mut research, mut context, mut readings) = (
+        Research {
+            confidence: 1.0,
+            ..Research::default()
+        },
+        context.clone(),
+        Vec::new(),
+    );
     let alone = Expansion::default();
     for part in parts {
-        let finding = find(consult, host, part, &context, if parts.len() == 1 { expansion } else { &alone }).await;
+        let finding = find(
+            consult,
+            host,
+            part,
+            &context,
+            if parts.len() == 1 { expansion } else { &alone },
+        )
+        .await;
         research.confidence = research.confidence.min(finding.confidence);
         readings.push(finding.reading);
         let excerpts = match finding.verdict {
@@ -119,23 +150,35 @@ async fn search_parts(
         // The next part goes on from this one.
         if let Some(first) = excerpts.first() {
             context = Context {
-                document: Some(first.passage.document.clone()),
+                topic: Some(first.passage.topic.clone()),
                 passage: Some(first.passage.ordinal),
                 scope: context.scope,
                 ..Context::default()
             };
         }
         for (order, excerpt) in excerpts.into_iter().enumerate() {
-            let length: usize =
-                research.excerpts.iter().chain([&excerpt]).map(|excerpt| excerpt.text().chars().count()).sum();
+            let length: usize = research
+                .excerpts
+                .iter()
+                .chain([&excerpt])
+                .map(|excerpt| excerpt.text().chars().count())
+                .sum();
             if order == 0 || length <= ANSWER_CHARS {
                 excerpt::merge(&mut research.excerpts, excerpt);
             }
         }
         research.remainder = finding.remainder;
-        research.aspects.clone_from(if part.fragment { &context.previous.aspects } else { &part.aspects });
+        research.aspects.clone_from(if part.fragment {
+            &context.previous.aspects
+        } else {
+            &part.aspects
+        });
     }
-    let quoted = research.excerpts.iter().map(|excerpt| excerpt.passage.clone()).collect();
+    let quoted = research
+        .excerpts
+        .iter()
+        .map(|excerpt| excerpt.passage.clone())
+        .collect();
     research.reading = interleave([quoted].into_iter().chain(readings));
     research
 }
@@ -148,17 +191,29 @@ async fn find(
     expansion: &Expansion,
 ) -> Finding {
     let carried = Some(&context.previous).filter(|_| question.fragment);
-    let terms = question.terms.iter().chain(carried.into_iter().flat_map(|previous| &previous.terms));
+    let terms = question
+        .terms
+        .iter()
+        .chain(carried.into_iter().flat_map(|previous| &previous.terms));
     let query = Query {
-        text: carried.map_or_else(|| question.text.clone(), |previous| format!("{} {}", previous.text, question.text)),
+        text: carried.map_or_else(
+            || question.text.clone(),
+            |previous| format!("{} {}", previous.text, question.text),
+        ),
         terms: terms.map(|asked| asked.term.clone()).collect(),
         phrases: expansion.phrases(),
         scope: context.scope.clone(),
-        favoured: context.document.iter().chain(&context.scope).take(4).cloned().collect(),
+        favoured: context.topic.iter().chain(&context.scope).take(4).cloned().collect(),
         limit: CANDIDATE_PASSAGES,
     };
     let hits = host.search(&query).await;
-    let mut finding = Witness { consult, library: host.library(), question, context }.judge(&hits);
+    let mut finding = AnswerFinder {
+        consult,
+        library: host.library(),
+        question,
+        context,
+    }
+    .judge(&hits);
     host.note(Phase::Pre, "search", finding.report.take());
     finding
 }
@@ -166,18 +221,31 @@ async fn find(
 /// The search route: the expansion and the ranked passages, with no verdict.
 pub(crate) async fn look_up(consult: &Consult, lookup: &Lookup, host: &dyn Host) -> (Expansion, Vec<Hit>) {
     let (library, message) = (host.library(), Message::read(&lookup.query, &consult.triggers));
-    let (whole, parts) = (Question::whole(&message, consult, library), Question::parts(&message, consult, library));
+    let (whole, parts) = (
+        Question::whole(&message, consult, library),
+        Question::parts(&message, consult, library),
+    );
     let earlier = lookup
         .history
         .iter()
         .rev()
         .map(|text| Question::whole(&Message::read(text, &consult.triggers), consult, library));
     let subjects = earlier.map(|question| {
-        question.terms.into_iter().filter(|term| !term.light || term.word.is_number()).collect::<Vec<_>>()
+        question
+            .terms
+            .into_iter()
+            .filter(|term| !term.light || term.word.is_number())
+            .collect::<Vec<_>>()
     });
-    let carried =
-        subjects.take(if whole.elliptical { 6 } else { 0 }).find(|terms| !terms.is_empty()).unwrap_or_default();
-    let subject = carried.iter().map(|term| term.word.form.as_str()).collect::<Vec<_>>().join(" ");
+    let carried = subjects
+        .take(if whole.elliptical { 6 } else { 0 })
+        .find(|terms| !terms.is_empty())
+        .unwrap_or_default();
+    let subject = carried
+        .iter()
+        .map(|term| term.word.form.as_str())
+        .collect::<Vec<_>>()
+        .join(" ");
 
     let expand = Expand {
         message: &message,
@@ -195,7 +263,15 @@ pub(crate) async fn look_up(consult: &Consult, lookup: &Lookup, host: &dyn Host)
     let terms = whole.terms.iter().chain(&carried);
     let query = Query {
         text: format!("{} {subject}", lookup.query).trim().to_owned(),
-        terms: terms.map(|asked| if lookup.expand { asked.term.clone() } else { asked.bare() }).collect(),
+        terms: terms
+            .map(|asked| {
+                if lookup.expand {
+                    asked.term.clone()
+                } else {
+                    asked.bare()
+                }
+            })
+            .collect(),
         phrases: expansion.phrases(),
         scope: lookup.selected.clone(),
         favoured: Vec::new(),
@@ -204,14 +280,21 @@ pub(crate) async fn look_up(consult: &Consult, lookup: &Lookup, host: &dyn Host)
     (expansion, host.search(&query).await)
 }
 
-fn titles<'a>(selected: &[DocumentId], host: &'a dyn Host) -> Vec<&'a str> {
-    selected.iter().filter_map(|id| host.library().document(id)).map(|document| document.title.as_str()).collect()
+fn titles<'a>(selected: &[TopicId], host: &'a dyn Host) -> Vec<&'a str> {
+    selected
+        .iter()
+        .filter_map(|id| host.library().topic(id))
+        .map(|topic| topic.title.as_str())
+        .collect()
 }
 
 /// The firsts of every list, then the seconds, with no repeats.
 fn interleave(lists: impl IntoIterator<Item = Vec<Arc<Passage>>>) -> Vec<Arc<Passage>> {
     const MOST: usize = 8;
-    let mut ranked: Vec<_> = lists.into_iter().flat_map(|list| list.into_iter().enumerate()).collect();
+    let mut ranked: Vec<_> = lists
+        .into_iter()
+        .flat_map(|list| list.into_iter().enumerate())
+        .collect();
     ranked.sort_by_key(|(rank, _)| *rank);
     let mut merged = Vec::new();
     for (_, passage) in ranked {

@@ -3,7 +3,7 @@
 use std::{fs, path::Path, sync::Arc};
 
 use serde::{Deserialize, de::DeserializeOwned};
-use sufler_domain::{DocumentId, Library, Passage, Task};
+use sufler_domain::{DocumentId, Library, Passage, SkillContext, Task, TopicId};
 use sufler_search::Index;
 
 use crate::{
@@ -21,13 +21,16 @@ fn samples<T: DeserializeOwned>(file: &str) -> Vec<T> {
 
 fn demo_files() -> Index {
     let demo = Path::new(env!("CARGO_MANIFEST_DIR")).join("../sufler/demo");
-    let files =
-        ["clinic", "finance"].into_iter().flat_map(|base| fs::read_dir(demo.join(base).join("knowledge")).unwrap());
+    let files = ["clinic", "finance"]
+        .into_iter()
+        .flat_map(|base| fs::read_dir(demo.join(base).join("knowledge")).unwrap());
     let read = |file: fs::DirEntry| {
         let name = file.file_name().into_string().unwrap();
-        sufler_ingest::read(&name, &fs::read(file.path()).unwrap()).unwrap().topics(&DocumentId::of("", &name), &name)
+        sufler_ingest::read(&name, &fs::read(file.path()).unwrap())
+            .unwrap()
+            .topics(&DocumentId::of("", &name), &name)
     };
-    Index::new(files.flat_map(|file| read(file.unwrap())).collect(), &[])
+    Index::from_topics(files.flat_map(|file| read(file.unwrap())).collect(), &[])
 }
 
 #[derive(Deserialize)]
@@ -42,15 +45,29 @@ struct Reply {
 
 /// The percentage of faithful replies that pass whole, and of the others that are stopped. Half are faithful.
 fn guard_score(file: &str) -> (usize, usize) {
-    let (consult, library) = (Consult::new(Settings::default(), &|_| None).unwrap(), demo_files());
+    let (consult, library) = (
+        Consult::new(Settings::default(), SkillContext::default()).unwrap(),
+        demo_files(),
+    );
     let (mut passed, mut stopped) = (0, 0);
     let all = samples::<Reply>(file);
     for sample in &all {
-        let passages = &library.document(&DocumentId::of("", &sample.document)).unwrap().passages;
-        let section: Vec<Arc<Passage>> =
-            passages.iter().filter(|passage| passage.citation.heading == sample.heading).cloned().collect();
-        let (guard, cited) =
-            (Guard { consult: &consult, question: &sample.question }, Vec::from_iter(1..=section.len()));
+        let passages = &library
+            .topic(&TopicId::from(DocumentId::of("", &sample.document)))
+            .unwrap()
+            .passages;
+        let section: Vec<Arc<Passage>> = passages
+            .iter()
+            .filter(|passage| passage.citation.heading == sample.heading)
+            .cloned()
+            .collect();
+        let (guard, cited) = (
+            Guard {
+                consult: &consult,
+                question: &sample.question,
+            },
+            Vec::from_iter(1..=section.len()),
+        );
         let mut sentences = sufler_lang::sentences(&sample.reply).into_iter();
         match (
             sentences.find_map(|sentence| guard.sources(&sample.reply[sentence], &cited, &section).err()),
@@ -87,7 +104,10 @@ struct Expanded {
 
 #[test]
 fn good_expansions_are_accepted_with_their_phrases() {
-    let (consult, library) = (Consult::new(Settings::default(), &|_| None).unwrap(), demo_files());
+    let (consult, library) = (
+        Consult::new(Settings::default(), SkillContext::default()).unwrap(),
+        demo_files(),
+    );
     let is_used = |sample: &Expanded| {
         let message = Message::read(&sample.query, &consult.triggers);
         let whole = Question::whole(&message, &consult, &library);

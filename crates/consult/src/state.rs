@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use sufler_domain::DocumentId;
+use sufler_domain::TopicId;
 use sufler_lang::Language;
 
 use crate::{booking::Request, triggers::Cue};
@@ -15,8 +15,9 @@ pub(crate) struct State {
     pub(crate) current_topics: Vec<String>,
     /// Those of them that have been told.
     pub(crate) covered_topics: Vec<String>,
-    pub(crate) document: Option<DocumentId>,
-    pub(crate) progress: BTreeMap<DocumentId, Progress>,
+    #[serde(rename = "document")]
+    pub(crate) topic: Option<TopicId>,
+    pub(crate) progress: BTreeMap<TopicId, Progress>,
     pub(crate) awaiting: Option<Awaiting>,
     pub(crate) last: LastAnswer,
     /// What the user has asked to be called about, oldest first.
@@ -36,10 +37,30 @@ pub(crate) struct State {
 impl State {
     /// Without the headings of files, and its place in them.
     pub(crate) fn without_files(self) -> Self {
-        let Self { requests, current_request, stage, upset, booking_offered, language, turns, .. } = self;
-        let awaiting =
-            self.awaiting.filter(|awaited| !matches!(awaited, Awaiting::Topic { .. } | Awaiting::Choice { .. }));
-        Self { awaiting, requests, current_request, stage, upset, booking_offered, language, turns, ..Self::default() }
+        let Self {
+            requests,
+            current_request,
+            stage,
+            upset,
+            booking_offered,
+            language,
+            turns,
+            ..
+        } = self;
+        let awaiting = self
+            .awaiting
+            .filter(|awaited| !matches!(awaited, Awaiting::Subsection { .. } | Awaiting::Choice { .. }));
+        Self {
+            awaiting,
+            requests,
+            current_request,
+            stage,
+            upset,
+            booking_offered,
+            language,
+            turns,
+            ..Self::default()
+        }
     }
 }
 
@@ -55,13 +76,15 @@ pub(crate) struct Progress {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub(crate) enum Awaiting {
-    Topic {
+    #[serde(rename = "topic")]
+    Subsection {
         heading: String,
     },
     Booking,
     Choice {
         question: String,
-        documents: Vec<DocumentId>,
+        #[serde(rename = "documents")]
+        topics: Vec<TopicId>,
     },
     /// A name and a phone, for a booking.
     Contact,
@@ -87,14 +110,17 @@ pub(crate) enum Awaiting {
 
 impl Awaiting {
     pub(crate) fn is_a_phone(&self) -> bool {
-        matches!(self, Self::Contact | Self::Callback | Self::UrgentCallback | Self::Correction)
+        matches!(
+            self,
+            Self::Contact | Self::Callback | Self::UrgentCallback | Self::Correction
+        )
     }
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct LastAnswer {
-    /// What was asked, less the words that named the document.
+    /// What was asked, less the words that named the topic.
     pub(crate) question: String,
     pub(crate) aspects: Vec<Cue>,
     pub(crate) passage: Option<usize>,

@@ -1,7 +1,7 @@
 //! The owner's example questions: one that means what the user asked leads straight to its section.
 
 use serde_json::json;
-use sufler_domain::{DocumentId, Host, Phase, Taught};
+use sufler_domain::{ExampleQuestion, Host, Phase, TopicId};
 use sufler_lang::{shared_subjects, words};
 
 use crate::message::Message;
@@ -17,34 +17,38 @@ const NEAREST: usize = 200;
 pub(crate) async fn example(
     host: &dyn Host,
     message: &Message,
-    scope: &[DocumentId],
+    scope: &[TopicId],
     is_in_doubt: bool,
-) -> Option<Taught> {
-    let likeness = |taught: &Taught| {
-        let own = words(&sufler_lang::respell(&taught.question));
-        let by_words = if own.iter().map(|word| &word.form).eq(message.words.iter().map(|word| &word.form)) {
+) -> Option<ExampleQuestion> {
+    let likeness = |example: &ExampleQuestion| {
+        let own = words(&sufler_lang::respell(&example.question));
+        let by_words = if own
+            .iter()
+            .map(|word| &word.form)
+            .eq(message.words.iter().map(|word| &word.form))
+        {
             1.0
         } else {
             shared_subjects(&own, &message.words)
         };
-        match taught.closeness {
+        match example.closeness {
             Some(closeness) if by_words > 0.0 => by_words.max((by_words + 2.0 * closeness) / 3.0),
             Some(closeness) if closeness >= MEANING_ALONE => ALIKE,
             _ => by_words,
         }
     };
     let examples = host
-        .taught(&message.text)
+        .example_questions(&message.text)
         .await
         .into_iter()
-        .filter(|taught| scope.is_empty() || scope.contains(&taught.passage.document));
+        .filter(|example| scope.is_empty() || scope.contains(&example.passage.topic));
     let scored = examples
         .enumerate()
-        .take_while(|(rank, taught)| *rank < NEAREST || taught.closeness.is_none())
-        .map(|(_, taught)| (likeness(&taught), taught));
-    let (likeness, taught) = scored
+        .take_while(|(rank, example)| *rank < NEAREST || example.closeness.is_none())
+        .map(|(_, example)| (likeness(&example), example));
+    let (likeness, example) = scored
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .filter(|(likeness, _)| *likeness >= if is_in_doubt { ALIKE } else { THE_SAME })?;
-    host.note(Phase::Pre, "example", json!({"question": taught.question, "source": taught.passage.citation, "percentAlike": (likeness * 100.0) as u8}));
-    Some(taught)
+    host.note(Phase::Pre, "example", json!({"question": example.question, "source": example.passage.citation, "percentAlike": (likeness * 100.0) as u8}));
+    Some(example)
 }

@@ -1,6 +1,6 @@
 //! A question's words, each with every way in which these files might spell it.
 
-use sufler_domain::{DocumentId, Library, Spelling, Term};
+use sufler_domain::{Library, Spelling, Term, TopicId};
 use sufler_lang::{Class, Synonym, Thesaurus, Word, corrections, is_typo_of, same_root};
 
 use crate::{Consult, message::Message};
@@ -38,19 +38,29 @@ pub(crate) struct Asked {
 impl Asked {
     /// The closeness of its best spelling in a text, which `holds` is asked about lemma by lemma.
     pub(crate) fn closeness(&self, holds: impl Fn(&str) -> bool) -> f32 {
-        let found = self.term.spellings.iter().filter(|spelling| spelling.lemmas.iter().all(|lemma| holds(lemma)));
+        let found = self
+            .term
+            .spellings
+            .iter()
+            .filter(|spelling| spelling.lemmas.iter().all(|lemma| holds(lemma)));
         found.map(|spelling| spelling.closeness).fold(0.0, f32::max)
     }
 
-    /// Its closeness to anything in the documents searched.
-    pub(crate) fn presence(&self, scope: &[DocumentId], library: &dyn Library) -> f32 {
-        self.closeness(|lemma| scope.is_empty() || scope.iter().any(|document| library.mentions(document, lemma)))
+    /// Its closeness to anything in the topics searched.
+    pub(crate) fn presence(&self, scope: &[TopicId], library: &dyn Library) -> f32 {
+        self.closeness(|lemma| scope.is_empty() || scope.iter().any(|topic| library.mentions(topic, lemma)))
     }
 
     /// The word as typed and nothing else: what search is without expansion.
     pub(crate) fn bare(&self) -> Term {
         Term {
-            spellings: self.term.spellings.iter().filter(|spelling| spelling.closeness >= 1.0).cloned().collect(),
+            spellings: self
+                .term
+                .spellings
+                .iter()
+                .filter(|spelling| spelling.closeness >= 1.0)
+                .cloned()
+                .collect(),
             ..self.term
         }
     }
@@ -63,12 +73,18 @@ pub(crate) fn of(
     consult: &Consult,
     library: &dyn Library,
 ) -> Vec<Asked> {
-    let words: Vec<Word> = message.words.iter().map(|word| corrected(word, &consult.synonyms, library)).collect();
+    let words: Vec<Word> = message
+        .words
+        .iter()
+        .map(|word| corrected(word, &consult.synonyms, library))
+        .collect();
     let mut synonyms: Vec<Vec<(f32, &Synonym)>> = vec![Vec::new(); words.len()];
     for (closeness, thesaurus) in [(OWNERS_SYNONYM, &consult.synonyms), (SYNONYM, Thesaurus::general())] {
         for &start in kept {
             for (length, synonym) in thesaurus.at(&words[start..]) {
-                synonyms[start..start + length].iter_mut().for_each(|list| list.push((closeness, synonym)));
+                synonyms[start..start + length]
+                    .iter_mut()
+                    .for_each(|list| list.push((closeness, synonym)));
             }
         }
     }
@@ -78,9 +94,18 @@ pub(crate) fn of(
         let word = &words[index];
         if word.is_content() && terms.iter().all(|term| term.word.lemma() != word.lemma()) {
             let light = !word.is_subject() || message.in_aspect(index);
-            let own = if word.form == message.words[index].form { 1.0 } else { CORRECTION };
+            let own = if word.form == message.words[index].form {
+                1.0
+            } else {
+                CORRECTION
+            };
             let mut term = asked(word, own, &synonyms[index], light, focal(index), library);
-            let before = words[..index].iter().enumerate().rev().take(2).find(|(_, word)| word.is_content());
+            let before = words[..index]
+                .iter()
+                .enumerate()
+                .rev()
+                .take(2)
+                .find(|(_, word)| word.is_content());
             term.narrows = word.class == Class::Noun
                 && before.is_some_and(|(at, noun)| {
                     noun.class == Class::Noun && message.gap_before(at + 1).trim().is_empty()
@@ -108,9 +133,16 @@ fn asked(
 ) -> Asked {
     let mut spellings: Vec<Spelling> = Vec::new();
     let mut add = |lemmas: Vec<&str>, closeness: f32| {
-        let present = lemmas.iter().all(|lemma| library.passages(Some(lemma)) > 0);
-        if present && !spellings.iter().any(|known| known.lemmas == lemmas && known.closeness >= closeness) {
-            spellings.push(Spelling { lemmas: lemmas.into_iter().map(String::from).collect(), closeness });
+        let present = lemmas.iter().all(|lemma| library.passages_with(lemma) > 0);
+        if present
+            && !spellings
+                .iter()
+                .any(|known| known.lemmas == lemmas && known.closeness >= closeness)
+        {
+            spellings.push(Spelling {
+                lemmas: lemmas.into_iter().map(String::from).collect(),
+                closeness,
+            });
         }
         present
     };
@@ -132,7 +164,10 @@ fn asked(
             relatives(lemma, library).for_each(|relative| _ = add(vec![relative], DISTANT));
         }
         let shrunk = lemmas.len() == 1 && synonym.words.len() > 1;
-        written.push((!add(lemmas, if shrunk { DISTANT } else { *closeness }), synonym.text.clone()));
+        written.push((
+            !add(lemmas, if shrunk { DISTANT } else { *closeness }),
+            synonym.text.clone(),
+        ));
     }
     written.sort_by_key(|(absent, _)| *absent);
 
@@ -143,10 +178,14 @@ fn asked(
         (false, _) => 0.8,
     } * if focal { 1.0 } else { 0.7 };
     let nearest = spellings.iter().map(|spelling| spelling.closeness).fold(0.0, f32::max);
-    let frequency = |spelling: &Spelling| spelling.lemmas.iter().map(|lemma| library.passages(Some(lemma))).min();
-    let frequency =
-        spellings.iter().filter(|spelling| spelling.closeness >= nearest).filter_map(frequency).max().unwrap_or(1);
-    let passages = library.passages(None).max(2) as f32;
+    let frequency = |spelling: &Spelling| spelling.lemmas.iter().map(|lemma| library.passages_with(lemma)).min();
+    let frequency = spellings
+        .iter()
+        .filter(|spelling| spelling.closeness >= nearest)
+        .filter_map(frequency)
+        .max()
+        .unwrap_or(1);
+    let passages = library.passage_count().max(2) as f32;
     Asked {
         word: word.clone(),
         term: Term { weight, spellings },
@@ -161,7 +200,13 @@ fn asked(
 
 /// A word outside the dictionary, replaced by one a slip away that the files or the word lists know.
 fn corrected(word: &Word, owners: &Thesaurus, library: &dyn Library) -> Word {
-    let frequency = |word: &Word| word.lemmas.iter().map(|lemma| library.passages(Some(lemma))).max().unwrap_or(0);
+    let frequency = |word: &Word| {
+        word.lemmas
+            .iter()
+            .map(|lemma| library.passages_with(lemma))
+            .max()
+            .unwrap_or(0)
+    };
     let listed = |word: &Word| owners.knows(word) || Thesaurus::general().knows(word) || word.is_light();
     if word.known || frequency(word) > 0 || listed(word) {
         return word.clone();
@@ -171,7 +216,13 @@ fn corrected(word: &Word, owners: &Thesaurus, library: &dyn Library) -> Word {
     let candidates = corrections(&word.form)
         .into_iter()
         .filter(|other| long && (frequency(other) > 0 || listed(other) || !other.is_content()));
-    candidates.max_by_key(frequency).map_or_else(|| word.clone(), |other| Word { span: word.span.clone(), ..other })
+    candidates.max_by_key(frequency).map_or_else(
+        || word.clone(),
+        |other| Word {
+            span: word.span.clone(),
+            ..other
+        },
+    )
 }
 
 fn start(word: &str, letters: usize) -> &str {
@@ -179,7 +230,10 @@ fn start(word: &str, letters: usize) -> &str {
 }
 
 fn relatives<'a>(lemma: &'a str, library: &'a dyn Library) -> impl Iterator<Item = &'a str> {
-    library.lemmas_from(start(lemma, 3)).into_iter().filter(move |other| *other != lemma && same_root(lemma, other))
+    library
+        .lemmas_from(start(lemma, 3))
+        .into_iter()
+        .filter(move |other| *other != lemma && same_root(lemma, other))
 }
 
 /// For a word that no dictionary has: the files' words that it misspells, that it clips («аккум»), or that it ends
@@ -188,10 +242,20 @@ fn lookalikes<'a>(word: &'a Word, library: &'a dyn Library) -> impl Iterator<Ite
     let misspelt = library.lemmas_from(start(&word.form, 2)).into_iter();
     let misspelt = misspelt.filter(|other| word.lemmas.iter().any(|lemma| is_typo_of(lemma, other)));
     let lemma = word.lemma();
-    let tails = lemma.char_indices().skip(3).map(|(at, _)| &lemma[at..]).filter(|tail| tail.chars().count() >= 6);
+    let tails = lemma
+        .char_indices()
+        .skip(3)
+        .map(|(at, _)| &lemma[at..])
+        .filter(|tail| tail.chars().count() >= 6);
     let heads = tails.flat_map(|tail| relatives(tail, library).chain([tail]));
     let clip = start(&word.form, word.form.chars().count().saturating_sub(2).max(4));
-    let clipped =
-        library.lemmas_from(clip).into_iter().filter(move |_| clip.chars().count() >= 4).map(|other| (other, CLIPPED));
-    misspelt.map(|other| (other, RELATIVE)).chain(clipped).chain(heads.map(|head| (head, DISTANT)))
+    let clipped = library
+        .lemmas_from(clip)
+        .into_iter()
+        .filter(move |_| clip.chars().count() >= 4)
+        .map(|other| (other, CLIPPED));
+    misspelt
+        .map(|other| (other, RELATIVE))
+        .chain(clipped)
+        .chain(heads.map(|head| (head, DISTANT)))
 }

@@ -1,8 +1,8 @@
 use serde::{Deserialize, Serialize};
-use sufler_domain::Result;
+use sufler_domain::{OwnerFiles, Result};
 use sufler_lang::{Pattern, Word};
 
-use crate::lists::{self, OwnFile};
+use crate::lists;
 
 /// The lists of `data/triggers.ru.toml`, which explains them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -72,12 +72,13 @@ pub(crate) struct Match {
 pub(crate) struct Triggers(Vec<(Cue, Pattern)>);
 
 impl Triggers {
-    pub(crate) fn load(own_file: OwnFile<'_>) -> Result<Self> {
-        let russian = lists::load::<Cue>("triggers.ru.toml", include_str!("../data/triggers.ru.toml"), own_file)?;
-        let english = lists::load("triggers.en.toml", include_str!("../data/triggers.en.toml"), own_file)?;
+    pub(crate) fn load(files: &dyn OwnerFiles) -> Result<Self> {
+        let russian = lists::load::<Cue>("triggers.ru.toml", include_str!("../data/triggers.ru.toml"), files)?;
+        let english = lists::load("triggers.en.toml", include_str!("../data/triggers.en.toml"), files)?;
         let lists = russian.into_iter().chain(english);
-        let mut patterns: Vec<_> =
-            lists.flat_map(|(cue, list)| list.into_iter().map(move |source| (cue, Pattern::new(&source)))).collect();
+        let mut patterns: Vec<_> = lists
+            .flat_map(|(cue, list)| list.into_iter().map(move |source| (cue, Pattern::new(&source))))
+            .collect();
         patterns.sort_by_key(|(cue, _)| *cue);
         Ok(Self(patterns))
     }

@@ -35,7 +35,10 @@ pub(crate) fn variables(language: Language, current: &[String], covered: &[Strin
 pub(crate) fn call(state: &State, topic: Option<&str>, passages: Vec<Arc<Passage>>) -> Call {
     Call {
         passages,
-        ..Call::new(&PROMPT, variables(state.language, &state.current_topics, &state.covered_topics, topic))
+        ..Call::new(
+            &PROMPT,
+            variables(state.language, &state.current_topics, &state.covered_topics, topic),
+        )
     }
 }
 
@@ -60,9 +63,20 @@ impl Speaker<'_> {
     /// `own` is code's answer, which makes up for whatever the model's had to leave out.
     pub(crate) async fn word(self, call: Call, own: &[Excerpt]) -> Worded {
         let passages = call.passages.clone();
-        let mut release = Release { speaker: self, offered: &passages, attempt: Attempt::default() };
+        let mut release = Release {
+            speaker: self,
+            offered: &passages,
+            attempt: Attempt::default(),
+        };
         let outcome = self.host.call(call, &mut release).await;
-        let Attempt { mut shown, mut cited, faults, declined, kept, .. } = release.attempt;
+        let Attempt {
+            mut shown,
+            mut cited,
+            faults,
+            declined,
+            kept,
+            ..
+        } = release.attempt;
         if !faults.is_empty() {
             self.host.note(
                 Phase::Post,
@@ -81,10 +95,19 @@ impl Speaker<'_> {
         }
         let has_holes = outcome != CallOutcome::Accepted || faults.iter().any(|fault| *fault != Fault::Offer);
         if has_holes {
-            let source = if own.is_empty() { vec![Excerpt::whole(&cited[0])] } else { own.to_vec() };
-            shown =
-                format!("{shown}\n\n{}\n\n{}", self.voice.say(Phrase::Quoting), excerpt::render(&source, self.voice));
-            source.into_iter().for_each(|excerpt| cite(&mut cited, &excerpt.passage));
+            let source = if own.is_empty() {
+                vec![Excerpt::whole(&cited[0])]
+            } else {
+                own.to_vec()
+            };
+            shown = format!(
+                "{shown}\n\n{}\n\n{}",
+                self.voice.say(Phrase::Quoting),
+                excerpt::render(&source, self.voice)
+            );
+            source
+                .into_iter()
+                .for_each(|excerpt| cite(&mut cited, &excerpt.passage));
         }
         Worded::Said { text: shown, cited }
     }
@@ -129,7 +152,12 @@ impl Release<'_> {
         let attempt = &mut self.attempt;
         let words = words(raw);
         let refuses = attempt.shown.is_empty()
-            && !self.speaker.consult.triggers.find(&words, |cue| cue == Cue::Refusal).is_empty();
+            && !self
+                .speaker
+                .consult
+                .triggers
+                .find(&words, |cue| cue == Cue::Refusal)
+                .is_empty();
         attempt.declined |= refuses || raw.contains(NO_ANSWER);
         let doomed = attempt.shown.is_empty() && attempt.faults.iter().any(|fault| *fault != Fault::Offer);
         let (sentence, numbers) = without_markers(raw.trim());
@@ -141,12 +169,17 @@ impl Release<'_> {
             return;
         }
         let seen = &self.offered[..attempt.kept];
-        let guard = Guard { consult: self.speaker.consult, question: self.speaker.question };
+        let guard = Guard {
+            consult: self.speaker.consult,
+            question: self.speaker.question,
+        };
         match guard.sources(&sentence, &numbers, seen) {
             // A bare «Да.» claims nothing that can be checked, so it waits for a sentence that does.
             Ok(_)
                 if attempt.shown.is_empty()
-                    && !sufler_lang::words(&sentence).iter().any(|word| word.is_subject() || word.is_number()) =>
+                    && !sufler_lang::words(&sentence)
+                        .iter()
+                        .any(|word| word.is_subject() || word.is_number()) =>
             {
                 attempt.lead_in.extend([&sentence, " "]);
             }
@@ -161,7 +194,9 @@ impl Release<'_> {
                 let sentence = with_literal_products(&sentence);
                 self.speaker.host.say(&format!("{joint}{sentence}"));
                 attempt.shown.extend([joint, &sentence]);
-                sources.into_iter().for_each(|passage| cite(&mut attempt.cited, passage));
+                sources
+                    .into_iter()
+                    .for_each(|passage| cite(&mut attempt.cited, passage));
             }
             Err(fault) => attempt.faults.push(fault),
         }
@@ -171,7 +206,10 @@ impl Release<'_> {
 #[async_trait]
 impl Judge for Release<'_> {
     fn begin(&mut self, passages: usize) {
-        self.attempt = Attempt { kept: passages, ..Attempt::default() };
+        self.attempt = Attempt {
+            kept: passages,
+            ..Attempt::default()
+        };
     }
 
     async fn read(&mut self, piece: &str) {
@@ -213,7 +251,13 @@ fn cite(cited: &mut Vec<Arc<Passage>>, passage: &Arc<Passage>) {
 /// The numbers of a `[1]` or `[1, 2]` at the start of `text`, and what follows it.
 fn marker(text: &str) -> Option<(Vec<usize>, &str)> {
     let (inside, rest) = text.strip_prefix('[')?.split_once(']')?;
-    Some((inside.split(',').map(|number| number.trim().parse().ok()).collect::<Option<_>>()?, rest))
+    Some((
+        inside
+            .split(',')
+            .map(|number| number.trim().parse().ok())
+            .collect::<Option<_>>()?,
+        rest,
+    ))
 }
 
 fn leading_markers(text: &str) -> usize {

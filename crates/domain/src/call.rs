@@ -1,4 +1,4 @@
-//! What a skill hands over to have a model called, and how it hears back.
+//! A skill describes a model call with a [`Call`], and reads the reply with a [`Judge`].
 
 use std::sync::Arc;
 
@@ -15,16 +15,16 @@ pub struct Prompt {
     pub purpose: Purpose,
     /// The instructions. A profile may replace those of a [`Purpose::Reply`].
     pub system: &'static str,
-    /// Wraps the user's `message` and any `passages`. The reply's format is set here, where no profile can lose it.
+    /// This wraps the user's `message` and any `passages`. It sets the reply's format, so no profile can lose that.
     pub request: &'static str,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Purpose {
-    /// Words the reply: gets the profile's template, its policies and the whole history.
+    /// The call words the reply. It gets the profile's template, its policies and the whole history.
     Reply,
-    /// Prepares the reply: gets the last few exchanges.
+    /// The call prepares the reply. It gets the last few exchanges.
     Helper,
 }
 
@@ -33,7 +33,7 @@ pub struct Call {
     pub prompt: &'static Prompt,
     /// An object, whose keys become template variables.
     pub variables: Value,
-    /// Best first: trimming drops them from the end.
+    /// The best come first, because trimming drops them from the end.
     pub passages: Vec<Arc<Passage>>,
     /// The JSON schema of the reply, if it is to be JSON.
     pub schema: Option<Value>,
@@ -41,7 +41,12 @@ pub struct Call {
 
 impl Call {
     pub fn new(prompt: &'static Prompt, variables: Value) -> Self {
-        Self { prompt, variables, passages: Vec::new(), schema: None }
+        Self {
+            prompt,
+            variables,
+            passages: Vec::new(),
+            schema: None,
+        }
     }
 }
 
@@ -61,10 +66,10 @@ pub trait Judge: Send {
     /// A reply starts, or starts over. Only the first `passages` of the call's passages survived trimming.
     fn begin(&mut self, _passages: usize) {}
 
-    /// The next piece of the reply. Whatever the judge passes to [`Host::say`](crate::Host::say) is shown at once.
+    /// Takes the next piece of the reply. What the judge passes to [`Host::say`](crate::Host::say) is shown at once.
     async fn read(&mut self, _piece: &str) {}
 
-    /// The whole reply. A rejection earns one repair, unless part of the reply has been shown.
+    /// Accepts or rejects the whole reply. A rejection earns one repair, unless part of the reply has been shown.
     async fn decide(&mut self, reply: &str) -> Result<(), Rejection>;
 }
 

@@ -1,10 +1,13 @@
+//! Content addresses.
+
 use std::{fmt, io};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
 /// A SHA-256 in hex: the address of an immutable text.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema)]
+#[schemars(inline)]
 #[serde(transparent)]
 pub struct Digest(String);
 
@@ -13,7 +16,7 @@ impl Digest {
         Self(hex::encode(Sha256::digest(text)))
     }
 
-    /// The same, for what is too large to hold.
+    /// Hashes what is too large to hold in memory.
     pub fn of_stream(mut stream: impl io::Read) -> io::Result<Self> {
         let mut hasher = Sha256::new();
         let mut buffer = vec![0; 1 << 16];
@@ -40,7 +43,7 @@ impl Digest {
         &self.0
     }
 
-    /// Enough to tell revisions apart in a report.
+    /// Gives enough of it to tell revisions apart in a report.
     pub fn short(&self) -> String {
         format!("rev_{}", self.0.get(..12).unwrap_or(&self.0))
     }

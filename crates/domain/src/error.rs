@@ -1,20 +1,25 @@
-//! The one table of error codes.
+//! Errors. The code is the kind of failure, which decides its HTTP status. The message says exactly what happened.
 
+use std::fmt;
+
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use sufler_messages::{Argument, Message, Parameter, message};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// A failure that a user may read. The message names the cause and the cure.
-#[derive(Debug, Clone, PartialEq, thiserror::Error, Serialize, Deserialize)]
-#[error("{message}")]
+/// A failure that a user may read. Its message names the cause and the cure.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "Problem")]
 pub struct Error {
     pub code: ErrorCode,
-    pub message: String,
+    #[serde(flatten)]
+    pub message: Message,
 }
 
 macro_rules! codes {
     ($($name:ident $status:literal),* $(,)?) => {
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
         #[serde(rename_all = "snake_case")]
         pub enum ErrorCode {
             $($name),*
@@ -62,20 +67,28 @@ codes! {
 }
 
 impl ErrorCode {
-    pub fn with(self, message: impl Into<String>) -> Error {
-        Error { code: self, message: message.into() }
+    pub fn with(self, message: Message) -> Error {
+        Error { code: self, message }
     }
 }
 
 impl Error {
-    /// `what` is the kind of thing and `cure` says where valid ids come from.
-    pub fn not_found(what: &str, id: impl std::fmt::Display, cure: &str) -> Self {
-        let id: String = id.to_string().chars().take(80).collect();
-        ErrorCode::NotFound.with(format!("There is no {what} `{id}`. {cure}"))
+    /// Makes an error for a fault of ours, which the user can only report.
+    pub fn internal(cause: impl fmt::Display) -> Self {
+        ErrorCode::Internal.with(message!("internal", cause = cause.to_string()))
     }
+}
 
-    /// A fault of ours, which the user can only report.
-    pub fn internal(cause: impl std::fmt::Display) -> Self {
-        ErrorCode::Internal.with(format!("Internal error: {cause}. Try again, and report it if it repeats."))
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.message.fmt(formatter)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl Argument for Error {
+    fn to_parameter(&self) -> Parameter {
+        self.message.to_parameter()
     }
 }

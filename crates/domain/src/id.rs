@@ -4,6 +4,7 @@ use std::fmt;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use sufler_messages::{Argument, Parameter, excerpt};
 use uuid::Uuid;
 
 use crate::Digest;
@@ -14,10 +15,11 @@ macro_rules! ids {
         $(
             #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
             #[serde(transparent)]
+            #[schemars(inline)]
             pub struct $name(String);
 
             impl $name {
-                /// A new id, which sorts after those made before it.
+                /// Makes a new id, which sorts after those made before it.
                 pub fn generate() -> Self {
                     Self(format!("{}_{}", $prefix, Uuid::now_v7().simple()))
                 }
@@ -33,6 +35,12 @@ macro_rules! ids {
                 }
             }
 
+            impl Argument for $name {
+                fn to_parameter(&self) -> Parameter {
+                    Parameter::Text(excerpt(&self.0))
+                }
+            }
+
             impl fmt::Display for $name {
                 fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                     f.write_str(&self.0)
@@ -42,16 +50,36 @@ macro_rules! ids {
     };
 }
 
-ids!(ChatId "chat", BranchId "br", MessageId "msg", VariantId "var", RunId "run", DocumentId "doc", WorkerId "wrk", ExampleId "ex", KeyId "key", LeadId "lead");
+ids!(
+    ChatId "chat",
+    BranchId "br",
+    MessageId "msg",
+    VariantId "var",
+    RunId "run",
+    DocumentId "doc",
+    TopicId "doc",
+    WorkerId "wrk",
+    ExampleId "ex",
+    KeyId "key",
+    LeadId "lead",
+);
 
 impl DocumentId {
-    /// The id of an assistant's file. It survives edits and restarts, because dialogue state refers to it.
-    pub fn of(assistant: &str, name: &str) -> Self {
-        Self(format!("doc_{}", &Digest::of_parts([assistant, name]).as_str()[..32]))
+    /// Gives the id of a file from its name and its owner, an assistant or a chat. It survives edits and restarts,
+    /// because skills' states refer to it.
+    pub fn of(owner: &str, name: &str) -> Self {
+        Self(format!("doc_{}", &Digest::of_parts([owner, name]).as_str()[..32]))
     }
 }
 
-/// Whether `text` is one of our ids, which look like secret tokens but are safe to show.
+/// The first topic of a file has the file's own id.
+impl From<DocumentId> for TopicId {
+    fn from(document: DocumentId) -> Self {
+        Self(document.0)
+    }
+}
+
+/// Tells whether `text` is one of our ids, which look like secret tokens but are safe to show.
 pub fn is_id(text: &str) -> bool {
     text.split_once('_').is_some_and(|(prefix, hex)| {
         PREFIXES.contains(&prefix) && hex.len() == 32 && hex.bytes().all(|byte| byte.is_ascii_hexdigit())

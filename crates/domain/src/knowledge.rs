@@ -1,33 +1,34 @@
 //! An owner's files as a skill sees them, and the search over them.
+//!
+//! A document is a file. It holds one topic or several, and a topic is cut into passages.
 
 use std::{collections::HashSet, ops::Range, sync::Arc};
 
-use serde::{Serialize, Serializer};
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use crate::{Citation, DocumentId};
+use crate::{DocumentId, TopicId};
 
-/// One topic: a whole file, or a part of one that holds several.
+/// A whole file, or a part of one that holds several subjects.
 #[derive(Debug, Clone)]
-pub struct Document {
-    pub id: DocumentId,
-    /// The id by which users know its file. For a file of one topic it is the same.
-    pub file: DocumentId,
-    /// The path under `knowledge/`.
+pub struct Topic {
+    pub id: TopicId,
+    pub document: DocumentId,
+    /// Its file's path under `knowledge/`.
     pub name: String,
     pub title: String,
-    /// The headings of its subsections: unique, in order.
+    /// The headings of its subsections, in order and with no repeats.
     pub subsections: Vec<String>,
     pub passages: Vec<Arc<Passage>>,
     /// The owner's example questions, each with the ordinal of the passage that answers it.
     pub questions: Vec<(usize, String)>,
 }
 
-impl Document {
-    pub fn new(id: DocumentId, file: DocumentId, name: &str, title: &str) -> Self {
+impl Topic {
+    pub fn new(id: TopicId, document: DocumentId, name: &str, title: &str) -> Self {
         Self {
             id,
-            file,
+            document,
             name: name.into(),
             title: title.into(),
             subsections: Vec::new(),
@@ -36,24 +37,25 @@ impl Document {
         }
     }
 
-    /// Gives a question to the first of a file's passages that has this heading or clause number, or to its very first.
-    /// Tells whether there was one.
-    pub fn attach(topics: &mut [Self], heading: Option<&str>, question: &str) -> bool {
-        let is_meant = |Citation { heading: own, path, clause, .. }: &Citation| {
-            heading.is_none_or(|heading| path.iter().chain([own]).chain(clause).any(|own| own == heading))
-        };
-        let found = topics
-            .iter_mut()
-            .find_map(|topic| Some((topic.passages.iter().position(|passage| is_meant(&passage.citation))?, topic)));
-        found.map(|(ordinal, topic)| topic.questions.push((ordinal, question.into()))).is_some()
+    /// Gives a question to the first of a file's passages that has this heading or clause number, or to its very first
+    /// if none is named. It tells whether there was such a passage.
+    pub fn attach_question(topics: &mut [Self], heading: Option<&str>, question: &str) -> bool {
+        let is_meant = |passage: &Arc<Passage>| heading.is_none_or(|heading| passage.citation.is_under(heading));
+        for topic in topics {
+            if let Some(ordinal) = topic.passages.iter().position(is_meant) {
+                topic.questions.push((ordinal, question.into()));
+                return true;
+            }
+        }
+        false
     }
 }
 
 /// A section, a numbered clause, or a part of a long one.
 #[derive(Debug, PartialEq)]
 pub struct Passage {
-    pub document: DocumentId,
-    /// Its place among the document's passages.
+    pub topic: TopicId,
+    /// Its place among the topic's passages.
     pub ordinal: usize,
     pub title: String,
     pub citation: Citation,
@@ -69,32 +71,91 @@ impl Passage {
         &self.text[self.sentences[index].clone()]
     }
 
-    /// The headings between the title and the text.
+    /// Gives the headings between the title and the text.
     pub fn headings(&self) -> impl Iterator<Item = &str> {
         let all = self.citation.path.iter().chain([&self.citation.heading]);
         all.map(String::as_str).filter(|heading| *heading != self.title)
     }
 }
 
-/// What can be known of the files without searching.
-pub trait Library: Send + Sync {
-    fn documents(&self) -> &[Document];
+/// Where a passage stands in its file.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Citation {
+    /// The file's name.
+    pub document: String,
+    /// The section's own heading, verbatim.
+    pub heading: String,
+    /// The headings above it.
+    pub path: Vec<String>,
+    pub clause: Option<String>,
+    pub page: Option<usize>,
+    pub sheet: Option<String>,
+    /// Its place among the file's passages.
+    pub passage: usize,
+}
 
-    fn document(&self, id: &DocumentId) -> Option<&Document>;
-
-    /// How many passages there are, or how many hold the lemma in their text or headings.
-    fn passages(&self, lemma: Option<&str>) -> usize;
-
-    /// How many files these topics come from.
-    fn files(&self, topics: &[DocumentId]) -> usize {
-        let files: HashSet<_> = topics.iter().filter_map(|id| self.document(id)).map(|topic| &topic.file).collect();
-        files.len()
+impl Citation {
+    /// Tells whether a reader would take both for one, as with the parts of one long section.
+    pub fn reads_as(&self, other: &Self) -> bool {
+        *self
+            == Self {
+                passage: self.passage,
+                ..other.clone()
+            }
     }
 
-    /// Whether the lemma occurs anywhere in the document.
-    fn mentions(&self, document: &DocumentId, lemma: &str) -> bool;
+    /// Writes it on one line, as in «Договор.pdf › 4. Оплата, 4.1, p. 3».
+    pub fn label(&self) -> String {
+        let mut label = format!("{} › {}", self.document, self.heading);
+        let page = self.page.map(|page| format!("p. {page}"));
+        for place in [&self.clause, &page, &self.sheet].into_iter().flatten() {
+            label += ", ";
+            label += place;
+        }
+        label
+    }
 
-    /// The files' lemmas that start with these two or more letters.
+    fn is_under(&self, heading_or_clause: &str) -> bool {
+        self.path
+            .iter()
+            .chain([&self.heading])
+            .chain(&self.clause)
+            .any(|own| own == heading_or_clause)
+    }
+}
+
+/// A question that the owner has attached to the passage that answers it.
+#[derive(Debug, Clone)]
+pub struct ExampleQuestion {
+    pub question: String,
+    pub passage: Arc<Passage>,
+    /// How close in meaning it is to the user's text, once the vectors are ready.
+    pub closeness: Option<f32>,
+}
+
+/// What can be known of the files without searching.
+pub trait Library: Send + Sync {
+    /// Gives every topic, in the order of the files' names.
+    fn topics(&self) -> Vec<&Topic>;
+
+    fn topic(&self, id: &TopicId) -> Option<&Topic>;
+
+    fn passage_count(&self) -> usize;
+
+    /// Counts the passages that hold the lemma in their text or headings.
+    fn passages_with(&self, lemma: &str) -> usize;
+
+    /// Counts the files that these topics come from.
+    fn document_count(&self, topics: &[TopicId]) -> usize {
+        let topics = topics.iter().filter_map(|id| self.topic(id));
+        topics.map(|topic| &topic.document).collect::<HashSet<_>>().len()
+    }
+
+    /// Tells whether the lemma occurs anywhere in the topic.
+    fn mentions(&self, topic: &TopicId, lemma: &str) -> bool;
+
+    /// Gives the files' lemmas that start with these two or more letters, sorted.
     fn lemmas_from(&self, prefix: &str) -> Vec<&str>;
 }
 
@@ -105,10 +166,10 @@ pub struct Query {
     pub terms: Vec<Term>,
     /// Other wordings, from an expansion.
     pub phrases: Vec<String>,
-    /// When not empty, nothing outside these documents is found.
-    pub scope: Vec<DocumentId>,
-    /// The best passages of these documents are returned even if they rank below the limit.
-    pub favoured: Vec<DocumentId>,
+    /// If this is not empty, nothing outside these topics is found.
+    pub scope: Vec<TopicId>,
+    /// The best passages of these topics are returned even if they rank below the limit.
+    pub favoured: Vec<TopicId>,
     pub limit: usize,
 }
 
@@ -123,25 +184,17 @@ pub struct Term {
 pub struct Spelling {
     /// A text matches when it holds all of these.
     pub lemmas: Vec<String>,
-    /// 1 for the word itself; less for a correction, a word of the same root, or a synonym.
+    /// It is 1 for the word itself, and less for a correction, a word of the same root, or a synonym.
     pub closeness: f32,
 }
 
 #[derive(Debug, Clone)]
 pub struct Hit {
     pub passage: Arc<Passage>,
-    /// In standard deviations above the average passage. It orders hits, and says nothing of whether one answers.
+    /// This is in standard deviations above the average passage. It orders hits, and says nothing of whether one answers.
     pub score: f32,
-    /// Absent until the vectors are ready.
+    /// It is absent until the vectors are ready.
     pub similarity: Option<Similarity>,
-}
-
-impl Serialize for Hit {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut shown = json!(self.passage.citation);
-        (shown["text"], shown["score"]) = (json!(self.passage.text), json!(self.score));
-        shown.serialize(serializer)
-    }
 }
 
 /// Closeness in meaning to the query: 0 for unrelated texts and 1 for equal ones, whatever the embedding model.
@@ -149,6 +202,6 @@ impl Serialize for Hit {
 pub struct Similarity {
     pub passage: f32,
     pub heading: f32,
-    /// One for each of the passage's sentences.
+    /// There is one for each of the passage's sentences.
     pub sentences: Vec<f32>,
 }

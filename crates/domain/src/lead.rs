@@ -1,8 +1,9 @@
 //! A request to be called back, and the changes that a chat makes to it.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Lead {
     pub name: Option<String>,
@@ -15,7 +16,7 @@ pub struct Lead {
     pub status: LeadStatus,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum LeadStatus {
     #[default]
@@ -71,10 +72,30 @@ mod tests {
 
     #[test]
     fn a_change_on_an_older_branch_keeps_a_later_correction() {
-        let first = Lead { phone: "+79210000001".into(), ..Lead::default() };
-        let corrected = Lead { phone: "+79210000002".into(), ..first.clone() };
-        let after = Lead { wishes: vec!["утром".into()], ..first.clone() };
-        let merged = LeadChange { key: String::new(), before: Some(first), after }.applied_to(&corrected);
-        assert_eq!(merged, Lead { wishes: vec!["утром".into()], ..corrected });
+        let first = Lead {
+            phone: "+79210000001".into(),
+            ..Lead::default()
+        };
+        let corrected = Lead {
+            phone: "+79210000002".into(),
+            ..first.clone()
+        };
+        let after = Lead {
+            wishes: vec!["утром".into()],
+            ..first.clone()
+        };
+        let merged = LeadChange {
+            key: String::new(),
+            before: Some(first),
+            after,
+        }
+        .applied_to(&corrected);
+        assert_eq!(
+            merged,
+            Lead {
+                wishes: vec!["утром".into()],
+                ..corrected
+            }
+        );
     }
 }

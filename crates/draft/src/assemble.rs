@@ -4,19 +4,20 @@ mod frame;
 
 use std::collections::{BTreeSet, HashMap};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use sufler_domain::paper::{self, Line, Mark, Paper};
 use sufler_lang::Case;
 
 use crate::{
     facts::{Facts, Note, Value},
     legal,
+    paper::{self, Line, Mark, Paper},
     profile::{Clause, Condition, Profile, Section},
     template::{Part, Template},
 };
 pub(crate) use frame::{DATE, PLACE, party_name};
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Style {
     #[default]
@@ -26,8 +27,16 @@ pub enum Style {
 }
 
 /// Leaving out one of these choices loses nothing: it is the law's own rule, or another term says it.
-const IMPLIED: &[&str] =
-    &["pricing", "price_unit", "liability", "termination", "payment", "method", "start", "indefinite"];
+const IMPLIED: &[&str] = &[
+    "pricing",
+    "price_unit",
+    "liability",
+    "termination",
+    "payment",
+    "method",
+    "start",
+    "indefinite",
+];
 
 pub(crate) struct Contract<'a> {
     pub(crate) paper: Paper,
@@ -46,39 +55,66 @@ pub(crate) enum Source<'a> {
 
 impl Contract<'_> {
     pub(crate) fn source(&self, number: &str) -> Option<&Source<'_>> {
-        self.paper.clauses().zip(&self.sources).find(|((own, _), _)| own == number).map(|(_, source)| source)
+        self.paper
+            .clauses()
+            .zip(&self.sources)
+            .find(|((own, _), _)| own == number)
+            .map(|(_, source)| source)
     }
 }
 
 pub(crate) fn assemble<'a>(profile: &'a Profile, facts: &Facts, style: Style) -> Contract<'a> {
-    let mut writer =
-        Writer { profile, facts, style, numbers: HashMap::new(), used: BTreeSet::new(), defaults: Vec::new() };
-    let mut plan: Vec<(&Section, Vec<Source<'a>>)> =
-        profile.sections.iter().filter_map(|section| writer.plan(section)).collect();
+    let mut writer = Writer {
+        profile,
+        facts,
+        style,
+        numbers: HashMap::new(),
+        used: BTreeSet::new(),
+        defaults: Vec::new(),
+    };
+    let mut plan: Vec<(&Section, Vec<Source<'a>>)> = profile
+        .sections
+        .iter()
+        .filter_map(|section| writer.plan(section))
+        .collect();
     // Leaving out a clause may orphan another that refers to it.
     loop {
         writer.number(&plan);
         let before = plan.iter().map(|(_, sources)| sources.len()).sum::<usize>();
-        plan.iter_mut().for_each(|(_, sources)| sources.retain(|source| writer.write(source).is_some()));
+        plan.iter_mut()
+            .for_each(|(_, sources)| sources.retain(|source| writer.write(source).is_some()));
         if plan.iter().map(|(_, sources)| sources.len()).sum::<usize>() == before {
             break;
         }
     }
-    let unused =
-        facts.terms.iter().filter(|(name, _)| !writer.used.contains(*name) && !IMPLIED.contains(&name.as_str()));
-    let unused: Vec<_> =
-        unused.filter_map(|(name, term)| Some(Note::new(Some(profile.field_of_term(name)?), &term.quote))).collect();
+    let unused = facts
+        .terms
+        .iter()
+        .filter(|(name, _)| !writer.used.contains(*name) && !IMPLIED.contains(&name.as_str()));
+    let unused: Vec<_> = unused
+        .filter_map(|(name, term)| Some(Note::new(Some(profile.field_of_term(name)?), &term.quote)))
+        .collect();
     let mut seen = BTreeSet::new();
-    for note in facts.notes.iter().chain(&unused).filter(|note| seen.insert(&note.quote)) {
+    for note in facts
+        .notes
+        .iter()
+        .chain(&unused)
+        .filter(|note| seen.insert(&note.quote))
+    {
         let home = plan
             .iter()
             .position(|(section, _)| note.field.as_ref().is_some_and(|field| section.fields.contains(field)));
-        let home = home.or_else(|| plan.iter().position(|(section, _)| note.section.as_ref() == Some(&section.id)));
+        let home = home.or_else(|| {
+            plan.iter()
+                .position(|(section, _)| note.section.as_ref() == Some(&section.id))
+        });
         let last_mandatory = || plan.iter().rposition(|(section, _)| section.mandatory);
         if let Some(index) = home.or_else(last_mandatory) {
-            plan[index]
-                .1
-                .extend(note_clauses(note, profile).into_iter().map(|line| Source::Note(note.quote.clone(), line)));
+            plan[index].1.extend(
+                note_clauses(note, profile)
+                    .into_iter()
+                    .map(|line| Source::Note(note.quote.clone(), line)),
+            );
         }
     }
     plan.retain(|(_, sources)| !sources.is_empty());
@@ -88,15 +124,25 @@ pub(crate) fn assemble<'a>(profile: &'a Profile, facts: &Facts, style: Style) ->
     let sections = plan.iter().map(|(section, sources)| paper::Section {
         id: section.id.clone(),
         title: section.title.clone(),
-        clauses: sources.iter().map(|source| writer.write(source).unwrap_or_default()).collect(),
+        clauses: sources
+            .iter()
+            .map(|source| writer.write(source).unwrap_or_default())
+            .collect(),
     });
     let paper = frame::around(sections.collect(), profile, facts, style);
-    Contract { paper, sources: plan.into_iter().flat_map(|(_, sources)| sources).collect(), defaults: writer.defaults }
+    Contract {
+        paper,
+        sources: plan.into_iter().flat_map(|(_, sources)| sources).collect(),
+        defaults: writer.defaults,
+    }
 }
 
 fn note_clauses(note: &Note, profile: &Profile) -> Vec<Line> {
-    let topic =
-        note.field.as_ref().and_then(|id| profile.field(id)).map(|field| format!(" ({})", field.label.to_lowercase()));
+    let topic = note
+        .field
+        .as_ref()
+        .and_then(|id| profile.field(id))
+        .map(|field| format!(" ({})", field.label.to_lowercase()));
     let marked = |lead: &str, text: &str, mark| {
         let mut line = Line::from(lead);
         line.push(text, Some(mark));
@@ -108,8 +154,12 @@ fn note_clauses(note: &Note, profile: &Profile) -> Vec<Line> {
             vec![marked("", &note.quote, Mark::Review).then(".")]
         }
         [] => vec![
-            marked(&format!("Стороны также согласовали{}: ", topic.unwrap_or_default()), &note.quote, Mark::Review)
-                .then("."),
+            marked(
+                &format!("Стороны также согласовали{}: ", topic.unwrap_or_default()),
+                &note.quote,
+                Mark::Review,
+            )
+            .then("."),
         ],
         clauses => clauses.iter().map(|clause| marked("", clause, Mark::Model)).collect(),
     }
@@ -130,12 +180,22 @@ impl<'a> Writer<'a, '_> {
         let facts = self.facts;
         let is_given = |term: &String| facts.terms.contains_key(term);
         let carries_a_term = |clause: &Clause| {
-            clause.when.iter().any(|condition| !condition.negated && is_given(&condition.term))
-                || clause.text.parts().iter().any(|part| matches!(part, Part::Term { name, .. } if is_given(name)))
+            clause
+                .when
+                .iter()
+                .any(|condition| !condition.negated && is_given(&condition.term))
+                || clause
+                    .text
+                    .parts()
+                    .iter()
+                    .any(|part| matches!(part, Part::Term { name, .. } if is_given(name)))
         };
         let is_added = facts.added.contains(&section.id);
-        let is_spoken_of =
-            section.fields.iter().filter_map(|id| self.profile.field(id)).any(|field| facts.covers(field));
+        let is_spoken_of = section
+            .fields
+            .iter()
+            .filter_map(|id| self.profile.field(id))
+            .any(|field| facts.covers(field));
         let is_usual = !section.optional && self.style != Style::Short;
         if !section.mandatory && (facts.removed.contains(&section.id) || !(is_usual || is_added || is_spoken_of)) {
             return None;
@@ -183,9 +243,17 @@ impl<'a> Writer<'a, '_> {
             ("mutual", _) => parties.mutual.then(|| Value::Choice("yes".into())),
             // «Нашим транспортом» and «от их имени» depend on who is speaking.
             (_, Some(Value::Choice(side))) if side == "ours" || side == "theirs" => {
-                let by_role = if term == "delivery" { ["supplier", "pickup"] } else { ["own", "principal"] };
-                let role = parties.user_role().map(|user| if side == "ours" { user } else { 1 - user });
-                Some(Value::Choice(by_role[role.unwrap_or(usize::from(term != "delivery"))].into()))
+                let by_role = if term == "delivery" {
+                    ["supplier", "pickup"]
+                } else {
+                    ["own", "principal"]
+                };
+                let role = parties
+                    .user_role()
+                    .map(|user| if side == "ours" { user } else { 1 - user });
+                Some(Value::Choice(
+                    by_role[role.unwrap_or(usize::from(term != "delivery"))].into(),
+                ))
             }
             (_, value) => value.cloned(),
         }
@@ -199,10 +267,22 @@ impl<'a> Writer<'a, '_> {
                 let plain = clause.plain.as_ref().filter(|_| self.style != Style::Formal);
                 let line = self.fill(plain.unwrap_or(&clause.text), false)?;
                 self.used.extend(
-                    clause.when.iter().filter(|condition| !condition.negated).map(|condition| condition.term.clone()),
+                    clause
+                        .when
+                        .iter()
+                        .filter(|condition| !condition.negated)
+                        .map(|condition| condition.term.clone()),
                 );
-                let Some(own) = self.facts.reworded.get(&clause.id) else { return Some(line) };
-                Some(Line(vec![paper::Span { text: own.clone(), mark: Some(Mark::Review) }]).then("."))
+                let Some(own) = self.facts.reworded.get(&clause.id) else {
+                    return Some(line);
+                };
+                Some(
+                    Line(vec![paper::Span {
+                        text: own.clone(),
+                        mark: Some(Mark::Review),
+                    }])
+                    .then("."),
+                )
             }
         }
     }
@@ -210,7 +290,9 @@ impl<'a> Writer<'a, '_> {
     fn fill(&mut self, template: &Template, optional: bool) -> Option<Line> {
         let is_missing = |part: &Part| match part {
             Part::Reference(id) => !self.numbers.contains_key(id.as_str()),
-            Part::Term { name, default: None, .. } => optional && self.value(name).is_none(),
+            Part::Term {
+                name, default: None, ..
+            } => optional && self.value(name).is_none(),
             _ => false,
         };
         if template.0.iter().any(is_missing) {
@@ -222,7 +304,11 @@ impl<'a> Writer<'a, '_> {
                 Part::Text(text) => line.push(text, None),
                 Part::Reference(id) => line.push(&self.numbers[id.as_str()], None),
                 Part::Optional(inner) => line = line.append(self.fill(inner, true).unwrap_or_default()),
-                Part::Term { name, genitive, default } => {
+                Part::Term {
+                    name,
+                    genitive,
+                    default,
+                } => {
                     self.term(
                         &mut line,
                         name,
@@ -302,8 +388,9 @@ impl Profile {
             ("notice", "срок уведомления"),
             ("rate", "процентная ставка"),
         ];
-        let own =
-            self.field_of_term(term).map(|field| field.label.split(" и ").next().unwrap_or_default().to_lowercase());
+        let own = self
+            .field_of_term(term)
+            .map(|field| field.label.split(" и ").next().unwrap_or_default().to_lowercase());
         LABELS
             .iter()
             .find(|(name, _)| *name == term)

@@ -69,14 +69,16 @@ impl Day {
                 match year {
                     Year::Named(year) => of(year),
                     Year::Ahead(years) => of(today.year() + years),
-                    Year::Unsaid => (anchor.year()..anchor.year() + 5).filter_map(of).find(|date| *date >= anchor),
+                    Year::Unsaid => (anchor.year()..anchor.year() + 5)
+                        .filter_map(of)
+                        .find(|date| *date >= anchor),
                 }
             }
             When::Month(ahead, part) => within(today.checked_add(ahead.months()).ok()?, part),
             When::DaysAhead(days) => today.checked_add(days.days()).ok(),
-            When::Weekday(day) => {
-                today.nth_weekday(1, jiff::civil::Weekday::from_monday_zero_offset(day as i8).ok()?).ok()
-            }
+            When::Weekday(day) => today
+                .nth_weekday(1, jiff::civil::Weekday::from_monday_zero_offset(day as i8).ok()?)
+                .ok(),
         }
     }
 }
@@ -92,15 +94,29 @@ pub(crate) fn days(text: &str, words: &[Word]) -> Vec<Day> {
         let joined = at > 1 && words[at - 1].is_any(&["по", "до", "to", "и"]);
         let dashed = at > 0 && ["-", "–", "—"].contains(&text[words[at - 1].span.end..words[at].span.start].trim());
         let first = at.saturating_sub(if joined { 2 } else { 1 });
-        if let When::In { year, month, day: Part::Day(last) } = when
+        if let When::In {
+            year,
+            month,
+            day: Part::Day(last),
+        } = when
             && (dashed
                 || joined && (words[at - 1].is("и") || first > 0 && words[first - 1].is_any(&["с", "со", "from"])))
             && found.last().is_none_or(|previous| previous.words.end <= first)
             && let Some((day, _)) = day_number(&words[first..=first]).filter(|(day, _)| *day < last)
         {
-            found.push(Day { words: first..first + 1, when: When::In { year, month, day: Part::Day(day) } });
+            found.push(Day {
+                words: first..first + 1,
+                when: When::In {
+                    year,
+                    month,
+                    day: Part::Day(day),
+                },
+            });
         }
-        found.push(Day { words: at..at + taken, when });
+        found.push(Day {
+            words: at..at + taken,
+            when,
+        });
         at += taken;
     }
     found
@@ -124,13 +140,23 @@ fn date_at(all: &[Word], at: usize) -> Option<(When, usize)> {
     if let Some((day, taken)) = day_number(words) {
         return named_month(taken + usize::from(is(taken, &["го", "е", "of"])), Part::Day(day));
     }
-    let parts =
-        [(&["начало", "start"], Part::Day(1)), (&["середина", "mid"], Part::Day(15)), (&["конец", "end"], Part::Last)];
+    let parts = [
+        (&["начало", "start"], Part::Day(1)),
+        (&["середина", "mid"], Part::Day(15)),
+        (&["конец", "end"], Part::Last),
+    ];
     if let Some((_, part)) = parts.into_iter().find(|(names, _)| is(0, *names)) {
         let next = 1 + usize::from(is(1, &["of"]));
         let of_year = |(year, taken)| {
-            Some((When::In { year, month: if part == Part::Last { 12 } else { 1 }, day: part }, next + taken))
-                .filter(|_| part != Part::Day(15))
+            Some((
+                When::In {
+                    year,
+                    month: if part == Part::Last { 12 } else { 1 },
+                    day: part,
+                },
+                next + taken,
+            ))
+            .filter(|_| part != Part::Day(15))
         };
         let season = ["зима", "весна", "лето", "осень"]
             .iter()
@@ -139,22 +165,48 @@ fn date_at(all: &[Word], at: usize) -> Option<(When, usize)> {
         let ahead = i8::from(is(next, &["следующий", "next"]));
         let month_at = next + usize::from(is(next, &["следующий", "этот", "текущий", "next", "this"]));
         return named_month(next, part)
-            .or_else(|| Some((When::In { year: Year::Unsaid, month: 2 + 3 * season? as i8, day: part }, next + 1)))
+            .or_else(|| {
+                Some((
+                    When::In {
+                        year: Year::Unsaid,
+                        month: 2 + 3 * season? as i8,
+                        day: part,
+                    },
+                    next + 1,
+                ))
+            })
             .or_else(|| year(&words[next.min(words.len())..]).and_then(of_year))
-            .or_else(|| is(next, &["год", "year"]).then_some((Year::Unsaid, 1)).and_then(of_year))
+            .or_else(|| {
+                is(next, &["год", "year"])
+                    .then_some((Year::Unsaid, 1))
+                    .and_then(of_year)
+            })
             .or_else(|| {
                 (is(month_at, &["месяц", "month"]) && after_preposition)
                     .then_some((When::Month(ahead, part), month_at + 1))
             });
     }
     if is(0, &["новый"]) && is(1, &["год"]) && after_preposition {
-        let (month, day) = if follows(&["с"]) { (1, Part::Day(1)) } else { (12, Part::Last) };
-        return Some((When::In { year: Year::Unsaid, month, day }, 2));
+        let (month, day) = if follows(&["с"]) {
+            (1, Part::Day(1))
+        } else {
+            (12, Part::Last)
+        };
+        return Some((
+            When::In {
+                year: Year::Unsaid,
+                month,
+                day,
+            },
+            2,
+        ));
     }
     if is(0, &["следующий", "next"]) && is(1, &["месяц", "month"]) && follows(&["с", "со", "from"]) {
         return Some((When::Month(1, Part::Whole), 2));
     }
-    if let Some(ahead) = ["сегодня", "завтра", "послезавтра"].iter().position(|name| is(0, &[name]))
+    if let Some(ahead) = ["сегодня", "завтра", "послезавтра"]
+        .iter()
+        .position(|name| is(0, &[name]))
     {
         return Some((When::DaysAhead(ahead as i8), 1));
     }
@@ -182,15 +234,26 @@ fn in_figures(form: &str) -> Option<When> {
     let parts: Vec<&str> = form.split('.').collect();
     let year = match parts[..] {
         [_, month] if month.len() == 2 => Year::Unsaid,
-        [_, _, year] => Year::Named(year.parse::<i16>().ok().map(|year| if year < 100 { year + 2000 } else { year })?),
+        [_, _, year] => Year::Named(
+            year.parse::<i16>()
+                .ok()
+                .map(|year| if year < 100 { year + 2000 } else { year })?,
+        ),
         _ => return None,
     };
     let month = parts[1].parse().ok().filter(|month| (1..=12).contains(month))?;
-    Some(When::In { year, month, day: Part::Day(parts[0].parse().ok()?) })
+    Some(When::In {
+        year,
+        month,
+        day: Part::Day(parts[0].parse().ok()?),
+    })
 }
 
 fn year(words: &[Word]) -> Option<(Year, usize)> {
-    let (first, says_year) = (words.first()?, words.get(1).is_some_and(|word| word.is_any(&["год", "г", "year"])));
+    let (first, says_year) = (
+        words.first()?,
+        words.get(1).is_some_and(|word| word.is_any(&["год", "г", "year"])),
+    );
     match first.form.parse::<i16>() {
         Ok(year @ 1990..2100) => Some((Year::Named(year), 1 + usize::from(says_year))),
         _ if says_year && first.is_any(&["следующий", "будущий", "next"]) => Some((Year::Ahead(1), 2)),
@@ -218,8 +281,10 @@ mod tests {
             ("31 февраля, станок 2019 года, 1.5 тонны", ""),
         ] {
             let found = days(text, &sufler_lang::words(text));
-            let dates: Vec<_> =
-                found.iter().filter_map(|day| Some(day.resolve(today, today, false)?.to_string())).collect();
+            let dates: Vec<_> = found
+                .iter()
+                .filter_map(|day| Some(day.resolve(today, today, false)?.to_string()))
+                .collect();
             assert_eq!(dates.join(" "), expected, "{text}");
         }
     }

@@ -1,19 +1,21 @@
 //! One turn: the state that it starts from, and the output that every reply has.
 
-use std::{collections::BTreeSet, sync::LazyLock};
+use std::collections::BTreeSet;
 
 use jiff::{civil::Date, tz::TimeZone};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use sufler_domain::{Block, ErrorCode, Host, Phase, Reply, Result, Turn};
-use sufler_lang::{Catalogue, Language, respell};
+use sufler_domain::{Block, ErrorCode, Host, Phase, Reply, Result, Turn, message};
+use sufler_lang::{Language, language_of, respell};
 
 use crate::{
-    Draft, Style,
+    Draft, MESSAGES, Style,
     assemble::{Contract, assemble},
+    export::DOCUMENT_BLOCK,
     facts::Facts,
     listen::Listener,
     model,
+    paper::Section,
     phrase::Message,
     profile::{Field, Profile},
     vocabulary::Cue,
@@ -22,9 +24,7 @@ use crate::{
 /// A pasted page is sorted by its words alone beyond this many phrases.
 const MOST_EMBEDDED_PHRASES: usize = 40;
 /// Every reply stores the whole contract, so without an end to its length a chat would grow with the square of its own.
-const MOST_OWN_CHARS: usize = 40_000;
-
-static LIMITS: LazyLock<Catalogue> = LazyLock::new(|| Catalogue::built_in(include_str!("../data/limits.toml")));
+const MAX_OWN_CHARS: usize = 40_000;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -83,7 +83,11 @@ pub(crate) struct Answer {
 
 impl Outcome {
     pub(crate) fn with(self, text: impl Into<String>) -> Answer {
-        Answer { outcome: self, text: text.into(), choices: Vec::new() }
+        Answer {
+            outcome: self,
+            text: text.into(),
+            choices: Vec::new(),
+        }
     }
 }
 
@@ -100,20 +104,32 @@ impl<'a> Conversation<'a> {
         let mut state: State = turn.state()?;
         // A name or a figure in another script is no change of language.
         if state.document_type.is_none() || turn.text.split_whitespace().count() > 3 {
-            state.language = Language::of(&turn.text).unwrap_or(state.language);
+            state.language = language_of(&turn.text).unwrap_or(state.language);
         }
-        if let Some(id) = state.document_type.as_ref().filter(|id| skill.catalog.profile(id).is_none()) {
-            return Err(ErrorCode::NotFound.with(format!(
-                "This chat's contract type is gone. Restore contracts/{id}.toml, or start a new chat."
-            )));
+        if let Some(id) = state
+            .document_type
+            .as_ref()
+            .filter(|id| skill.catalog.profile(id).is_none())
+        {
+            return Err(ErrorCode::NotFound.with(message!(MESSAGES, "contract_type_gone", id)));
         }
-        Ok(Self { skill, host, text: &turn.text, today: TimeZone::system().to_datetime(turn.now).date(), state })
+        Ok(Self {
+            skill,
+            host,
+            text: &turn.text,
+            today: TimeZone::system().to_datetime(turn.now).date(),
+            state,
+        })
     }
 
     pub(crate) async fn reply(mut self) -> Result<Reply> {
         let message = Message::new(self.text);
         if self.wants_another(&message) {
-            self.state = State { language: self.state.language, style: self.state.style, ..State::default() };
+            self.state = State {
+                language: self.state.language,
+                style: self.state.style,
+                ..State::default()
+            };
         }
         let before = self.state.clone();
         let mut answer = match self.profile().filter(|_| self.state.reason.is_some()) {
@@ -124,9 +140,9 @@ impl<'a> Conversation<'a> {
             Some(profile) => self.revise(profile, &message).await,
             None => self.interview(&message).await,
         };
-        if self.state.facts.own_text_length() > MOST_OWN_CHARS.max(before.facts.own_text_length()) {
-            let most = MOST_OWN_CHARS.to_string();
-            answer = Outcome::Clarify.with(LIMITS.say(self.state.language, "too_much_text", &[("most", &most)]));
+        if self.state.facts.own_text_length() > MAX_OWN_CHARS.max(before.facts.own_text_length()) {
+            let refusal = message!(MESSAGES, "too_much_text", limit = MAX_OWN_CHARS);
+            answer = Outcome::Clarify.with(refusal.text(self.state.language));
             self.state = before;
         }
         if answer.outcome != Outcome::Question || self.profile().is_none() {
@@ -137,7 +153,9 @@ impl<'a> Conversation<'a> {
 
     /// «Новый договор», or, once one is written, «теперь нужен договор аренды».
     fn wants_another(&self, message: &Message) -> bool {
-        let is_edit = [Cue::Add, Cue::Remove, Cue::Show, Cue::Done].into_iter().any(|cue| message.has(cue));
+        let is_edit = [Cue::Add, Cue::Remove, Cue::Show, Cue::Done]
+            .into_iter()
+            .any(|cue| message.has(cue));
         let names_another = self
             .skill
             .catalog
@@ -188,33 +206,46 @@ impl<'a> Conversation<'a> {
 
     pub(crate) async fn weigh(&self, message: &mut Message) {
         for phrase in message.phrases.iter_mut().take(MOST_EMBEDDED_PHRASES) {
-            phrase.resemblance = self.host.resemblance(&respell(&phrase.text)).await;
+            phrase.resemblance = self.host.similarity_to_examples(&respell(&phrase.text)).await;
         }
     }
 
     /// The critical fields that nothing covers yet, less those that the user has declined.
     pub(crate) fn missing(&self, profile: &'a Profile) -> Vec<&'a Field> {
         let is_open = |field: &&Field| !self.state.facts.covers(field) && !self.state.declined.contains(&field.id);
-        profile.fields.iter().filter(|field| field.critical).filter(is_open).collect()
+        profile
+            .fields
+            .iter()
+            .filter(|field| field.critical)
+            .filter(is_open)
+            .collect()
     }
 
     fn finish(self, Answer { outcome, text, choices }: Answer) -> Reply {
         let (state, profile) = (&self.state, self.profile());
         let fields = profile.map_or(&[][..], |profile| &profile.fields);
         let ids = |test: &dyn Fn(&Field) -> bool| {
-            fields.iter().filter(|field| test(field)).map(|field| field.id.as_str()).collect::<Vec<_>>()
+            fields
+                .iter()
+                .filter(|field| test(field))
+                .map(|field| field.id.as_str())
+                .collect::<Vec<_>>()
         };
-        let (covered, missing) =
-            (ids(&|field| state.facts.covers(field)), ids(&|field| field.critical && !state.facts.covers(field)));
+        let (covered, missing) = (
+            ids(&|field| state.facts.covers(field)),
+            ids(&|field| field.critical && !state.facts.covers(field)),
+        );
         self.host.note(Phase::Post, "fields", json!({"type": state.document_type, "covered": covered, "missing": missing, "declined": state.declined, "questions": state.qa_context.len(), "limit": self.skill.hard_limit}));
 
         let checklist = fields.iter().map(|field| {
             let status = if state.facts.covers(field) { "covered" } else if state.declined.contains(&field.id) { "declined" } else { "missing" };
             json!({"id": field.id, "label": self.label(field), "critical": field.critical, "status": status, "quotes": state.facts.quotes(field)})
         });
-        let paper = profile.filter(|_| state.reason.is_some()).map(|profile| self.contract(profile).paper);
+        let paper = profile
+            .filter(|_| state.reason.is_some())
+            .map(|profile| self.contract(profile).paper);
         let skeleton = paper.as_ref().map(|paper| {
-            let section = |section: &sufler_domain::paper::Section| {
+            let section = |section: &Section| {
                 json!({"id": section.id, "title": section.title, "items": section.clauses.iter().map(|clause| clause.text()).collect::<Vec<_>>()})
             };
             json!({"sections": paper.sections.iter().map(section).collect::<Vec<_>>()})
@@ -235,9 +266,12 @@ impl<'a> Conversation<'a> {
             ("skeleton", json!(skeleton)),
         ];
         let shows_paper = matches!(outcome, Outcome::Skeleton | Outcome::Edited);
-        let blocks = paper.filter(|_| shows_paper).map(|paper| Block::Document(paper.into()));
+        let blocks = paper.filter(|_| shows_paper).map(|paper| DOCUMENT_BLOCK.block(&paper));
         Reply {
-            blocks: blocks.into_iter().chain((!choices.is_empty()).then_some(Block::Choices { choices })).collect(),
+            blocks: blocks
+                .into_iter()
+                .chain((!choices.is_empty()).then_some(Block::Choices { choices }))
+                .collect(),
             output: output.into_iter().map(|(key, value)| (key.to_owned(), value)).collect(),
             state: Some(json!(state)),
             ..Reply::text(text)

@@ -32,14 +32,26 @@ static FORMS: LazyLock<Vec<(Detail, Regex)>> = LazyLock::new(|| {
         (Detail::Inn, r"инн(?:\s*/\s*кпп)?", r"\d{8,14}"),
         (Detail::Kpp, r"(?:инн\s*/\s*кпп\W*\d+\s*/|кпп)", r"\d{9}\b"),
         (Detail::Ogrn, "огрн(?:ип)?", r"\d{11,17}"),
-        (Detail::CorrespondentAccount, r"(?:к\s*/\s*с|кор\w*\.?\s*/?\s*сч[её]т|кс)", r"\d[\d ]{18,26}\d"),
-        (Detail::Account, r"(?:р\s*/\s*сч?|рс|расч[её]тный\s+сч[её]т|р\.\s*сч[её]т|сч[её]т)", r"\d[\d ]{18,26}\d"),
+        (
+            Detail::CorrespondentAccount,
+            r"(?:к\s*/\s*с|кор\w*\.?\s*/?\s*сч[её]т|кс)",
+            r"\d[\d ]{18,26}\d",
+        ),
+        (
+            Detail::Account,
+            r"(?:р\s*/\s*сч?|рс|расч[её]тный\s+сч[её]т|р\.\s*сч[её]т|сч[её]т)",
+            r"\d[\d ]{18,26}\d",
+        ),
         (Detail::Bik, "бик", r"\d{9}\b"),
         (Detail::Bank, r"(?:банк\s*:|банк получателя|в банке)", WORDS),
         (Detail::Passport, "паспорт", r"(?:серия\s*)?\d[^\n;]+"),
         (Detail::Phone, r"тел(?:ефон|\.)?", r"[+\d][\d ()-]{8,}\d"),
         (Detail::Email, r"(?:e-?mail|почта)?", r"[\w.+-]+@[\w.-]+\w"),
-        (Detail::Address, r"(?:(?:юр\w*\.?|почтовый)\s*)?адрес(?:\s+регистрации)?", WORDS),
+        (
+            Detail::Address,
+            r"(?:(?:юр\w*\.?|почтовый)\s*)?адрес(?:\s+регистрации)?",
+            WORDS,
+        ),
         (Detail::Address, "", r"\d{6},? (?:г\.|[А-ЯЁ])[^\n;]+"),
         (Detail::Authority, r"(?:действу\w+\s+)?на основании", WORDS),
         (
@@ -49,7 +61,10 @@ static FORMS: LazyLock<Vec<(Detail, Regex)>> = LazyLock::new(|| {
         ),
     ];
     let compile = |(detail, label, value)| {
-        (detail, Regex::new(&format!(r"(?i)\b{label}[\s:№—–-]*({value})")).expect("the forms are valid"))
+        (
+            detail,
+            Regex::new(&format!(r"(?i)\b{label}[\s:№—–-]*({value})")).expect("the forms are valid"),
+        )
     };
     forms.map(compile).into()
 });
@@ -71,7 +86,9 @@ impl Card {
                 .expect("the pattern is valid")
         });
         let numbers: Vec<_> = FORMS[0].1.find_iter(text).take(2).collect();
-        let [first, second] = numbers[..] else { return vec![Self::read(text, expected)] };
+        let [first, second] = numbers[..] else {
+            return vec![Self::read(text, expected)];
+        };
         let between = &text[first.end()..second.start()];
         let line = between.trim_end().rfind(['\n', ';', ',', '.']).unwrap_or(0);
         let (one, other) =
@@ -91,7 +108,14 @@ impl Card {
         }
         if !expected
             && !found.iter().any(|(detail, ..)| {
-                [Detail::Inn, Detail::Ogrn, Detail::Account, Detail::Passport, Detail::Bik].contains(detail)
+                [
+                    Detail::Inn,
+                    Detail::Ogrn,
+                    Detail::Account,
+                    Detail::Passport,
+                    Detail::Bik,
+                ]
+                .contains(detail)
             })
         {
             found.clear();
@@ -99,7 +123,10 @@ impl Card {
         found.sort_by_key(|(.., value)| value.start);
         let (mut card, mut copied) = (Self::default(), 0);
         for (index, (detail, start, value)) in found.iter().enumerate() {
-            let next = found.get(index + 1).map(|(_, next, _)| *next).filter(|next| *next > value.start);
+            let next = found
+                .get(index + 1)
+                .map(|(_, next, _)| *next)
+                .filter(|next| *next > value.start);
             let end = next.map_or(value.end, |next| next.min(value.end));
             let mut said = text[value.start..end].trim_matches([' ', ',', ':', '\r']).to_owned();
             if matches!(detail, Detail::Account | Detail::CorrespondentAccount) {
@@ -143,9 +170,19 @@ impl Detail {
 
     fn is_valid(self, value: &str) -> bool {
         const WEIGHTS: [u64; 11] = [3, 7, 2, 4, 10, 3, 5, 9, 4, 6, 8];
-        let digits: Vec<u64> = value.chars().filter_map(|digit| digit.to_digit(10)).map(u64::from).collect();
+        let digits: Vec<u64> = value
+            .chars()
+            .filter_map(|digit| digit.to_digit(10))
+            .map(u64::from)
+            .collect();
         let checks = |length: usize| {
-            digits.iter().zip(&WEIGHTS[11 - length..]).map(|(digit, weight)| digit * weight).sum::<u64>() % 11 % 10
+            digits
+                .iter()
+                .zip(&WEIGHTS[11 - length..])
+                .map(|(digit, weight)| digit * weight)
+                .sum::<u64>()
+                % 11
+                % 10
                 == digits[length]
         };
         match (self, digits.len()) {
@@ -174,7 +211,12 @@ mod tests {
         let read = |detail| card.details[&detail].as_str();
         assert_eq!(
             [Inn, Kpp, Address, Account].map(read),
-            ["7701234560", "770101001", "170100, г. Тверь, ул. Мира, д. 5", "40702810000000000001"]
+            [
+                "7701234560",
+                "770101001",
+                "170100, г. Тверь, ул. Мира, д. 5",
+                "40702810000000000001"
+            ]
         );
         assert_eq!(read(Signer), "генеральный директор Лосев Пётр Ильич");
         assert!(card.wrong.is_empty() && card.rest.starts_with("наши"), "{card:?}");
@@ -182,9 +224,12 @@ mod tests {
 
     #[test]
     fn one_wrong_digit_fails_the_checksum() {
-        for (detail, right) in
-            [(Inn, "7701234560"), (Inn, "500100732259"), (Ogrn, "1027700000008"), (Ogrn, "304500116000157")]
-        {
+        for (detail, right) in [
+            (Inn, "7701234560"),
+            (Inn, "500100732259"),
+            (Ogrn, "1027700000008"),
+            (Ogrn, "304500116000157"),
+        ] {
             assert!(detail.is_valid(right), "{right}");
             assert!(!detail.is_valid(&format!("{}1", &right[..right.len() - 1])), "{right}");
         }

@@ -101,15 +101,23 @@ impl Facts {
     /// How many characters of the user's own words it holds.
     pub(crate) fn own_text_length(&self) -> usize {
         let notes = self.notes.iter().map(|note| &note.quote);
-        let quotes: BTreeSet<_> =
-            self.terms.values().map(|term| &term.quote).chain(notes).chain(self.reworded.values()).collect();
+        let quotes: BTreeSet<_> = self
+            .terms
+            .values()
+            .map(|term| &term.quote)
+            .chain(notes)
+            .chain(self.reworded.values())
+            .collect();
         quotes.iter().map(|quote| quote.chars().count()).sum()
     }
 
     /// Takes in the terms of one message. What they replace goes, and so do the notes that repeated it.
     pub(crate) fn update(&mut self, terms: BTreeMap<String, Term>) {
         for name in terms.keys() {
-            let rivals = RIVALS.iter().filter(|(own, _)| own == name).flat_map(|(_, rivals)| rivals.iter().copied());
+            let rivals = RIVALS
+                .iter()
+                .filter(|(own, _)| own == name)
+                .flat_map(|(_, rivals)| rivals.iter().copied());
             rivals.chain([name.as_str()]).for_each(|stale| self.forget(stale));
         }
         self.terms.extend(terms);
@@ -136,17 +144,37 @@ impl Facts {
             Kind::Parties => self.parties.are_known(),
             _ => {
                 field.key_terms().any(|term| self.terms.contains_key(term))
-                    || self.notes.iter().any(|note| note.settles && note.field.as_ref() == Some(&field.id))
+                    || self
+                        .notes
+                        .iter()
+                        .any(|note| note.settles && note.field.as_ref() == Some(&field.id))
             }
         }
     }
 
     /// The user's words that a field's value rests on.
     pub(crate) fn quotes(&self, field: &Field) -> Vec<&str> {
-        let terms = field.terms().filter_map(|term| self.terms.get(term)).map(|term| &term.quote);
-        let notes = self.notes.iter().filter(|note| note.field.as_ref() == Some(&field.id)).map(|note| &note.quote);
-        let parties = self.parties.named.iter().filter(|_| field.kind == Kind::Parties).map(|party| &party.quote);
+        let terms = field
+            .terms()
+            .filter_map(|term| self.terms.get(term))
+            .map(|term| &term.quote);
+        let notes = self
+            .notes
+            .iter()
+            .filter(|note| note.field.as_ref() == Some(&field.id))
+            .map(|note| &note.quote);
+        let parties = self
+            .parties
+            .named
+            .iter()
+            .filter(|_| field.kind == Kind::Parties)
+            .map(|party| &party.quote);
         let mut seen = BTreeSet::new();
-        parties.chain(terms).chain(notes).map(String::as_str).filter(|quote| seen.insert(*quote)).collect()
+        parties
+            .chain(terms)
+            .chain(notes)
+            .map(String::as_str)
+            .filter(|quote| seen.insert(*quote))
+            .collect()
     }
 }

@@ -23,7 +23,12 @@ const MONTHS: [&str; 12] = [
 ];
 
 pub(crate) fn date(date: Date) -> String {
-    format!("{} {} {} г.", date.day(), MONTHS[date.month() as usize - 1], date.year())
+    format!(
+        "{} {} {} г.",
+        date.day(),
+        MONTHS[date.month() as usize - 1],
+        date.year()
+    )
 }
 
 /// «18 500 (восемнадцать тысяч пятьсот) рублей 00 копеек». A figure with no currency is in roubles.
@@ -34,14 +39,25 @@ pub(crate) fn sum(value: f64, unit: Unit) -> Option<String> {
         Unit::Euros => (["евро"; 3], CENTS),
         _ => (["рубль", "рубля", "рублей"], ["копейка", "копейки", "копеек"]),
     };
-    let hundredths = (0.01..=LARGEST_SUM).contains(&value).then(|| (value * 100.0).round() as u64)?;
+    let hundredths = (0.01..=LARGEST_SUM)
+        .contains(&value)
+        .then(|| (value * 100.0).round() as u64)?;
     let (whole, part) = (hundredths / 100, hundredths % 100);
     let words = in_words(whole, Gender::Masculine, Case::Nominative);
-    Some(format!("{} ({words}) {} {part:02} {}", grouped(whole), counted(whole, whole_name), counted(part, part_name)))
+    Some(format!(
+        "{} ({words}) {} {part:02} {}",
+        grouped(whole),
+        counted(whole, whole_name),
+        counted(part, part_name)
+    ))
 }
 
 fn grouped(number: u64) -> String {
-    if number < 1000 { number.to_string() } else { format!("{}\u{a0}{:03}", grouped(number / 1000), number % 1000) }
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{}\u{a0}{:03}", grouped(number / 1000), number % 1000)
+    }
 }
 
 pub(crate) fn percent(value: f64) -> String {
@@ -86,9 +102,19 @@ impl Period {
             Self::Months(count) => (count, ["месяц", "месяца", "месяцев"]),
             Self::Years(count) => (count, ["год", "года", "лет"]),
         };
-        let (count, gender) =
-            (count.into(), if matches!(self, Self::Weeks(_)) { Gender::Feminine } else { Gender::Masculine });
-        let noun = if case == Case::Genitive { counted_genitive(count, forms) } else { counted(count, forms) };
+        let (count, gender) = (
+            count.into(),
+            if matches!(self, Self::Weeks(_)) {
+                Gender::Feminine
+            } else {
+                Gender::Masculine
+            },
+        );
+        let noun = if case == Case::Genitive {
+            counted_genitive(count, forms)
+        } else {
+            counted(count, forms)
+        };
         format!("{count} ({}) {noun}", in_words(count, gender, case))
     }
 }
@@ -105,25 +131,38 @@ pub(crate) fn is_genitive(period: &str) -> bool {
 
 /// «2 (двух) недель» as a list would have it: «2 недели». Any other text stays.
 pub(crate) fn in_short(text: &str) -> String {
-    let Some((count, (_, unit))) =
-        text.split_once(" (").and_then(|(count, rest)| Some((count, rest.split_once(") ")?)))
+    let Some((count, (_, unit))) = text
+        .split_once(" (")
+        .and_then(|(count, rest)| Some((count, rest.split_once(") ")?)))
     else {
         return text.into();
     };
     let bare = format!("{count} {unit}");
     let words = sufler_lang::words(&bare);
-    let whole = sufler_lang::amounts(&bare, &words).into_iter().find(|amount| amount.words.len() == words.len());
+    let whole = sufler_lang::amounts(&bare, &words)
+        .into_iter()
+        .find(|amount| amount.words.len() == words.len());
     let period = whole
         .and_then(|amount| Period::of(&amount, unit.starts_with("рабоч")))
         .map(|period| period.written(Case::Accusative));
     period
-        .and_then(|written| Some(format!("{count} {}", written.split_once(") ")?.1.replace("неделю", "неделя"))))
+        .and_then(|written| {
+            Some(format!(
+                "{count} {}",
+                written.split_once(") ")?.1.replace("неделю", "неделя")
+            ))
+        })
         .unwrap_or(bare)
 }
 
 pub(crate) fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+    letters
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(letters)
+        .collect()
 }
 
 #[cfg(test)]
@@ -134,9 +173,15 @@ mod tests {
 
     #[test]
     fn nouns_agree_with_their_numbers() {
-        assert_eq!(sum(21_002.5, Unit::Other).unwrap(), "21\u{a0}002 (двадцать одна тысяча два) рубля 50 копеек");
+        assert_eq!(
+            sum(21_002.5, Unit::Other).unwrap(),
+            "21\u{a0}002 (двадцать одна тысяча два) рубля 50 копеек"
+        );
         assert_eq!(Period::Weeks(1).written(Case::Accusative), "1 (одну) неделю");
-        assert_eq!(Period::WorkingDays(21).written(Case::Genitive), "21 (двадцати одного) рабочего дня");
+        assert_eq!(
+            Period::WorkingDays(21).written(Case::Genitive),
+            "21 (двадцати одного) рабочего дня"
+        );
         assert_eq!(Period::Years(3).written(Case::Genitive), "3 (трёх) лет");
         assert_eq!(sum(1e15, Unit::Roubles), None);
     }

@@ -7,14 +7,16 @@
 mod assemble;
 mod calendar;
 mod catalog;
+mod claim;
 mod conversation;
 mod details;
+mod export;
 mod facts;
-mod fit;
 mod interview;
 mod legal;
 mod listen;
 mod model;
+pub mod paper;
 mod parties;
 mod phrase;
 mod profile;
@@ -27,22 +29,43 @@ mod template;
 mod tests;
 mod vocabulary;
 
+use std::sync::LazyLock;
+
 pub use assemble::Style;
 use async_trait::async_trait;
+use include_dir::include_dir;
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::Value;
-use sufler_domain::{ErrorCode, Host, Reply, Result, Skill, Turn};
+use sufler_domain::{
+    Catalogue, Claim, ErrorCode, Host, OwnerFiles, Reply, Result, Skill, SkillContext, SkillFactory, Turn, message,
+};
 
-use crate::{catalog::Catalog, conversation::Conversation};
+use crate::{catalog::Catalog, conversation::Conversation, export::DOCUMENT_BLOCK};
 
-const HARD_LIMIT: usize = 4;
+pub(crate) static MESSAGES: LazyLock<Catalogue> =
+    LazyLock::new(|| Catalogue::new(&include_dir!("$CARGO_MANIFEST_DIR/locales")));
 
-#[derive(Debug, Clone, Default)]
+const NAME: &str = "draft";
+const DEFAULT_HARD_LIMIT: usize = 4;
+const CONTRACTS_FOLDER: &str = "contracts";
+
+pub fn factory() -> SkillFactory {
+    SkillFactory {
+        tasks: &["clauses", "extract", "question", "recognise"],
+        blocks: &[DOCUMENT_BLOCK],
+        ..SkillFactory::new(NAME, Draft::new)
+    }
+}
+
+/// The keys of `assistant.toml` that `draft` reads.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct Settings {
-    /// The most questions that an interview may ask.
+    /// The most questions that an interview may ask. The default is 4.
     pub hard_limit: Option<usize>,
+    /// How a contract is worded, unless the user asks for another style.
     pub style: Style,
-    /// The names and texts of the files in the assistant's `contracts` folder.
-    pub contracts: Vec<(String, String)>,
 }
 
 pub struct Draft {
@@ -52,20 +75,37 @@ pub struct Draft {
 }
 
 impl Draft {
-    pub fn new(Settings { hard_limit, style, contracts }: Settings) -> Result<Self> {
-        if hard_limit == Some(0) {
-            return Err(
-                ErrorCode::InvalidSettings.with("`hard_limit` is 0, so nothing could be asked. Make it 1 or more.")
-            );
+    pub fn new(settings: Settings, context: SkillContext<'_>) -> Result<Self> {
+        let hard_limit = settings.hard_limit.unwrap_or(DEFAULT_HARD_LIMIT);
+        if hard_limit == 0 {
+            return Err(ErrorCode::InvalidSettings.with(message!(MESSAGES, "hard_limit_zero")));
         }
-        Ok(Self { catalog: Catalog::load(&contracts)?, hard_limit: hard_limit.unwrap_or(HARD_LIMIT), style })
+        let catalog = Catalog::load(&read_contract_types(context.assistant_files)?)?;
+        Ok(Self {
+            catalog,
+            hard_limit,
+            style: settings.style,
+        })
     }
+}
+
+/// Gives the names and texts of the owner's own types of contract.
+fn read_contract_types(files: &dyn OwnerFiles) -> Result<Vec<(String, String)>> {
+    let mut contract_types = Vec::new();
+    for name in files.names_in(CONTRACTS_FOLDER) {
+        if name.ends_with(".toml")
+            && let Some(text) = files.text(&format!("{CONTRACTS_FOLDER}/{name}"))?
+        {
+            contract_types.push((name, text));
+        }
+    }
+    Ok(contract_types)
 }
 
 #[async_trait]
 impl Skill for Draft {
     fn name(&self) -> &'static str {
-        "draft"
+        NAME
     }
 
     fn sample_variables(&self) -> Value {
@@ -80,12 +120,12 @@ impl Skill for Draft {
         "drafts a new contract from a description of a deal, and edits that draft"
     }
 
-    async fn fit(&self, turn: &Turn, host: &dyn Host) -> Result<f32> {
-        Ok(Conversation::new(self, turn, host)?.fit(turn.is_current).await)
+    async fn claim(&self, turn: &Turn, host: &dyn Host) -> Result<Claim> {
+        Ok(Conversation::new(self, turn, host)?.claim(turn).await)
     }
 
     fn reminder(&self, state: &Value) -> Option<String> {
-        fit::reminder(state)
+        claim::reminder(state)
     }
 
     async fn reply(&self, turn: &Turn, host: &dyn Host) -> Result<Reply> {

@@ -62,7 +62,11 @@ struct Findings {
 
 impl Listener<'_> {
     pub(crate) fn listen(&self, message: &Message, facts: &mut Facts) -> Heard {
-        let context = Context { profile: self.profile, facts, today: self.today };
+        let context = Context {
+            profile: self.profile,
+            facts,
+            today: self.today,
+        };
         let labelled = label(self, context, message);
         let spoken_of = |field: &Field| labelled.iter().any(|(label, _)| label.is(field));
         let (mut findings, mut heard) = (Findings::default(), Heard::default());
@@ -80,13 +84,25 @@ impl Listener<'_> {
             let is_open = |field: &&Field| {
                 !facts.covers(field) && (field.kind == Kind::Parties || self.asked.is_empty() || !spoken_of(field))
             };
-            let others = self.profile.fields.iter().filter(is_open).filter(|field| !label.is(field));
+            let others = self
+                .profile
+                .fields
+                .iter()
+                .filter(is_open)
+                .filter(|field| !label.is(field));
             let is_placed = findings.read(context, phrase, main, *certainty, others.collect());
             // An opening is full of background; an answer seldom is.
-            let telling = phrase.words.iter().filter(|word| word.is_content() && !Cue::Padding.hold(word)).count();
+            let telling = phrase
+                .words
+                .iter()
+                .filter(|word| word.is_content() && !Cue::Padding.hold(word))
+                .count();
             let is_about_parties = main.is_some_and(|(field, _)| field.kind == Kind::Parties);
             let has_figure = !phrase.days.is_empty()
-                || phrase.amounts.iter().any(|amount| phrase.words[amount.words.start].is_number());
+                || phrase
+                    .amounts
+                    .iter()
+                    .any(|amount| phrase.words[amount.words.start].is_number());
             if !is_placed && (has_figure || !self.asked.is_empty() && telling > 1 && !is_about_parties) {
                 heard.unplaced.push(phrase.text.clone());
             }
@@ -98,16 +114,32 @@ impl Listener<'_> {
 
     /// Reads words that a model has quoted as the answer for a field.
     pub(crate) fn take_quote(&self, field: &Field, quote: &str, facts: &mut Facts) {
-        let (context, mut findings) =
-            (Context { profile: self.profile, facts, today: self.today }, Findings::default());
+        let (context, mut findings) = (
+            Context {
+                profile: self.profile,
+                facts,
+                today: self.today,
+            },
+            Findings::default(),
+        );
         for phrase in &Message::new(quote).phrases {
             findings.read(context, phrase, Some((field, Stance::Asked)), 1.0, Vec::new());
         }
-        findings.commit(&Listener { asked: std::slice::from_ref(&field.id), ..*self }, facts);
+        findings.commit(
+            &Listener {
+                asked: std::slice::from_ref(&field.id),
+                ..*self
+            },
+            facts,
+        );
     }
 
     fn stance(&self, field: &Field) -> Stance {
-        if self.asked.contains(&field.id) { Stance::Asked } else { Stance::Offered }
+        if self.asked.contains(&field.id) {
+            Stance::Asked
+        } else {
+            Stance::Offered
+        }
     }
 
     /// A refusal is about the field that it names; else about the one whose turn it is, or the only one left unanswered; else, if the message is
@@ -121,20 +153,32 @@ impl Listener<'_> {
             .filter(|(_, (label, _))| is_refusal(label))
             .map(|(phrase, _)| phrase)
             .collect();
-        let is_in_its_turn =
-            |field: &Field| refusals.iter().any(|phrase| message.turn_of(phrase, self.asked) == Some(&field.id));
+        let is_in_its_turn = |field: &Field| {
+            refusals
+                .iter()
+                .any(|phrase| message.turn_of(phrase, self.asked) == Some(&field.id))
+        };
         let is_open =
             |field: &&Field| !facts.covers(field) && (self.asked.is_empty() || self.asked.contains(&field.id));
         let open: Vec<_> = self.profile.fields.iter().filter(is_open).collect();
-        let named: Vec<_> =
-            open.iter().filter(|field| refusals.iter().any(|phrase| field.is_named_in(phrase))).copied().collect();
-        let named =
-            if named.is_empty() { open.iter().filter(|field| is_in_its_turn(field)).copied().collect() } else { named };
+        let named: Vec<_> = open
+            .iter()
+            .filter(|field| refusals.iter().any(|phrase| field.is_named_in(phrase)))
+            .copied()
+            .collect();
+        let named = if named.is_empty() {
+            open.iter().filter(|field| is_in_its_turn(field)).copied().collect()
+        } else {
+            named
+        };
         let covers_all = open.len() == 1
             || refusals.len() == labelled.len()
             || refusals.iter().any(|phrase| phrase.has(Cue::Remainder));
-        let declined =
-            if named.is_empty() && covers_all && !refusals.is_empty() && !self.asked.is_empty() { open } else { named };
+        let declined = if named.is_empty() && covers_all && !refusals.is_empty() && !self.asked.is_empty() {
+            open
+        } else {
+            named
+        };
         declined.iter().map(|field| field.id.clone()).collect()
     }
 }
@@ -143,12 +187,20 @@ impl Field {
     pub(crate) fn is_named_in(&self, phrase: &Phrase) -> bool {
         self.kind == Kind::Price && phrase.has(Cue::Prepay)
             || self.kind.topic().occur_in(&phrase.words) && (self.kind != Kind::Text || self.id == "subject")
-            || self.head().is_some_and(|head| phrase.words.iter().any(|word| word.is(head)))
+            || self
+                .head()
+                .is_some_and(|head| phrase.words.iter().any(|word| word.is(head)))
     }
 
     /// The lemma of its label's first word.
     fn head(&self) -> Option<&str> {
-        self.head.get_or_init(|| sufler_lang::words(&self.label).first().map(|head| head.lemma().to_owned())).as_deref()
+        self.head
+            .get_or_init(|| {
+                sufler_lang::words(&self.label)
+                    .first()
+                    .map(|head| head.lemma().to_owned())
+            })
+            .as_deref()
     }
 }
 
@@ -163,9 +215,17 @@ impl Findings {
         others: Vec<&Field>,
     ) -> bool {
         // Parties go first, since a name may hold any word. A description goes last: it takes whatever is left.
-        let mut turns: Vec<_> =
-            main.into_iter().chain(others.into_iter().map(|field| (field, Stance::Passing))).collect();
-        turns.sort_by_key(|(field, _)| (field.kind != Kind::Parties, field.kind.is_worded(), field.id == "subject"));
+        let mut turns: Vec<_> = main
+            .into_iter()
+            .chain(others.into_iter().map(|field| (field, Stance::Passing)))
+            .collect();
+        turns.sort_by_key(|(field, _)| {
+            (
+                field.kind != Kind::Parties,
+                field.kind.is_worded(),
+                field.id == "subject",
+            )
+        });
         let mut taken = vec![false; phrase.words.len()];
         let mut before_descriptions = taken.clone();
         for (field, stance) in turns {
@@ -177,10 +237,25 @@ impl Findings {
             {
                 // «Печатать «Лесных жителей» на открытках» tells both the work and its use.
                 let (taken, found) = (&mut before_descriptions, &mut self.terms);
-                (!phrase.names.is_empty())
-                    .then(|| readers::read(&mut Scan { context, field, phrase, stance, taken, found }));
+                (!phrase.names.is_empty()).then(|| {
+                    readers::read(&mut Scan {
+                        context,
+                        field,
+                        phrase,
+                        stance,
+                        taken,
+                        found,
+                    })
+                });
             } else {
-                readers::read(&mut Scan { context, field, phrase, stance, taken: &mut taken, found: &mut self.terms });
+                readers::read(&mut Scan {
+                    context,
+                    field,
+                    phrase,
+                    stance,
+                    taken: &mut taken,
+                    found: &mut self.terms,
+                });
             }
             if !field.kind.is_worded() {
                 before_descriptions.clone_from(&taken);
@@ -191,7 +266,14 @@ impl Findings {
         else {
             return is_read;
         };
-        let scan = Scan { context, field, phrase, stance, taken: &mut taken, found: &mut self.terms };
+        let scan = Scan {
+            context,
+            field,
+            phrase,
+            stance,
+            taken: &mut taken,
+            found: &mut self.terms,
+        };
         let is_topical = stance == Stance::Asked
             || is_read
             || field.is_named_in(phrase)
@@ -201,7 +283,10 @@ impl Findings {
             // A price is a figure, or at least says where the figure is to be found.
             let is_answer = !matches!(field.kind, Kind::Price | Kind::Sum) || field.is_named_in(phrase) && !is_read;
             let settles = (stance == Stance::Asked || !field.critical) && certainty > CONVINCING && is_answer;
-            self.notes.push(Note { settles, ..Note::new(Some(field), remainder) });
+            self.notes.push(Note {
+                settles,
+                ..Note::new(Some(field), remainder)
+            });
             return true;
         }
         is_read
@@ -220,7 +305,8 @@ impl Findings {
                 }
                 Kind::Price => {
                     let listed = settle_price(&mut self.terms, field, facts);
-                    self.notes.retain(|note| !listed.iter().any(|line| line.contains(&note.quote)));
+                    self.notes
+                        .retain(|note| !listed.iter().any(|line| line.contains(&note.quote)));
                     true
                 }
                 Kind::Property => has(&self.terms, "address") || self.terms.iter().any(has_figure),
@@ -233,8 +319,13 @@ impl Findings {
                 }
                 Kind::Delivery => {
                     has(&self.terms, "delivery")
-                        && ["schedule", "deadline", "lead_time"].iter().any(|name| has(&self.terms, name))
-                        || self.terms.iter().any(|found| found.value == Value::Choice("pickup".into()))
+                        && ["schedule", "deadline", "lead_time"]
+                            .iter()
+                            .any(|name| has(&self.terms, name))
+                        || self
+                            .terms
+                            .iter()
+                            .any(|found| found.value == Value::Choice("pickup".into()))
                 }
                 _ => true,
             };
@@ -249,17 +340,24 @@ impl Findings {
                 self.notes.retain(|note| note.field.as_ref() != Some(&field.id));
             }
             // More words on a settled subject add to it, unless the user asked for a change.
-            if let Some(index) = self.terms.iter().position(|found| found.name == field.id && field.kind.is_worded())
+            if let Some(index) = self
+                .terms
+                .iter()
+                .position(|found| found.name == field.id && field.kind.is_worded())
                 && facts.terms.contains_key(&field.id)
                 && !listener.editing
             {
                 self.notes.push(Note::new(Some(field), &self.terms.remove(index).quote));
             }
         }
-        let terms: BTreeMap<_, _> =
-            self.terms.into_iter().map(|Found { name, value, quote }| (name, Term { value, quote })).collect();
+        let terms: BTreeMap<_, _> = self
+            .terms
+            .into_iter()
+            .map(|Found { name, value, quote }| (name, Term { value, quote }))
+            .collect();
         facts.update(terms);
-        self.notes.retain(|note| !facts.notes.iter().any(|known| known.quote == note.quote));
+        self.notes
+            .retain(|note| !facts.notes.iter().any(|known| known.quote == note.quote));
         facts.notes.extend(self.notes);
     }
 }

@@ -13,9 +13,12 @@ pub(crate) use wording::{Wording, sample_variables, unsent_reply};
 /// The stretch of `text` that a quotation stands for, whatever its letter case, quotation marks and spacing.
 fn find_quote<'t>(text: &'t str, quote: &str) -> Option<&'t str> {
     let (own, quoted) = (words(text), words(quote));
-    let found = own
-        .windows(quoted.len().max(1))
-        .find(|window| window.iter().map(|word| &word.form).eq(quoted.iter().map(|word| &word.form)))?;
+    let found = own.windows(quoted.len().max(1)).find(|window| {
+        window
+            .iter()
+            .map(|word| &word.form)
+            .eq(quoted.iter().map(|word| &word.form))
+    })?;
     let start = text[..found[0].span.start].trim_end_matches(['«', '"', '(', '$']).len();
     let rest = text[found[found.len() - 1].span.end..].trim_start_matches(['»', '"', ')', '%', '₽']);
     let rest = rest.strip_prefix(" %").unwrap_or(rest);
@@ -43,15 +46,24 @@ fn check_facts(text: &str, said: &str, terms: &str) -> Result<(), Rejection> {
         }
     }
     let terms = words(terms);
-    for word in own.iter().filter(|word| text[word.span.clone()].starts_with(char::is_uppercase)) {
-        let starts_sentence =
-            text[..word.span.start].trim_end().chars().next_back().is_none_or(|mark| ".?!:;".contains(mark));
+    for word in own
+        .iter()
+        .filter(|word| text[word.span.clone()].starts_with(char::is_uppercase))
+    {
+        let starts_sentence = text[..word.span.start]
+            .trim_end()
+            .chars()
+            .next_back()
+            .is_none_or(|mark| ".?!:;".contains(mark));
         let is_name =
             word.class == sufler_lang::Class::Name || !word.known || text[..word.span.start].ends_with(['«', '"']);
         let is_known = users.iter().chain(&terms).any(|known| known.resembles(word))
             || ["рф", "ндс", "ндфл", "ооо", "ип", "i"].contains(&&*fold(&word.form));
         if is_name && !is_known && !(starts_sentence && word.form.is_ascii()) {
-            return Err(Rejection(format!("«{}» is a name that the user never gave", &text[word.span.clone()])));
+            return Err(Rejection(format!(
+                "«{}» is a name that the user never gave",
+                &text[word.span.clone()]
+            )));
         }
     }
     Ok(())

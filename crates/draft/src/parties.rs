@@ -64,7 +64,10 @@ impl Party {
             }
             _ => {
                 self.status.zip(other.status).is_none_or(|(own, others)| own == others)
-                    && self.is_user.zip(other.is_user).is_none_or(|(own, others)| own == others)
+                    && self
+                        .is_user
+                        .zip(other.is_user)
+                        .is_none_or(|(own, others)| own == others)
             }
         }
     }
@@ -89,7 +92,9 @@ impl Parties {
     fn order(&self) -> f32 {
         let leans = |index: usize| self.named.get(index).map_or(0.0, |party| party.leans);
         leans(0) - leans(1)
-            + self.user_index().map_or(0.0, |user| if user == 0 { self.user_leans } else { -self.user_leans })
+            + self
+                .user_index()
+                .map_or(0.0, |user| if user == 0 { self.user_leans } else { -self.user_leans })
     }
 
     fn user_index(&self) -> Option<usize> {
@@ -138,20 +143,30 @@ impl Parties {
         if heard.len() == 2 {
             let mut earlier = std::mem::take(&mut self.named);
             for party in heard {
-                let known = earlier.iter().position(|known| known.may_be(&party)).map(|index| earlier.remove(index));
+                let known = earlier
+                    .iter()
+                    .position(|known| known.may_be(&party))
+                    .map(|index| earlier.remove(index));
                 self.named.push(known.unwrap_or_default());
-                self.named.last_mut().into_iter().for_each(|known| known.absorb(party.clone()));
+                self.named
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|known| known.absorb(party.clone()));
             }
         } else if let Some(party) = heard.pop() {
             let by_role =
                 (party.leans.abs() >= HINT && self.are_known()).then(|| self.role_of(usize::from(party.leans < 0.0)));
-            let by_side =
-                self.user_index().zip(party.is_user).map(|(user, is_user)| if is_user { user } else { 1 - user });
+            let by_side = self
+                .user_index()
+                .zip(party.is_user)
+                .map(|(user, is_user)| if is_user { user } else { 1 - user });
             let is_like = |known: &Party| known.may_be(&party) && known.leans * party.leans > -HINT * HINT;
             // A bare name corrects the name, if only one party is a company.
             let mut peers = (0..self.named.len())
                 .filter(|index| self.are_known() && party.form.is_some() && self.named[*index].status == party.status);
-            let only_peer = peers.next().filter(|_| peers.next().is_none() && party.quote.split(' ').count() <= 5);
+            let only_peer = peers
+                .next()
+                .filter(|_| peers.next().is_none() && party.quote.split(' ').count() <= 5);
             match by_role
                 .or(by_side)
                 .or(self.named.iter().position(is_like))
@@ -161,7 +176,11 @@ impl Parties {
                 Some(index) if self.named[index].may_be(&party) => self.named[index].absorb(party),
                 Some(index) => {
                     let Party { leans, is_user, .. } = self.named[index];
-                    self.named[index] = Party { leans: leans + party.leans, is_user, ..party };
+                    self.named[index] = Party {
+                        leans: leans + party.leans,
+                        is_user,
+                        ..party
+                    };
                 }
                 None if self.are_known() => {}
                 None => self.named.push(party),

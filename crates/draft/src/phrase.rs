@@ -78,7 +78,10 @@ impl Message {
             if length > MOST_PHRASE_CHARS && start < at {
                 let cut = start + end_of_run_on(&text[start..at]);
                 if text[start..cut].contains(char::is_alphanumeric) {
-                    phrases.push(Phrase { sentence, ..Phrase::new(text[start..cut].trim()) });
+                    phrases.push(Phrase {
+                        sentence,
+                        ..Phrase::new(text[start..cut].trim())
+                    });
                 }
                 start = cut;
                 length = text[start..at].chars().count();
@@ -101,7 +104,10 @@ impl Message {
                 _ => continue,
             };
             if before.contains(char::is_alphanumeric) {
-                phrases.push(Phrase { sentence, ..Phrase::new(before.trim()) });
+                phrases.push(Phrase {
+                    sentence,
+                    ..Phrase::new(before.trim())
+                });
             }
             if mark == '?' {
                 phrases
@@ -110,7 +116,10 @@ impl Message {
                     .take_while(|phrase| phrase.sentence == sentence)
                     .for_each(|phrase| phrase.asks = true);
             }
-            let is_full = phrases.iter().nth_back(MOST_SENTENCE_PHRASES).is_some_and(|far| far.sentence == sentence);
+            let is_full = phrases
+                .iter()
+                .nth_back(MOST_SENTENCE_PHRASES)
+                .is_some_and(|far| far.sentence == sentence);
             start = (at + mark.len_utf8()).min(text.len());
             sentence += usize::from(ends_sentence || is_full);
             length = 0;
@@ -124,13 +133,21 @@ impl Message {
 
     /// If there is a sentence for each field that was asked, the field that stands where this phrase's sentence does.
     pub(crate) fn turn_of<'f>(&self, phrase: &Phrase, asked: &'f [String]) -> Option<&'f String> {
-        let sentences = self.phrases.chunk_by(|a, b| a.sentence == b.sentence).take(asked.len() + 1);
-        let place = sentences.clone().position(|sentence| sentence[0].sentence == phrase.sentence)?;
+        let sentences = self
+            .phrases
+            .chunk_by(|a, b| a.sentence == b.sentence)
+            .take(asked.len() + 1);
+        let place = sentences
+            .clone()
+            .position(|sentence| sentence[0].sentence == phrase.sentence)?;
         asked.get(place).filter(|_| sentences.count() == asked.len())
     }
 
     pub(crate) fn words(&self) -> Vec<Word> {
-        self.phrases.iter().flat_map(|phrase| phrase.words.iter().cloned()).collect()
+        self.phrases
+            .iter()
+            .flat_map(|phrase| phrase.words.iter().cloned())
+            .collect()
     }
 }
 
@@ -139,12 +156,17 @@ impl Message {
 fn end_of_run_on(text: &str) -> usize {
     let words = words(text);
     let late = || words.iter().rev().take_while(|word| word.span.start > text.len() / 2);
-    late().find(|word| word.is_conjunction()).or(late().next()).map_or(text.len(), |word| word.span.start)
+    late()
+        .find(|word| word.is_conjunction())
+        .or(late().next())
+        .map_or(text.len(), |word| word.span.start)
 }
 
 /// `ranges` are in order, and don't overlap.
 fn is_within(ranges: &[Range<usize>], at: usize) -> bool {
-    ranges.get(ranges.partition_point(|range| range.end <= at)).is_some_and(|range| range.contains(&at))
+    ranges
+        .get(ranges.partition_point(|range| range.end <= at))
+        .is_some_and(|range| range.contains(&at))
 }
 
 /// «Горная, 12», «д. 12, кв. 3».
@@ -177,12 +199,20 @@ fn continues_address(before: &str, after: &str) -> bool {
 
 fn is_full_stop(before: &str, after: &str) -> bool {
     let last = before.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
-    let next = fold(after.trim_start().split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default());
+    let next = fold(
+        after
+            .trim_start()
+            .split(|c: char| !c.is_alphanumeric())
+            .next()
+            .unwrap_or_default(),
+    );
     let ahead = before[..before.len() - last.len()].trim_end();
     let after_figure = ahead.ends_with(|c: char| c.is_ascii_digit());
     if last.chars().count() == 1 && last.starts_with(char::is_uppercase) {
         // The second of two initials may end a sentence too.
-        let is_letter_of_house = words(ahead).last().is_some_and(|word| Cue::Flat.hold(word) || word.is_number());
+        let is_letter_of_house = words(ahead)
+            .last()
+            .is_some_and(|word| Cue::Flat.hold(word) || word.is_number());
         return (ahead.ends_with('.') || is_letter_of_house) && after.trim_start().starts_with(char::is_lowercase);
     }
     match &*fold(last) {
@@ -199,7 +229,10 @@ fn is_full_stop(before: &str, after: &str) -> bool {
 fn quoted(text: &str) -> Vec<Range<usize>> {
     let (mut found, mut open) = (Vec::new(), Vec::new());
     for (at, mark) in text.char_indices() {
-        let after_space = text[..at].chars().next_back().is_none_or(|c| c.is_whitespace() || c == '(');
+        let after_space = text[..at]
+            .chars()
+            .next_back()
+            .is_none_or(|c| c.is_whitespace() || c == '(');
         match mark {
             '«' | '„' => open.push(at),
             '"' | '“' if after_space || open.is_empty() => open.push(at),
@@ -236,18 +269,30 @@ impl Phrase {
                 && word.form.chars().count() > 5
                 && text[word.span.clone()].starts_with(char::is_lowercase)
             {
-                word.lemmas.extend(corrections(&word.form).iter().map(|meant| meant.lemma().to_owned()));
+                word.lemmas
+                    .extend(corrections(&word.form).iter().map(|meant| meant.lemma().to_owned()));
             }
         }
         // A dictated clause or a quotation may be of any length, and only its start is searched for figures.
         let head = &words[..words.len().min(MOST_PHRASE_CHARS / 2)];
         let (days, mut amounts) = (days(text, head), spoken_amounts(text, head));
         amounts.retain(|amount| {
-            !days.iter().any(|day| day.words.start < amount.words.end && amount.words.start < day.words.end)
+            !days
+                .iter()
+                .any(|day| day.words.start < amount.words.end && amount.words.start < day.words.end)
         });
         // In a deal, a dash before a figure is punctuation.
         amounts.iter_mut().for_each(|amount| amount.value = amount.value.abs());
-        Self { text: text.into(), words, names, days, amounts, sentence: 0, asks: false, resemblance: None }
+        Self {
+            text: text.into(),
+            words,
+            names,
+            days,
+            amounts,
+            sentence: 0,
+            asks: false,
+            resemblance: None,
+        }
     }
 
     pub(crate) fn has(&self, cue: Cue) -> bool {
@@ -270,12 +315,18 @@ impl Phrase {
     /// Whether it counts goods: «5000 шт», «200 мл».
     pub(crate) fn has_quantity(&self) -> bool {
         self.amounts.iter().any(|amount| {
-            amount.unit == Unit::Other && self.words.get(amount.words.end).is_some_and(|next| Cue::Measure.hold(next))
+            amount.unit == Unit::Other
+                && self
+                    .words
+                    .get(amount.words.end)
+                    .is_some_and(|next| Cue::Measure.hold(next))
         })
     }
 
     pub(crate) fn is_capitalised(&self, word: usize) -> bool {
-        self.words.get(word).is_some_and(|word| self.text[word.span.clone()].starts_with(char::is_uppercase))
+        self.words
+            .get(word)
+            .is_some_and(|word| self.text[word.span.clone()].starts_with(char::is_uppercase))
     }
 
     /// What stands between a word and the one before it.
@@ -302,7 +353,11 @@ mod tests {
         let message = Message::new(
             "мы ООО «Раз, два» (г. Тверь, центр). 1,5 тыс. руб. за кг, 12 шт. а срок? ИП Лосев А. Б. везёт",
         );
-        let cut: Vec<_> = message.phrases.iter().map(|phrase| (&*phrase.text, phrase.sentence, phrase.asks)).collect();
+        let cut: Vec<_> = message
+            .phrases
+            .iter()
+            .map(|phrase| (&*phrase.text, phrase.sentence, phrase.asks))
+            .collect();
         assert_eq!(
             cut[..4],
             [

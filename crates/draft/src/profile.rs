@@ -3,8 +3,10 @@
 use std::collections::HashSet;
 
 use serde::Deserialize;
+use sufler_domain::{Message, message};
 
 use crate::{
+    MESSAGES,
     template::{Part, Template},
     vocabulary::Patterns,
 };
@@ -134,15 +136,25 @@ pub(crate) struct Condition {
 
 impl From<String> for Condition {
     fn from(source: String) -> Self {
-        let mut parts = source.trim_start_matches('!').split(['=', '|']).map(|part| part.trim().to_owned());
-        Self { negated: source.starts_with('!'), term: parts.next().unwrap_or_default(), values: parts.collect() }
+        let mut parts = source
+            .trim_start_matches('!')
+            .split(['=', '|'])
+            .map(|part| part.trim().to_owned());
+        Self {
+            negated: source.starts_with('!'),
+            term: parts.next().unwrap_or_default(),
+            values: parts.collect(),
+        }
     }
 }
 
 impl Kind {
     /// Whether the field's value is the user's own description.
     pub(crate) fn is_worded(self) -> bool {
-        matches!(self, Self::Text | Self::Work | Self::Property | Self::Licence | Self::Workplace)
+        matches!(
+            self,
+            Self::Text | Self::Work | Self::Property | Self::Licence | Self::Workplace
+        )
     }
 
     /// Its terms besides a description, and how many of the first are each enough to settle the field.
@@ -170,12 +182,17 @@ impl Kind {
 
 impl Field {
     pub(crate) fn terms(&self) -> impl Iterator<Item = &str> {
-        self.kind.is_worded().then_some(self.id.as_str()).into_iter().chain(self.kind.terms().0.split_whitespace())
+        self.kind
+            .is_worded()
+            .then_some(self.id.as_str())
+            .into_iter()
+            .chain(self.kind.terms().0.split_whitespace())
     }
 
     /// Any one of these settles the field.
     pub(crate) fn key_terms(&self) -> impl Iterator<Item = &str> {
-        self.terms().take(self.kind.terms().1 + usize::from(self.kind.is_worded()))
+        self.terms()
+            .take(self.kind.terms().1 + usize::from(self.kind.is_worded()))
     }
 }
 
@@ -189,38 +206,62 @@ impl Profile {
     }
 
     /// Fills in the sections that are only named, and checks that every name leads somewhere.
-    pub(crate) fn complete(&mut self, common: &[Section]) -> Result<(), String> {
+    pub(crate) fn complete(&mut self, common: &[Section]) -> Result<(), Message> {
         for section in self.sections.iter_mut().filter(|section| section.title.is_empty()) {
             let shared = common.iter().find(|shared| shared.id == section.id);
-            let shared = shared.ok_or(format!("section `{}` has no `title`, and is not in common.toml", section.id))?;
-            let (mandatory, optional) = (section.mandatory || shared.mandatory, section.optional || shared.optional);
-            *section = Section { mandatory, optional, fields: std::mem::take(&mut section.fields), ..shared.clone() };
+            let shared = shared.ok_or_else(|| message!(MESSAGES, "contract_section_untitled", section = section.id))?;
+            let (mandatory, optional) = (
+                section.mandatory || shared.mandatory,
+                section.optional || shared.optional,
+            );
+            *section = Section {
+                mandatory,
+                optional,
+                fields: std::mem::take(&mut section.fields),
+                ..shared.clone()
+            };
         }
         if self.fields.iter().filter(|field| field.kind == Kind::Parties).count() != 1 {
-            return Err("it needs exactly one field of the kind `parties`".into());
+            return Err(message!(MESSAGES, "contract_needs_parties"));
         }
         if !self.sections.iter().any(|section| section.mandatory) {
-            return Err("it needs a section with `mandatory = true`".into());
+            return Err(message!(MESSAGES, "contract_needs_mandatory_section"));
         }
-        if let Some(id) = self.sections.iter().flat_map(|section| &section.fields).find(|id| self.field(id).is_none()) {
-            return Err(format!("a section's `fields` has `{id}`, which is not a field"));
+        if let Some(id) = self
+            .sections
+            .iter()
+            .flat_map(|section| &section.fields)
+            .find(|id| self.field(id).is_none())
+        {
+            return Err(message!(MESSAGES, "contract_field_unknown", field = id));
         }
         let clauses = || self.sections.iter().flat_map(|section| &section.clauses);
-        let ids: HashSet<_> =
-            clauses().map(|clause| &clause.id).chain(self.sections.iter().map(|section| &section.id)).collect();
+        let ids: HashSet<_> = clauses()
+            .map(|clause| &clause.id)
+            .chain(self.sections.iter().map(|section| &section.id))
+            .collect();
         for clause in clauses() {
             let mut terms: Vec<&String> = clause.when.iter().map(|condition| &condition.term).collect();
-            for part in [&clause.text].into_iter().chain(&clause.plain).flat_map(Template::parts) {
+            for part in [&clause.text]
+                .into_iter()
+                .chain(&clause.plain)
+                .flat_map(Template::parts)
+            {
                 match part {
                     Part::Term { name, .. } => terms.push(name),
                     Part::Reference(id) if !ids.contains(id) => {
-                        return Err(format!("clause `{}` refers to `{id}`, which is no clause or section", clause.id));
+                        return Err(message!(
+                            MESSAGES,
+                            "contract_reference_unknown",
+                            clause = clause.id,
+                            reference = id
+                        ));
                     }
                     _ => {}
                 }
             }
             if let Some(term) = terms.into_iter().find(|term| self.field_of_term(term).is_none()) {
-                return Err(format!("clause `{}` uses `{term}`, which none of the fields' kinds gives", clause.id));
+                return Err(message!(MESSAGES, "contract_term_unknown", clause = clause.id, term));
             }
         }
         Ok(())

@@ -42,8 +42,10 @@ fn sum_or_share(scan: &Scan<'_>, amount: &Amount, whole: &str) -> Option<String>
 
 fn loan_sum(scan: &mut Scan<'_>) {
     let is_clear = |amount: &&Amount| scan.is_money(amount) && (amount.value >= 1000.0 || amount.unit.is_money());
-    let is_instalment =
-        scan.stance != Stance::Asked && [Cue::Monthly, Cue::Daily, Cue::Fine].iter().any(|cue| scan.phrase.has(*cue));
+    let is_instalment = scan.stance != Stance::Asked
+        && [Cue::Monthly, Cue::Daily, Cue::Fine]
+            .iter()
+            .any(|cue| scan.phrase.has(*cue));
     if let Some(amount) = scan.amounts().into_iter().find(is_clear).filter(|_| !is_instalment)
         && let Some(text) = sum(amount.value, amount.unit)
         && scan.give("sum", Value::Text(text))
@@ -70,8 +72,10 @@ fn liability(scan: &mut Scan<'_>) {
     } else {
         ("fine", "цены")
     };
-    if let Some((amount, text)) =
-        scan.amounts().into_iter().find_map(|amount| Some((amount, sum_or_share(scan, amount, whole)?)))
+    if let Some((amount, text)) = scan
+        .amounts()
+        .into_iter()
+        .find_map(|amount| Some((amount, sum_or_share(scan, amount, whole)?)))
         && scan.give(name, Value::Text(text))
     {
         scan.take(amount.words.clone());
@@ -99,11 +103,20 @@ fn termination(scan: &mut Scan<'_>) {
 }
 
 fn interest(scan: &mut Scan<'_>) {
-    let periods = [(Cue::Yearly, "годовых"), (Cue::Monthly, "в месяц"), (Cue::Daily, "в день")];
+    let periods = [
+        (Cue::Yearly, "годовых"),
+        (Cue::Monthly, "в месяц"),
+        (Cue::Daily, "в день"),
+    ];
     let is_penalty = scan.phrase.has(Cue::Penalty) || scan.phrase.has(Cue::Fine);
-    for amount in scan.amounts().into_iter().filter(|amount| amount.value < 1000.0 && !is_penalty) {
-        let period =
-            periods.into_iter().find(|(cue, _)| cue.matches(scan.words()).any(|words| words[0] == amount.words.end));
+    for amount in scan
+        .amounts()
+        .into_iter()
+        .filter(|amount| amount.value < 1000.0 && !is_penalty)
+    {
+        let period = periods
+            .into_iter()
+            .find(|(cue, _)| cue.matches(scan.words()).any(|words| words[0] == amount.words.end));
         let is_under = scan.phrase.is_before(amount.words.start, &["под"]);
         let is_rate = match amount.unit {
             Unit::Percent => !scan.in_passing() || is_under || period.is_some(),

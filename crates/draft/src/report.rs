@@ -1,12 +1,13 @@
 //! Telling the user what the contract holds, lacks and assumes.
 
-use sufler_domain::paper::{Line, Mark, Paper, inert};
+use sufler_domain::escape_markdown;
 use sufler_lang::{Case, Language};
 
 use crate::{
     assemble::{Contract, Source, party_name, write_value},
     conversation::{Answer, Conversation, Outcome, Reason},
     facts::Value,
+    paper::{Line, Mark, Paper},
     profile::{Field, Kind, Profile},
 };
 
@@ -52,14 +53,21 @@ impl<'a> Conversation<'a> {
         if field.kind == Kind::Parties {
             let party = |role: usize| {
                 let (party, role) = (facts.parties.in_role(role)?, &profile.roles[role]);
-                Some(format!("{} — {}", self.either(&role.name, &role.en).to_lowercase(), party_name(party).text()))
+                Some(format!(
+                    "{} — {}",
+                    self.either(&role.name, &role.en).to_lowercase(),
+                    party_name(party).text()
+                ))
             };
-            return inert(&(0..2).filter_map(party).collect::<Vec<_>>().join(", "));
+            return escape_markdown(&(0..2).filter_map(party).collect::<Vec<_>>().join(", "));
         }
         let mut line = Line::default();
-        let worded = [(field.id.as_str(), "", Case::Accusative)].into_iter().filter(|_| field.kind.is_worded());
-        for (name, lead, case) in
-            worded.chain(SUMMARY.iter().copied()).filter(|(name, ..)| field.terms().any(|own| own == *name))
+        let worded = [(field.id.as_str(), "", Case::Accusative)]
+            .into_iter()
+            .filter(|_| field.kind.is_worded());
+        for (name, lead, case) in worded
+            .chain(SUMMARY.iter().copied())
+            .filter(|(name, ..)| field.terms().any(|own| own == *name))
         {
             let Some(value) = facts.value(name) else { continue };
             let joint = if line.0.is_empty() {
@@ -91,8 +99,12 @@ impl<'a> Conversation<'a> {
         {
             text.replace_range(start..=start + length, "");
         }
-        let text = text.split(", ").filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", ");
-        inert(&if text.is_empty() || self.state.language == Language::English {
+        let text = text
+            .split(", ")
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join(", ");
+        escape_markdown(&if text.is_empty() || self.state.language == Language::English {
             facts.quotes(field).join(", ")
         } else {
             text
@@ -100,9 +112,17 @@ impl<'a> Conversation<'a> {
     }
 
     pub(crate) fn unplaced(&self, phrases: &[String]) -> Option<String> {
-        let quoted: Vec<_> = phrases.iter().map(|phrase| format!("«{}»", inert(phrase))).collect();
-        (!quoted.is_empty())
-            .then(|| format!("{} {}.", self.say("Не удалось учесть:", "I couldn't use:"), quoted.join(", ")))
+        let quoted: Vec<_> = phrases
+            .iter()
+            .map(|phrase| format!("«{}»", escape_markdown(phrase)))
+            .collect();
+        (!quoted.is_empty()).then(|| {
+            format!(
+                "{} {}.",
+                self.say("Не удалось учесть:", "I couldn't use:"),
+                quoted.join(", ")
+            )
+        })
     }
 
     /// The reply that ends the interview.
@@ -113,35 +133,41 @@ impl<'a> Conversation<'a> {
                 " Больше не спрашиваю: на месте неизвестного стоят пропуски.",
                 " No more questions: what is unknown is left blank.",
             ),
-            Some(Reason::UserStopped | Reason::OnlyDeclinedLeft) => {
-                self.say(" На месте неизвестного стоят пропуски.", " What is unknown is left blank.")
-            }
+            Some(Reason::UserStopped | Reason::OnlyDeclinedLeft) => self.say(
+                " На месте неизвестного стоят пропуски.",
+                " What is unknown is left blank.",
+            ),
             _ => "",
         };
-        let title = inert(
-            self.say(&contract.paper.title, &crate::legal::capitalised(self.either(&profile.title, &profile.name_en))),
-        );
+        let title = escape_markdown(self.say(
+            &contract.paper.title,
+            &crate::legal::capitalised(self.either(&profile.title, &profile.name_en)),
+        ));
         let sections: Vec<_> = (1..)
             .zip(&contract.paper.sections)
-            .map(|(number, section): (usize, _)| format!("{number}. {}", inert(&section.title)))
+            .map(|(number, section): (usize, _)| format!("{number}. {}", escape_markdown(&section.title)))
             .collect();
         let terms = profile
             .fields
             .iter()
             .filter(|field| facts.covers(field))
             .map(|field| format!("- {}: {}", self.label(field), self.summary(profile, field)));
-        let optional: Vec<_> = profile.fields.iter().filter(|field| !field.critical && !facts.covers(field)).collect();
+        let optional: Vec<_> = profile
+            .fields
+            .iter()
+            .filter(|field| !field.critical && !facts.covers(field))
+            .collect();
         let examples: Vec<_> = optional
             .iter()
             .map(|field| {
                 format!(
                     "{} (*{}*)",
                     self.label(field).to_lowercase(),
-                    inert(self.either(&field.example, &field.example_en))
+                    escape_markdown(self.either(&field.example, &field.example_en))
                 )
             })
             .collect();
-        let law = inert(&profile.law);
+        let law = escape_markdown(&profile.law);
         let parts = [
             Some(format!("**{title}: {}.**{why}", self.say("проект готов", "the draft is ready, in Russian"))),
             Some(terms.collect::<Vec<_>>().join("\n")),
@@ -157,7 +183,12 @@ impl<'a> Conversation<'a> {
                 format!("Ask for changes in plain words, or paste the parties' details. It rests on {law}; the codes' articles were checked against their {EDITION} editions. Have a lawyer read it before signing."),
             )),
         ];
-        let text = parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n");
+        let text = parts
+            .into_iter()
+            .flatten()
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join("\n\n");
         Answer {
             choices: self
                 .say(["Простым языком", "Покороче"], ["In plain language", "Shorter"])
@@ -170,7 +201,13 @@ impl<'a> Conversation<'a> {
     fn warning(&self, profile: &Profile) -> Option<String> {
         let lacking = profile.fields.iter().filter(|field| !self.state.facts.covers(field));
         let lacking: Vec<_> = lacking
-            .filter_map(|field| Some(format!("{} ({})", self.label(field).to_lowercase(), field.essential.as_ref()?)))
+            .filter_map(|field| {
+                Some(format!(
+                    "{} ({})",
+                    self.label(field).to_lowercase(),
+                    field.essential.as_ref()?
+                ))
+            })
             .collect();
         let lead = self.say(
             "**Без этих условий договор может считаться незаключённым:**",
@@ -193,12 +230,19 @@ impl<'a> Conversation<'a> {
         let clause = self.say("п.", "clause");
         let mut items: Vec<_> = blanks
             .iter()
-            .map(|(label, numbers)| format!("{} ({clause} {})", inert(label), numbers.join(", ")))
+            .map(|(label, numbers)| format!("{} ({clause} {})", escape_markdown(label), numbers.join(", ")))
             .collect();
         items.extend(
-            [&paper.place, &paper.date].into_iter().flat_map(|line| line.marked(Mark::Blank)).map(String::from),
+            [&paper.place, &paper.date]
+                .into_iter()
+                .flat_map(|line| line.marked(Mark::Blank))
+                .map(String::from),
         );
-        let frame = paper.signatories.iter().flat_map(|signatory| &signatory.details).chain([&paper.preamble]);
+        let frame = paper
+            .signatories
+            .iter()
+            .flat_map(|signatory| &signatory.details)
+            .chain([&paper.preamble]);
         items.extend(
             frame
                 .flat_map(|line| line.marked(Mark::Blank))
@@ -226,19 +270,37 @@ impl<'a> Conversation<'a> {
         if let Some(Value::Words(unit)) = self.state.facts.value("price_unit") {
             items.push(format!("{} — {unit}", profile.label_of("price")));
         }
-        let clauses = contract
-            .sources
-            .iter()
-            .filter_map(|source| if let Source::Clause(clause) = source { Some(clause) } else { None });
+        let clauses = contract.sources.iter().filter_map(|source| {
+            if let Source::Clause(clause) = source {
+                Some(clause)
+            } else {
+                None
+            }
+        });
         items.extend(clauses.filter_map(|clause| {
-            Some(self.either(clause.assumes.as_ref()?, &clause.assumes_en).trim_end_matches('.').to_owned())
+            Some(
+                self.either(clause.assumes.as_ref()?, &clause.assumes_en)
+                    .trim_end_matches('.')
+                    .to_owned(),
+            )
         }));
         items.extend(
-            contract.defaults.iter().map(|(label, value)| format!("{label} — {}", crate::legal::in_short(value))),
+            contract
+                .defaults
+                .iter()
+                .map(|(label, value)| format!("{label} — {}", crate::legal::in_short(value))),
         );
-        let list: Vec<_> = items.iter().map(|item| format!("- {}", inert(item))).collect();
-        (!items.is_empty())
-            .then(|| format!("{}\n{}", self.say("**Принято по умолчанию:**", "**Assumed:**"), list.join("\n")))
+        let list: Vec<_> = items
+            .iter()
+            .map(|item| format!("- {}", escape_markdown(item)))
+            .collect();
+        (!items.is_empty()).then(|| {
+            format!(
+                "{}\n{}",
+                self.say("**Принято по умолчанию:**", "**Assumed:**"),
+                list.join("\n")
+            )
+        })
     }
 
     fn for_review(&self, paper: &Paper) -> Option<String> {
@@ -280,7 +342,10 @@ impl<'a> Conversation<'a> {
                         || words[at - 1].contains("раздел")
                         || words[at - 1].contains("пункт"))
             };
-            (0..words.len()).filter(|at| !is_reference(*at)).map(|at| words[at]).collect::<String>()
+            (0..words.len())
+                .filter(|at| !is_reference(*at))
+                .map(|at| words[at])
+                .collect::<String>()
         };
         let only_in = |paper: &Paper, other: &Paper| -> Vec<(String, String)> {
             let others: Vec<_> = other.clauses().map(|(_, clause)| gist(clause)).collect();
@@ -301,12 +366,18 @@ impl<'a> Conversation<'a> {
             (old, new, self.say("Убран раздел", "Removed the section")),
             (new, old, self.say("Добавлен раздел", "Added the section")),
         ] {
-            let own = paper.sections.iter().filter(|section| other.sections.iter().all(|known| known.id != section.id));
+            let own = paper
+                .sections
+                .iter()
+                .filter(|section| other.sections.iter().all(|known| known.id != section.id));
             parts.extend(own.map(|section| {
                 format!(
                     "{lead} «{}»{}",
-                    inert(&section.title),
-                    self.say("; нумерация и ссылки обновлены.", "; numbers and references are updated.")
+                    escape_markdown(&section.title),
+                    self.say(
+                        "; нумерация и ссылки обновлены.",
+                        "; numbers and references are updated."
+                    )
                 )
             }));
         }
@@ -316,14 +387,20 @@ impl<'a> Conversation<'a> {
             written
                 .iter()
                 .take(MOST_CHANGES_SHOWN)
-                .map(|(number, text)| format!("**{now} {number}:** {}", inert(text))),
+                .map(|(number, text)| format!("**{now} {number}:** {}", escape_markdown(text))),
         );
-        let more: Vec<_> = written.iter().skip(MOST_CHANGES_SHOWN).map(|(number, _)| number.as_str()).collect();
-        parts.extend(
-            (!more.is_empty()).then(|| {
-                format!("{} {}.", self.say("Изменены также пункты", "Also changed: clauses"), more.join(", "))
-            }),
-        );
+        let more: Vec<_> = written
+            .iter()
+            .skip(MOST_CHANGES_SHOWN)
+            .map(|(number, _)| number.as_str())
+            .collect();
+        parts.extend((!more.is_empty()).then(|| {
+            format!(
+                "{} {}.",
+                self.say("Изменены также пункты", "Also changed: clauses"),
+                more.join(", ")
+            )
+        }));
         if written.len() < dropped.len() {
             let gone = dropped
                 .iter()
@@ -333,7 +410,7 @@ impl<'a> Conversation<'a> {
                 format!(
                     "**{} {number}:** {}",
                     self.say("Убран прежний пункт", "Removed the former clause"),
-                    inert(text)
+                    escape_markdown(text)
                 )
             }));
         }
@@ -341,11 +418,16 @@ impl<'a> Conversation<'a> {
             parts.push(format!(
                 "**{}:** {}, {}",
                 self.say("Место и дата", "Place and date"),
-                inert(&new.place.text()),
-                inert(&new.date.text())
+                escape_markdown(&new.place.text()),
+                escape_markdown(&new.date.text())
             ));
         }
-        for (_, signatory) in old.signatories.iter().zip(&new.signatories).filter(|(old, new)| old != new) {
+        for (_, signatory) in old
+            .signatories
+            .iter()
+            .zip(&new.signatories)
+            .filter(|(old, new)| old != new)
+        {
             let known = signatory
                 .details
                 .iter()
@@ -353,12 +435,19 @@ impl<'a> Conversation<'a> {
                 .filter(|(index, line)| *index == 0 || line.marked(Mark::Blank).next().is_none());
             parts.push(format!(
                 "**{}:** {}",
-                inert(&signatory.role),
-                known.map(|(_, line)| inert(&line.text())).collect::<Vec<_>>().join("; ")
+                escape_markdown(&signatory.role),
+                known
+                    .map(|(_, line)| escape_markdown(&line.text()))
+                    .collect::<Vec<_>>()
+                    .join("; ")
             ));
         }
         if old.preamble != new.preamble {
-            parts.push(format!("**{}:** {}", self.say("Преамбула", "Preamble"), inert(&new.preamble.text())));
+            parts.push(format!(
+                "**{}:** {}",
+                self.say("Преамбула", "Preamble"),
+                escape_markdown(&new.preamble.text())
+            ));
         }
         parts
     }

@@ -3,16 +3,14 @@
 mod cards;
 mod orders;
 
-use sufler_domain::{
-    Phase,
-    paper::{Paper, inert},
-};
+use sufler_domain::{Phase, escape_markdown};
 use sufler_lang::words;
 
 use crate::{
     Style,
     conversation::{Answer, Conversation, Outcome},
     model::Clauses,
+    paper::Paper,
     phrase::Message,
     profile::Profile,
     vocabulary::Cue,
@@ -25,10 +23,16 @@ impl<'a> Conversation<'a> {
     pub(crate) async fn revise(&mut self, profile: &'a Profile, whole: &Message) -> Answer {
         let (before, old_facts) = (self.contract(profile), self.state.facts.clone());
         let is_order = [Cue::Change, Cue::Add, Cue::Remove].into_iter().any(|cue| {
-            whole.phrases.iter().any(|phrase| phrase.words.iter().any(|word| cue.hold(word) && !word.is("быть")))
+            whole
+                .phrases
+                .iter()
+                .any(|phrase| phrase.words.iter().any(|word| cue.hold(word) && !word.is("быть")))
         });
         let is_question = !is_order
-            && whole.phrases.iter().any(|phrase| phrase.asks || phrase.has(Cue::AsksBack) || phrase.has(Cue::Where));
+            && whole
+                .phrases
+                .iter()
+                .any(|phrase| phrase.asks || phrase.has(Cue::AsksBack) || phrase.has(Cue::Where));
         let (style, is_thanks) = (Style::asked_for(whole), whole.has(Cue::Done) || whole.has(Cue::Enough));
         let (mut remarks, mut choices, mut unplaced) = (Vec::new(), Vec::new(), Vec::new());
         if whole.has(Cue::Undo) {
@@ -57,8 +61,14 @@ impl<'a> Conversation<'a> {
         parts.extend(remarks);
         parts.extend(self.unplaced(&unplaced).filter(|_| is_changed));
         match () {
-            () if is_changed => Answer { choices, ..Outcome::Edited.with(parts.join("\n\n")) },
-            () if !parts.is_empty() => Answer { choices, ..Outcome::Clarify.with(parts.join("\n\n")) },
+            () if is_changed => Answer {
+                choices,
+                ..Outcome::Edited.with(parts.join("\n\n"))
+            },
+            () if !parts.is_empty() => Answer {
+                choices,
+                ..Outcome::Clarify.with(parts.join("\n\n"))
+            },
             () if whole.has(Cue::Show) => self.presentation(profile, &[]),
             () if is_question => Outcome::Clarify.with(self.look_up(&before.paper, whole)),
             () if is_thanks => Outcome::SmallTalk.with(self.say(
@@ -119,10 +129,16 @@ impl<'a> Conversation<'a> {
 
     /// A question gets the clause that shares its rarest words, and no advice.
     fn look_up(&self, paper: &Paper, question: &Message) -> String {
-        let clauses: Vec<_> =
-            paper.clauses().map(|(number, clause)| (number, clause.text(), words(&clause.text()))).collect();
+        let clauses: Vec<_> = paper
+            .clauses()
+            .map(|(number, clause)| (number, clause.text(), words(&clause.text())))
+            .collect();
         let mut scores = vec![0.0; clauses.len()];
-        for word in question.words().iter().filter(|word| word.is_subject() && !Cue::Contract.hold(word)) {
+        for word in question
+            .words()
+            .iter()
+            .filter(|word| word.is_subject() && !Cue::Contract.hold(word))
+        {
             let holding: Vec<_> = (0..clauses.len())
                 .filter(|at| {
                     clauses[*at]
@@ -133,8 +149,10 @@ impl<'a> Conversation<'a> {
                 .collect();
             holding.iter().for_each(|at| scores[*at] += 1.0 / holding.len() as f32);
         }
-        let best =
-            (0..clauses.len()).rev().filter(|at| scores[*at] >= 0.25).max_by(|a, b| scores[*a].total_cmp(&scores[*b]));
+        let best = (0..clauses.len())
+            .rev()
+            .filter(|at| scores[*at] >= 0.25)
+            .max_by(|a, b| scores[*a].total_cmp(&scores[*b]));
         let no_advice = self.say(
             "Юридических советов я не даю: с этим лучше обратиться к юристу.",
             "I give no legal advice: ask a lawyer about that.",
@@ -143,11 +161,14 @@ impl<'a> Conversation<'a> {
             Some((number, text, _)) => format!(
                 "{} {number}:\n\n> {}",
                 self.say("Ближе всего к вопросу пункт", "The nearest to your question is clause"),
-                inert(text)
+                escape_markdown(text)
             ),
             None => format!(
                 "{} {no_advice}",
-                self.say("В тексте договора ответа на это не нашлось.", "I found no answer to that in the contract.")
+                self.say(
+                    "В тексте договора ответа на это не нашлось.",
+                    "I found no answer to that in the contract."
+                )
             ),
         }
     }

@@ -84,7 +84,10 @@ impl<'a> Scan<'a> {
             "until",
             "by",
         ];
-        let lead = (0..words.start).rev().take_while(|at| self.phrase.is_at(*at, LEADS)).count();
+        let lead = (0..words.start)
+            .rev()
+            .take_while(|at| self.phrase.is_at(*at, LEADS))
+            .count();
         self.take(words.start - lead..words.end);
     }
 
@@ -102,25 +105,35 @@ impl<'a> Scan<'a> {
 
     /// The amounts that nothing has taken yet.
     pub(crate) fn amounts(&self) -> Vec<&'a Amount> {
-        self.phrase.amounts.iter().filter(|amount| !self.taken[amount.words.start]).collect()
+        self.phrase
+            .amounts
+            .iter()
+            .filter(|amount| !self.taken[amount.words.start])
+            .collect()
     }
 
     /// The same, of lengths of time only, and not those of a rate: «в месяц», «каждую неделю».
     pub(crate) fn periods(&self) -> Vec<(&'a Amount, Period)> {
         let is_rate = |amount: &Amount| {
-            self.phrase.is_before(amount.words.start, &["в", "каждый", "конец", "начало", "per", "a", "every"])
-                && amount.words.len() == 1
+            self.phrase.is_before(
+                amount.words.start,
+                &["в", "каждый", "конец", "начало", "per", "a", "every"],
+            ) && amount.words.len() == 1
                 || self.phrase.is_before(amount.words.start, &["каждый"])
                 || amount.words.start > 1 && self.phrase.is_before(amount.words.start - 1, &["раз"])
         };
         let period = |amount: &'a Amount| {
-            let working = amount
-                .words
-                .clone()
-                .any(|word| self.phrase.is_at(word, &["рабочий", "банковский", "working", "business"]));
+            let working = amount.words.clone().any(|word| {
+                self.phrase
+                    .is_at(word, &["рабочий", "банковский", "working", "business"])
+            });
             Some((amount, Period::of(amount, working)?))
         };
-        self.amounts().into_iter().filter(|amount| !is_rate(amount)).filter_map(period).collect()
+        self.amounts()
+            .into_iter()
+            .filter(|amount| !is_rate(amount))
+            .filter_map(period)
+            .collect()
     }
 
     /// Whether an amount is money: it has a currency, or it is a number that counts nothing else.
@@ -136,13 +149,20 @@ impl<'a> Scan<'a> {
                 || Cue::Whole.hold(next)
                 || Cue::Deposit.hold(next)
                 || Cue::Fine.hold(next)
-                || self.field.kind.choices().iter().any(|choice| choice.patterns.hold(next));
+                || self
+                    .field
+                    .kind
+                    .choices()
+                    .iter()
+                    .any(|choice| choice.patterns.hold(next));
             matches!(next.class, Class::Noun | Class::Adjective | Class::Name)
                 && !is_about_money
                 && !self.is_unit_price(amount)
         };
-        let counts_next =
-            self.words().get(end).is_some_and(|next| self.phrase.gap_before(end).trim().is_empty() && is_counted(next));
+        let counts_next = self
+            .words()
+            .get(end)
+            .is_some_and(|next| self.phrase.gap_before(end).trim().is_empty() && is_counted(next));
         let is_ordinal = first.class == Class::Adjective || self.phrase.slice(amount.words.clone()).contains('-');
         let is_scaled = amount.value >= 1000.0 && amount.words.len() > 1;
         amount.unit.is_money()
@@ -151,7 +171,10 @@ impl<'a> Scan<'a> {
                 && !is_part_of_name
                 && !is_ordinal
                 && (is_scaled
-                    && !self.words().get(end).is_some_and(|next| Cue::Measure.hold(next) || next.form == "штук")
+                    && !self
+                        .words()
+                        .get(end)
+                        .is_some_and(|next| Cue::Measure.hold(next) || next.form == "штук")
                     || !counts_next)
     }
 
@@ -166,7 +189,10 @@ impl<'a> Scan<'a> {
 
     /// A term that this message has given already.
     pub(crate) fn said(&self, name: &str) -> Option<&Value> {
-        self.found.iter().find(|found| found.name == name).map(|found| &found.value)
+        self.found
+            .iter()
+            .find(|found| found.name == name)
+            .map(|found| &found.value)
     }
 
     /// Gives a term, unless the message has given it already. Tells whether the term now has this value.
@@ -174,7 +200,11 @@ impl<'a> Scan<'a> {
         if let Some(said) = self.said(name) {
             return *said == value;
         }
-        self.found.push(Found { name: name.into(), value, quote: self.phrase.text.clone() });
+        self.found.push(Found {
+            name: name.into(),
+            value,
+            quote: self.phrase.text.clone(),
+        });
         true
     }
 
@@ -233,7 +263,9 @@ impl<'a> Scan<'a> {
             return self.left_over().next().map(|_| &*self.phrase.text);
         };
         let is_deal = |word: &Word| {
-            [Cue::Transfer, Cue::Person, Cue::Generic].iter().any(|cue| cue.hold(word))
+            [Cue::Transfer, Cue::Person, Cue::Generic]
+                .iter()
+                .any(|cue| cue.hold(word))
                 || profile.names.hold(word)
                 || profile.roles.iter().any(|role| role.verbs.hold(word))
         };
@@ -242,7 +274,10 @@ impl<'a> Scan<'a> {
             .filter(|at| !is_deal(&words[*at]) && (self.stance == Stance::Asked || *at > first_taken))
             .collect();
         let (first, last) = (*left.first()?, *left.last()?);
-        let lead = (0..first).rev().take_while(|at| !self.taken[*at] && !words[*at].is_any(&["и", "а", "но"])).count();
+        let lead = (0..first)
+            .rev()
+            .take_while(|at| !self.taken[*at] && !words[*at].is_any(&["и", "а", "но"]))
+            .count();
         let tail = (last + 1..words.len()).take_while(|at| !self.taken[*at]).count();
         Some(self.phrase.slice(first - lead..last + 1 + tail))
     }

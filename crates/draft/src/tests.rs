@@ -4,8 +4,8 @@ use jiff::civil::date;
 use proptest::prelude::*;
 use serde::Deserialize;
 use serde_json::Value;
-use sufler_domain::{Task, paper::Mark};
-use sufler_lang::Language;
+use sufler_domain::Task;
+use sufler_lang::language_of;
 
 use crate::{
     Style,
@@ -14,6 +14,7 @@ use crate::{
     facts::{Facts, Note},
     listen::Listener,
     model::{Clauses, Extraction, Wording},
+    paper::Mark,
     phrase::Message,
     profile::{Field, Profile},
 };
@@ -21,12 +22,23 @@ use crate::{
 static CATALOG: std::sync::LazyLock<Catalog> = std::sync::LazyLock::new(|| Catalog::load(&[]).unwrap());
 
 fn listener<'a>(profile: &'a Profile, asked: &'a [String]) -> Listener<'a> {
-    Listener { catalog: &CATALOG, profile, today: date(2027, 1, 11), asked, editing: false }
+    Listener {
+        catalog: &CATALOG,
+        profile,
+        today: date(2027, 1, 11),
+        asked,
+        editing: false,
+    }
 }
 
 /// The facts after a message that answers a question about all the critical fields.
 fn heard(profile: &Profile, text: &str) -> Facts {
-    let asked: Vec<_> = profile.fields.iter().filter(|field| field.critical).map(|field| field.id.clone()).collect();
+    let asked: Vec<_> = profile
+        .fields
+        .iter()
+        .filter(|field| field.critical)
+        .map(|field| field.id.clone())
+        .collect();
     let mut facts = Facts::default();
     listener(profile, &asked).listen(&Message::new(text), &mut facts);
     facts
@@ -45,11 +57,23 @@ fn text_of(id: &str, said: &str) -> String {
 #[test]
 fn terms_become_proper_clauses() {
     for (id, said, written) in [
-        ("sale", "380 тыс одним платежом", "380 000 (триста восемьдесят тысяч) рублей 00 копеек"),
-        ("sale", "станок, одна штука. 68 косарей", "68 000 (шестьдесят восемь тысяч)"),
+        (
+            "sale",
+            "380 тыс одним платежом",
+            "380 000 (триста восемьдесят тысяч) рублей 00 копеек",
+        ),
+        (
+            "sale",
+            "станок, одна штука. 68 косарей",
+            "68 000 (шестьдесят восемь тысяч)",
+        ),
         ("works", "полтора ляма, треть вперёд", "в размере одной трети цены"),
         ("works", "с 1 мая до конца марта", "31 марта 2028 г."),
-        ("supply", "свечи, 200 мл. по 410 за штуку", "410 (четыреста десять) рублей 00 копеек за штуку"),
+        (
+            "supply",
+            "свечи, 200 мл. по 410 за штуку",
+            "410 (четыреста десять) рублей 00 копеек за штуку",
+        ),
         (
             "supply",
             "берём мы, ООО «Альфа», у ИП Котовой Анны",
@@ -65,8 +89,16 @@ fn terms_become_proper_clauses() {
         ("supply", "забираем сами с их базы", "база Поставщика"),
         ("loan", "полтора процента в месяц", "1,5 % в месяц"),
         ("employment", "оклад 85", "85 (уточнить: рублей или тысяч рублей)"),
-        ("licence", "ставить на этикетки, передавать дальше нельзя", "передавать дальше нельзя"),
-        ("lease", "55к в месяц плюс свет по счётчику", "(арендная плата): плюс свет по счётчику"),
+        (
+            "licence",
+            "ставить на этикетки, передавать дальше нельзя",
+            "передавать дальше нельзя",
+        ),
+        (
+            "lease",
+            "55к в месяц плюс свет по счётчику",
+            "(арендная плата): плюс свет по счётчику",
+        ),
     ] {
         let text = text_of(id, said);
         assert!(text.contains(written), "{said}: {text}");
@@ -76,8 +108,10 @@ fn terms_become_proper_clauses() {
 #[test]
 fn what_is_not_an_answer_settles_nothing() {
     let supply = CATALOG.profile("supply").unwrap();
-    let questions =
-        supply.fields.iter().flat_map(|field| [format!("{}?", field.ask), format!("что значит {}", field.label)]);
+    let questions = supply
+        .fields
+        .iter()
+        .flat_map(|field| [format!("{}?", field.ask), format!("что значит {}", field.label)]);
     let others = [
         "пока не решили",
         "а ты кто?",
@@ -87,7 +121,10 @@ fn what_is_not_an_answer_settles_nothing() {
     ];
     for text in questions.chain(others.map(String::from)) {
         let facts = heard(supply, &text);
-        assert!(!supply.fields.iter().any(|field| facts.covers(field)), "{text}: {facts:?}");
+        assert!(
+            !supply.fields.iter().any(|field| facts.covers(field)),
+            "{text}: {facts:?}"
+        );
     }
 }
 
@@ -100,7 +137,11 @@ fn each_type_understands_its_own_examples() {
             assert!(facts.covers(field), "{}: {}", profile.id, field.example);
         }
         for name in [Some(&profile.name), profile.name_en.as_ref()].into_iter().flatten() {
-            assert_eq!(CATALOG.named(&Message::new(name), true).map(|named| &named.id), Some(&profile.id), "{name}");
+            assert_eq!(
+                CATALOG.named(&Message::new(name), true).map(|named| &named.id),
+                Some(&profile.id),
+                "{name}"
+            );
         }
     }
 }
@@ -110,21 +151,37 @@ fn with_nothing_said_a_contract_has_blanks_and_each_style_its_own_text() {
     for profile in &CATALOG.profiles {
         let [formal, plain, short] =
             [Style::Formal, Style::Plain, Style::Short].map(|style| assemble(profile, &Facts::default(), style).paper);
-        assert!(short.sections.len() >= 5 && short.clauses().count() < formal.clauses().count(), "{}", profile.id);
+        assert!(
+            short.sections.len() >= 5 && short.clauses().count() < formal.clauses().count(),
+            "{}",
+            profile.id
+        );
         assert!(
             formal.clauses().zip(plain.clauses()).filter(|(a, b)| a != b).count() * 2 > formal.clauses().count(),
             "{}",
             profile.id
         );
-        assert!(short.clauses().any(|(_, clause)| clause.marked(Mark::Blank).next().is_some()), "{}", profile.id);
+        assert!(
+            short
+                .clauses()
+                .any(|(_, clause)| clause.marked(Mark::Blank).next().is_some()),
+            "{}",
+            profile.id
+        );
     }
 }
 
 #[test]
 fn a_mistake_in_an_owners_type_names_the_file_and_the_clause() {
     let broken = include_str!("../contracts/loan.toml").replacen("{sum}", "{summ}", 1);
-    let error = Catalog::load(&[("debt.toml".into(), broken)]).err().unwrap().message;
-    assert!(error.contains("contracts/debt.toml") && error.contains("uses `summ`"), "{error}");
+    let error = Catalog::load(&[("debt.toml".into(), broken)])
+        .err()
+        .unwrap()
+        .to_string();
+    assert!(
+        error.contains("contracts/debt.toml") && error.contains("uses `summ`"),
+        "{error}"
+    );
 }
 
 proptest! {
@@ -156,21 +213,49 @@ struct Sample {
 }
 
 /// Whether the reply is accepted, and all of it used.
-fn verdict(Sample { task, r#type, said, missing, reply }: &Sample) -> Result<(), String> {
+fn verdict(
+    Sample {
+        task,
+        r#type,
+        said,
+        missing,
+        reply,
+    }: &Sample,
+) -> Result<(), String> {
     fn run<T: Task>(task: T, reply: &Value) -> Result<T::Answer, String> {
-        task.validate(serde_json::from_value(reply.clone()).unwrap()).map_err(|rejection| rejection.0)
+        task.validate(serde_json::from_value(reply.clone()).unwrap())
+            .map_err(|rejection| rejection.0)
     }
     let profile = CATALOG.profile(r#type).unwrap();
-    let (fields, mut facts): (Vec<_>, _) =
-        (missing.iter().map(|id| profile.field(id).unwrap()).collect(), Facts::default());
+    let (fields, mut facts): (Vec<_>, _) = (
+        missing.iter().map(|id| profile.field(id).unwrap()).collect(),
+        Facts::default(),
+    );
     match &**task {
         "question" => {
-            let language = Language::of(said).unwrap_or_default();
-            run(Wording { profile, fields: &fields, facts: &facts, said: said.clone(), language }, reply).map(drop)
+            let language = language_of(said).unwrap_or_default();
+            run(
+                Wording {
+                    profile,
+                    fields: &fields,
+                    facts: &facts,
+                    said: said.clone(),
+                    language,
+                },
+                reply,
+            )
+            .map(drop)
         }
         "extract" => {
-            let found =
-                run(Extraction { listener: listener(profile, &[]), fields, said: vec![said], facts: &facts }, reply)?;
+            let found = run(
+                Extraction {
+                    listener: listener(profile, &[]),
+                    fields,
+                    said: vec![said],
+                    facts: &facts,
+                },
+                reply,
+            )?;
             let unused = reply["values"]
                 .as_array()
                 .unwrap()
@@ -187,11 +272,19 @@ fn verdict(Sample { task, r#type, said, missing, reply }: &Sample) -> Result<(),
 
 #[test]
 fn good_replies_of_a_model_are_accepted_and_used() {
-    let samples: Vec<Sample> =
-        include_str!("../tests/data/proposals.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    let refused: Vec<_> =
-        samples.iter().filter_map(|sample| Some(format!("{}: {}", sample.task, verdict(sample).err()?))).collect();
-    assert!(refused.len() * 10 <= samples.len(), "{} refused: {refused:#?}", refused.len());
+    let samples: Vec<Sample> = include_str!("../tests/data/proposals.jsonl")
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    let refused: Vec<_> = samples
+        .iter()
+        .filter_map(|sample| Some(format!("{}: {}", sample.task, verdict(sample).err()?)))
+        .collect();
+    assert!(
+        refused.len() * 10 <= samples.len(),
+        "{} refused: {refused:#?}",
+        refused.len()
+    );
     eprintln!("{} of {} refused: {refused:#?}", refused.len(), samples.len());
 }
 
@@ -202,19 +295,44 @@ fn bad_replies_of_a_model_are_rejected() {
     let quote = |text: &str| serde_json::json!({"values": [{"field": "price", "quote": text}]});
     let clause = |text: &str| serde_json::json!({"clauses": [{"condition": 1, "text": text}]});
     for (task, said, reply, cause) in [
-        ("question", "кирпич", question("Сколько стоит кирпич, 20 рублей?"), "figure"),
-        ("question", "кирпич", question("Сколько стоит кирпич и какая нужна пеня?"), "`responsibility`"),
+        (
+            "question",
+            "кирпич",
+            question("Сколько стоит кирпич, 20 рублей?"),
+            "figure",
+        ),
+        (
+            "question",
+            "кирпич",
+            question("Сколько стоит кирпич и какая нужна пеня?"),
+            "`responsibility`",
+        ),
         ("question", "кирпич", question("Кто покупатель?"), "`price`"),
         ("extract", "цена как обычно", quote("20 рублей"), "exact words"),
-        ("extract", "про 20 рублей пока не решили", quote("20 рублей"), "not decided"),
+        (
+            "extract",
+            "про 20 рублей пока не решили",
+            quote("20 рублей"),
+            "not decided",
+        ),
         (
             "clauses",
             "поддоны возвращаем за 10 дней",
             clause("Покупатель возвращает поддоны в течение 15 дней."),
             "figure",
         ),
-        ("clauses", "поддоны возвращаем за 10 дней", clause("Покупатель возвращает поддоны."), "leave out"),
-        ("clauses", "поддоны возвращаем", clause("Покупатель возвращает поддоны в ООО «Тара»."), "name"),
+        (
+            "clauses",
+            "поддоны возвращаем за 10 дней",
+            clause("Покупатель возвращает поддоны."),
+            "leave out",
+        ),
+        (
+            "clauses",
+            "поддоны возвращаем",
+            clause("Покупатель возвращает поддоны в ООО «Тара»."),
+            "name",
+        ),
     ] {
         let sample = Sample {
             task: task.into(),

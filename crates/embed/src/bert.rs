@@ -58,7 +58,11 @@ impl Bert {
                 vector(format!("{name}.LayerNorm.weight"), hidden)?,
                 vector(format!("{name}.LayerNorm.bias"), hidden)?,
             );
-            Ok(Norm { weight, bias, epsilon: config.layer_norm_eps })
+            Ok(Norm {
+                weight,
+                bias,
+                epsilon: config.layer_norm_eps,
+            })
         };
         let linear = |name: String, inputs: usize, outputs: usize| -> Result<Linear> {
             let stored = weights.rows(&format!("{name}.weight"), inputs, 0..outputs)?;
@@ -78,10 +82,24 @@ impl Bert {
             })
         };
         let layers = (0..config.num_hidden_layers).map(layer).collect::<Result<_>>()?;
-        let mut positions =
-            weights.rows("embeddings.position_embeddings.weight", hidden, 0..config.max_position_embeddings)?;
-        add(&mut positions, vector("embeddings.token_type_embeddings.weight".into(), hidden)?.iter().cycle());
-        Ok(Self { norm: norm("embeddings".into())?, config, weights, positions, layers })
+        let mut positions = weights.rows(
+            "embeddings.position_embeddings.weight",
+            hidden,
+            0..config.max_position_embeddings,
+        )?;
+        add(
+            &mut positions,
+            vector("embeddings.token_type_embeddings.weight".into(), hidden)?
+                .iter()
+                .cycle(),
+        );
+        Ok(Self {
+            norm: norm("embeddings".into())?,
+            config,
+            weights,
+            positions,
+            layers,
+        })
     }
 
     /// One vector for each text. No text is empty, or longer than the model's positions.
@@ -92,7 +110,10 @@ impl Bert {
             let start = states.len();
             for &token in tokens {
                 let token = token as usize;
-                states.extend(self.weights.rows("embeddings.word_embeddings.weight", hidden, token..token + 1)?);
+                states.extend(
+                    self.weights
+                        .rows("embeddings.word_embeddings.weight", hidden, token..token + 1)?,
+                );
             }
             add(&mut states[start..], &self.positions);
             spans.push(start..states.len());
@@ -145,8 +166,9 @@ impl Norm {
         let width = self.weight.len() as f32;
         for row in states.chunks_exact_mut(self.weight.len()) {
             let mean = row.iter().sum::<f32>() / width;
-            let scale =
-                (row.iter().map(|value| (value - mean).powi(2)).sum::<f32>() / width + self.epsilon).sqrt().recip();
+            let scale = (row.iter().map(|value| (value - mean).powi(2)).sum::<f32>() / width + self.epsilon)
+                .sqrt()
+                .recip();
             for ((value, weight), bias) in row.iter_mut().zip(&self.weight).zip(&self.bias) {
                 *value = (*value - mean) * scale * weight + bias;
             }
@@ -155,5 +177,8 @@ impl Norm {
 }
 
 fn add<'a>(target: &mut [f32], values: impl IntoIterator<Item = &'a f32>) {
-    target.iter_mut().zip(values).for_each(|(target, value)| *target += value);
+    target
+        .iter_mut()
+        .zip(values)
+        .for_each(|(target, value)| *target += value);
 }

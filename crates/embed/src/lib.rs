@@ -1,4 +1,4 @@
-//! Texts to unit vectors: with a BERT model in this process, or from an OpenAI-compatible endpoint.
+//! Turns texts into unit vectors, with a BERT model in this process or at an OpenAI-compatible endpoint.
 
 mod bert;
 mod download;
@@ -12,7 +12,7 @@ use std::{
     sync::Arc,
 };
 
-use sufler_domain::{Error, ErrorCode, Result};
+use sufler_domain::{Error, ErrorCode, Result, message};
 use sufler_llm::{Connection, Embeddings};
 
 use crate::local::Local;
@@ -30,9 +30,12 @@ pub enum Source {
 }
 
 impl Source {
-    /// The default model, from huggingface.co unless a mirror is named.
+    /// Chooses the default model, which comes from huggingface.co unless a mirror is named.
     pub fn hub(cache: PathBuf, mirror: Option<String>) -> Self {
-        Self::Hub { cache, hub: mirror.unwrap_or("https://huggingface.co".into()) }
+        Self::Hub {
+            cache,
+            hub: mirror.unwrap_or("https://huggingface.co".into()),
+        }
     }
 }
 
@@ -51,16 +54,23 @@ impl Embedder {
         let folder = match source {
             Source::Endpoint(connection) => {
                 let remote = Embeddings::new(*connection)?;
+                let id = format!("endpoint:{}", remote.model());
                 return Ok(Self {
-                    id: format!("endpoint:{}", remote.model()),
-                    backend: Backend::Remote(remote.into()),
+                    id,
+                    backend: Backend::Remote(Box::new(remote)),
                 });
             }
             Source::Hub { cache, hub } => download::fetch(&hub, &cache).await?,
             Source::Folder(folder) => folder,
         };
-        let local = tokio::task::spawn_blocking(move || Local::open(&folder)).await.map_err(Error::internal)??;
-        Ok(Self { id: format!("local:{}", local.fingerprint), backend: Backend::Local(local.into()) })
+        let local = tokio::task::spawn_blocking(move || Local::open(&folder))
+            .await
+            .map_err(Error::internal)??;
+        let id = format!("local:{}", local.fingerprint);
+        Ok(Self {
+            id,
+            backend: Backend::Local(Arc::new(local)),
+        })
     }
 
     /// Names the model in stored vectors.
@@ -68,7 +78,7 @@ impl Embedder {
         &self.id
     }
 
-    /// Where its texts are sent, unless it works in this process.
+    /// Tells where its texts are sent, unless it works in this process.
     pub fn connection(&self) -> Option<&Connection> {
         match &self.backend {
             Backend::Remote(remote) => Some(remote.connection()),
@@ -81,21 +91,28 @@ impl Embedder {
             Backend::Remote(remote) => remote.embed(&texts).await?,
             Backend::Local(local) => {
                 let local = local.clone();
-                tokio::task::spawn_blocking(move || local.embed(&texts)).await.map_err(Error::internal)??
+                tokio::task::spawn_blocking(move || local.embed(&texts))
+                    .await
+                    .map_err(Error::internal)??
             }
         };
         for vector in &mut vectors {
-            let length = vector.iter().map(|value| value * value).sum::<f32>().sqrt().max(f32::MIN_POSITIVE);
-            vector.iter_mut().for_each(|value| *value /= length);
+            normalize(vector);
         }
         Ok(vectors)
     }
 }
 
-fn unreadable(file: &Path, cause: impl std::fmt::Display) -> Error {
-    ErrorCode::InvalidSettings.with(format!(
-        "Can't read the embedding model's {}: {cause}. Replace it with a BERT sentence-transformers model's, \
-         or delete it to have it fetched again.",
-        file.display()
-    ))
+fn normalize(vector: &mut [f32]) {
+    let sum_of_squares: f32 = vector.iter().map(|value| value * value).sum();
+    let length = sum_of_squares.sqrt().max(f32::MIN_POSITIVE);
+    for value in vector {
+        *value /= length;
+    }
+}
+
+/// Makes the error for a model's file that a library or the OS can't read.
+fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
+    let file = path.display().to_string();
+    ErrorCode::InvalidSettings.with(message!("embedding_file_unreadable", file, cause = cause.to_string()))
 }

@@ -23,10 +23,19 @@ impl Linear {
     /// `weight` is outputs × inputs, as models are stored.
     pub(crate) fn new(weight: &[f32], bias: &[f32], inputs: usize) -> Self {
         let panel = |(rows, bias): (&[f32], &[f32])| Panel {
-            weight: (0..rows.len()).map(|at| rows[at % bias.len() * inputs + at / bias.len()]).collect(),
+            weight: (0..rows.len())
+                .map(|at| rows[at % bias.len() * inputs + at / bias.len()])
+                .collect(),
             bias: bias.to_vec(),
         };
-        Self { inputs, panels: weight.chunks(PANEL_WIDTH * inputs).zip(bias.chunks(PANEL_WIDTH)).map(panel).collect() }
+        Self {
+            inputs,
+            panels: weight
+                .chunks(PANEL_WIDTH * inputs)
+                .zip(bias.chunks(PANEL_WIDTH))
+                .map(panel)
+                .collect(),
+        }
     }
 
     /// Takes tokens × inputs, and gives tokens × outputs.
@@ -60,6 +69,9 @@ mod tests {
         let weight: Vec<_> = outputs().flat_map(|output| [output, 1.0]).collect();
         let layer = Linear::new(&weight, &outputs().collect::<Vec<_>>(), 2);
         let expected = outputs().map(|n| -(3.0 * n + 5.0)).chain(outputs().map(|n| -(n + 7.0)));
-        assert_eq!(layer.apply(&[2.0, 5.0, 0.0, 7.0], |value| -value), expected.collect::<Vec<_>>());
+        assert_eq!(
+            layer.apply(&[2.0, 5.0, 0.0, 7.0], |value| -value),
+            expected.collect::<Vec<_>>()
+        );
     }
 }

@@ -11,11 +11,21 @@ pub(crate) struct Shape {
 
 impl Shape {
     pub(crate) fn new(rows: usize, columns: usize, row_step: usize) -> Self {
-        Self { rows, columns, row_step, column_step: 1 }
+        Self {
+            rows,
+            columns,
+            row_step,
+            column_step: 1,
+        }
     }
 
     pub(crate) fn transposed(self) -> Self {
-        Self { rows: self.columns, columns: self.rows, row_step: self.column_step, column_step: self.row_step }
+        Self {
+            rows: self.columns,
+            columns: self.rows,
+            row_step: self.column_step,
+            column_step: self.row_step,
+        }
     }
 
     fn fits(self, values: &[f32]) -> bool {
@@ -67,7 +77,14 @@ pub(crate) fn softmax(row: &mut [f32]) {
 
 /// With `erf` from Abramowitz and Stegun's 7.1.28, which needs no `exp` and so vectorises.
 pub(crate) fn gelu(x: f32) -> f32 {
-    const SERIES: [f32; 6] = [4.30638e-5, 2.765672e-4, 1.520143e-4, 9.270527e-3, 4.228201e-2, 7.052308e-2];
+    const SERIES: [f32; 6] = [
+        4.30638e-5,
+        2.765672e-4,
+        1.520143e-4,
+        9.270527e-3,
+        4.228201e-2,
+        7.052308e-2,
+    ];
     let z = (x.abs() * std::f32::consts::FRAC_1_SQRT_2).min(6.0);
     let base = SERIES.iter().fold(0.0, |sum, coefficient| (sum + coefficient) * z) + 1.0;
     let erf = 1.0 - (0..4).fold(base, |power, _| power * power).recip();
@@ -80,8 +97,13 @@ mod tests {
 
     #[test]
     fn gelu_matches_its_definition() {
-        for (x, expected) in [(-30.0, 0.0), (-1.0, -0.158_655_25), (0.0, 0.0), (0.5, 0.345_731_23), (2.0, 1.954_499_7)]
-        {
+        for (x, expected) in [
+            (-30.0, 0.0),
+            (-1.0, -0.158_655_25),
+            (0.0, 0.0),
+            (0.5, 0.345_731_23),
+            (2.0, 1.954_499_7),
+        ] {
             assert!((gelu(x) - expected).abs() < 1e-5, "{x}");
         }
     }

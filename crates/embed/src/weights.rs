@@ -10,7 +10,7 @@ use std::{
 
 use parking_lot::Mutex;
 use safetensors::{Dtype, tensor::Metadata};
-use sufler_domain::Result;
+use sufler_domain::{ErrorCode, Result, message};
 
 use crate::unreadable;
 
@@ -30,27 +30,40 @@ impl Weights {
             let (mut file, mut length) = (File::open(path)?, [0; 8]);
             file.read_exact(&mut length)?;
             let mut header = Vec::new();
-            file.by_ref().take(u64::from_le_bytes(length).min(LONGEST_HEADER)).read_to_end(&mut header)?;
+            file.by_ref()
+                .take(u64::from_le_bytes(length).min(LONGEST_HEADER))
+                .read_to_end(&mut header)?;
             let (metadata, data_start) = (serde_json::from_slice(&header)?, length.len() + header.len());
-            Ok(Self { path: path.to_owned(), file: Mutex::new(file), metadata, data_start })
+            Ok(Self {
+                path: path.to_owned(),
+                file: Mutex::new(file),
+                metadata,
+                data_start,
+            })
         };
         open().map_err(|error| unreadable(path, error))
     }
 
     /// Some rows of a tensor whose rows have `width` values. A vector is one row.
     pub(crate) fn rows(&self, name: &str, width: usize, rows: Range<usize>) -> Result<Vec<f32>> {
-        let info = self.metadata.info(name).or_else(|| self.metadata.info(&format!("bert.{name}")));
+        let info = self
+            .metadata
+            .info(name)
+            .or_else(|| self.metadata.info(&format!("bert.{name}")));
         let fits = |(start, end): (usize, usize)| start + rows.end * width * FLOAT <= end;
         let info = info
             .filter(|info| info.dtype == Dtype::F32 && info.shape.last() == Some(&width) && fits(info.data_offsets))
             .ok_or_else(|| {
-                unreadable(&self.path, format!("it has no 32-bit tensor `{name}` of the configured size"))
+                let file = self.path.display().to_string();
+                ErrorCode::InvalidSettings.with(message!("embedding_tensor_missing", file, name))
             })?;
         let mut bytes = vec![0; rows.len() * width * FLOAT];
         let mut file = self.file.lock();
-        file.seek(SeekFrom::Start((self.data_start + info.data_offsets.0 + rows.start * width * FLOAT) as u64))
-            .and_then(|_| file.read_exact(&mut bytes))
-            .map_err(|error| unreadable(&self.path, error))?;
+        file.seek(SeekFrom::Start(
+            (self.data_start + info.data_offsets.0 + rows.start * width * FLOAT) as u64,
+        ))
+        .and_then(|_| file.read_exact(&mut bytes))
+        .map_err(|error| unreadable(&self.path, error))?;
         Ok(bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect())
     }
 }

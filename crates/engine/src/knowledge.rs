@@ -1,173 +1,205 @@
-//! Giving the assistants' indexes their vectors, in the background. Until then they search by words alone.
+//! The knowledge service: it keeps each assistant's files parsed, indexed and embedded.
+//!
+//! Files come from an assistant's folder, from uploads, and from a chat's attachments. Readers get an immutable
+//! [`Assistant`]. A change makes a new one, which shares all that hasn't changed with the old one, so it costs as much
+//! as the changed file. Other processes write to the database too, so each request compares a version number first.
 
-use std::sync::{
-    Arc, OnceLock,
-    atomic::{AtomicUsize, Ordering},
+mod attachments;
+mod folder;
+mod merging;
+mod parser;
+mod retrieval;
+mod snapshot;
+mod update;
+mod vectors;
+
+use std::{
+    collections::{BTreeMap, HashMap, HashSet},
+    sync::Arc,
 };
 
-use serde::Serialize;
-use sufler_domain::{Digest, Result};
-use sufler_embed::{Embedder, Source};
-use sufler_llm::Connection;
-use sufler_store::Durability;
-use tokio::{
-    sync::{OnceCell, watch},
-    task::JoinHandle,
+use parking_lot::{Mutex, RwLock};
+use sufler_domain::{ChatId, Digest, Error, ErrorCode, Result, excerpt, message};
+use sufler_store::{Chat, Db, Durability, Store, Upload};
+
+use self::attachments::AttachmentCache;
+pub use self::parser::Reader;
+pub(crate) use self::{
+    parser::Parser,
+    snapshot::{Assistant, Document},
+    vectors::Vectors,
 };
+use crate::AssistantConfig;
 
-use crate::{Assistant, Engine, Profile, retrieval::InDatabase};
-
-/// Texts are stored in batches of this size, so an interrupted start loses little.
-const BATCH: usize = 64;
-
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[serde(tag = "state", rename_all = "snake_case")]
-pub enum VectorStatus {
-    /// Not wanted, or there are no files.
-    Off,
-    /// Fetching or opening the model.
-    Loading,
-    Embedding {
-        assistant: String,
-        done: usize,
-        total: usize,
-    },
-    Ready,
-    Unavailable {
-        reason: String,
-    },
-}
-
-impl VectorStatus {
-    /// Whether search is as good as it is going to get.
-    pub fn is_settled(&self) -> bool {
-        !matches!(self, Self::Loading | Self::Embedding { .. })
-    }
+pub(crate) struct Knowledge {
+    store: Store,
+    pub(crate) parser: Parser,
+    pub(crate) vectors: Arc<Vectors>,
+    assistants: RwLock<BTreeMap<String, Arc<Assistant>>>,
+    locks: Mutex<HashMap<String, Arc<AssistantLocks>>>,
+    attachments: AttachmentCache,
 }
 
 #[derive(Default)]
-pub(crate) struct Embedding {
-    source: OnceLock<Source>,
-    embedder: OnceCell<Result<Embedder>>,
-    /// How many indexes wait for their vectors.
-    pending: AtomicUsize,
+struct AssistantLocks {
+    /// Whoever makes the assistant's next snapshot holds this.
+    update: tokio::sync::Mutex<()>,
+    merge: tokio::sync::Mutex<()>,
+    /// The version that this process's own upload has made, while that upload is being indexed.
+    unacknowledged_version: Mutex<Option<usize>>,
 }
 
-impl Engine {
-    /// Returns at once. The model is not even opened until some assistant has texts to embed.
-    pub fn index_with(self: &Arc<Self>, source: Source) {
-        self.embedding.source.get_or_init(|| source);
-        self.assistants().iter().for_each(|assistant| _ = self.give_vectors(assistant));
+/// What the database says of a chat's files. It is read in the transaction that checks the caller's access.
+pub(crate) struct ChatFiles {
+    chat: ChatId,
+    assistant: String,
+    version: usize,
+    attachments: Vec<Upload>,
+}
+
+impl ChatFiles {
+    pub(crate) fn read(db: &Db<'_>, chat: Chat) -> Result<Self> {
+        Ok(Self {
+            version: db.documents_version(&chat.assistant)?,
+            attachments: db.attachments(&chat.id)?,
+            chat: chat.id,
+            assistant: chat.assistant,
+        })
+    }
+}
+
+impl Knowledge {
+    pub(crate) fn new(store: Store, parser: Parser, vectors: Arc<Vectors>) -> Self {
+        Self {
+            store,
+            parser,
+            vectors,
+            assistants: RwLock::default(),
+            locks: Mutex::default(),
+            attachments: AttachmentCache::default(),
+        }
     }
 
-    pub fn vector_status(&self) -> watch::Receiver<VectorStatus> {
-        self.vectors.subscribe()
+    pub(crate) fn assistants(&self) -> Vec<Arc<Assistant>> {
+        self.assistants.read().values().cloned().collect()
     }
 
-    pub(crate) fn give_vectors(self: &Arc<Self>, assistant: &Arc<Assistant>) -> Option<JoinHandle<()>> {
-        let source = self.embedding.source.get().filter(|_| assistant.knowledge.wants_vectors())?.clone();
-        self.vectors.send_modify(|status| {
-            if self.embedding.pending.fetch_add(1, Ordering::Relaxed) == 0 {
-                *status = VectorStatus::Loading;
-            }
+    /// Gives an assistant as this process last saw it. [`Self::current`] asks the database too.
+    pub(crate) fn assistant(&self, id: &str) -> Result<Arc<Assistant>> {
+        let assistants = self.assistants.read();
+        if let Some(assistant) = assistants.get(id) {
+            return Ok(assistant.clone());
+        }
+        let known: Vec<_> = assistants.keys().map(String::as_str).collect();
+        Err(ErrorCode::NotFound.with(message!(
+            "assistant_not_found",
+            id = excerpt(id),
+            known = known.join(", ")
+        )))
+    }
+
+    /// Gives an assistant with every change that any process has acknowledged.
+    pub(crate) async fn current(self: &Arc<Self>, id: &str) -> Result<Arc<Assistant>> {
+        let assistant = self.assistant(id)?;
+        let id = id.to_owned();
+        let version = self.store.read(move |db| db.documents_version(&id)).await?;
+        self.at_version(assistant, version).await
+    }
+
+    /// Gives a chat's assistant, with the chat's attachments laid over its own files.
+    pub(crate) async fn for_chat(self: &Arc<Self>, files: ChatFiles) -> Result<Arc<Assistant>> {
+        let assistant = self
+            .at_version(self.assistant(&files.assistant)?, files.version)
+            .await?;
+        self.overlay(assistant, &files.chat, files.attachments).await
+    }
+
+    async fn at_version(self: &Arc<Self>, assistant: Arc<Assistant>, version: usize) -> Result<Arc<Assistant>> {
+        if assistant.version >= version {
+            return Ok(assistant);
+        }
+        // Nobody has been told yet that this upload is in, so a turn need not wait while a large file is indexed.
+        let unacknowledged = *self.locks_of(&assistant.config.id).unacknowledged_version.lock();
+        if unacknowledged == Some(version) && assistant.version + 1 == version {
+            return Ok(assistant);
+        }
+        self.catch_up(&assistant.config.id, version).await
+    }
+
+    /// Indexes the upload that has made this version. It goes on even if the uploader stops waiting.
+    pub(crate) async fn index_upload(self: &Arc<Self>, id: &str, version: usize) -> Result<Arc<Assistant>> {
+        let knowledge = self.clone();
+        let id = id.to_owned();
+        let task = tokio::spawn(async move {
+            let locks = knowledge.locks_of(&id);
+            *locks.unacknowledged_version.lock() = Some(version);
+            let assistant = knowledge.catch_up(&id, version).await;
+            locks.unacknowledged_version.lock().take_if(|own| *own == version);
+            assistant
         });
-        let (engine, assistant) = (self.clone(), assistant.clone());
-        Some(tokio::spawn(async move {
-            let done = engine.embed_all(source, &assistant).await;
-            engine.vectors.send_modify(|status| {
-                let is_last = engine.embedding.pending.fetch_sub(1, Ordering::Relaxed) == 1;
-                match done {
-                    Ok(()) if is_last && !status.is_settled() => *status = VectorStatus::Ready,
-                    Err(error) if !status.is_settled() => {
-                        tracing::warn!("Searching by words alone, without meaning. {error}");
-                        *status = VectorStatus::Unavailable { reason: engine.settings().redactor.text(&error.message) };
-                    }
-                    _ => {}
-                }
-                engine.has_warmed_up.fetch_or(status.is_settled(), Ordering::Relaxed);
-            });
-        }))
+        task.await.map_err(Error::internal)?
     }
 
-    async fn embed_all(&self, source: Source, assistant: &Arc<Assistant>) -> Result<()> {
-        let embedder =
-            self.embedding.embedder.get_or_init(|| Embedder::open(source)).await.as_ref().map_err(Clone::clone)?;
-        let profile = self.resolve(assistant, None)?.profile;
-        let texts = assistant.knowledge.texts_to_embed();
-        let (mut vectors, mut done, mut wanted) = (Vec::new(), 0, texts.len());
-        for batch in texts.chunks(BATCH) {
-            // A later update has replaced it, and goes on from the vectors stored so far.
-            if Arc::strong_count(assistant) == 1 {
-                return Ok(());
+    async fn catch_up(self: &Arc<Self>, id: &str, version: usize) -> Result<Arc<Assistant>> {
+        let locks = self.locks_of(id);
+        let _updating = locks.update.lock().await;
+        let assistant = self.assistant(id)?;
+        if assistant.version >= version {
+            return Ok(assistant);
+        }
+        self.update(&assistant, assistant.config.clone(), assistant.folder.clone())
+            .await
+    }
+
+    /// Adds an assistant, or replaces its config. Turns under way finish with the snapshot that they started with.
+    pub(crate) async fn install(self: &Arc<Self>, config: AssistantConfig) -> Result<()> {
+        let config = Arc::new(config);
+        let previous = || self.assistant(&config.id).unwrap_or_default();
+        // Parsing may take minutes, and uploads and turns go on meanwhile.
+        let folder = self.read_folder(&config, &previous().folder).await?;
+        let locks = self.locks_of(&config.id);
+        let _updating = locks.update.lock().await;
+        self.update(&previous(), config.clone(), folder.into()).await?;
+        Ok(())
+    }
+
+    pub(crate) async fn retire(&self, id: &str) -> Result<()> {
+        let locks = self.locks_of(id);
+        let _updating = locks.update.lock().await;
+        self.assistants.write().remove(id);
+        let id = id.to_owned();
+        let uncache = self.store.write(Durability::Crash, move |db| {
+            for document in db.cached_outline_keys(&id)?.keys() {
+                db.uncache_outline(document)?;
             }
-            let progress = VectorStatus::Embedding { assistant: assistant.id.clone(), done, total: texts.len() };
-            self.vectors
-                .send_if_modified(|status| !status.is_settled() && std::mem::replace(status, progress) != *status);
-            vectors.extend(self.stored_or_embedded(embedder, batch, &profile).await?);
-            if assistant.knowledge.is_large() && self.store.searches_vectors(dimensions(&vectors)) {
-                wanted = assistant.knowledge.own_texts();
+            Ok(())
+        });
+        uncache.await
+    }
+
+    /// Drops the cached outlines and vectors that no assistant's files need. Those of attachments go too, and are made
+    /// again when they are needed.
+    pub(crate) fn sweep(&self, db: &Db<'_>) -> Result<()> {
+        let mut texts = HashSet::new();
+        let mut documents = HashSet::new();
+        for assistant in self.assistants() {
+            for set in assistant.index.text_sets() {
+                texts.extend(set.texts().iter().map(Digest::of));
             }
-            vectors.truncate(wanted);
-            done += batch.len();
+            documents.extend(assistant.documents.iter().map(|document| document.id.clone()));
         }
-        if wanted < texts.len() {
-            let dimensions = dimensions(&vectors);
-            self.store.write(Durability::Crash, move |db| db.index_vectors(dimensions)).await?;
-            let rows = || texts.iter().map(Digest::of).zip(0..).collect();
-            assistant.vectors_in_database.get_or_init(|| InDatabase { model: embedder.id().into(), rows: rows() });
-        }
-        assistant.knowledge.attach(vectors)
+        db.sweep(&texts, &documents)
     }
 
-    pub(crate) fn embedder(&self) -> Option<&Embedder> {
-        self.embedding.embedder.get()?.as_ref().ok()
+    fn publish(&self, assistant: Assistant) -> Arc<Assistant> {
+        let assistant = Arc::new(assistant);
+        self.assistants
+            .write()
+            .insert(assistant.config.id.clone(), assistant.clone());
+        assistant
     }
 
-    pub(crate) fn embedding_connection(&self) -> Option<&Connection> {
-        self.embedder()?.connection()
+    fn locks_of(&self, id: &str) -> Arc<AssistantLocks> {
+        self.locks.lock().entry(id.to_owned()).or_default().clone()
     }
-
-    /// An endpoint is a provider like any other, so personal data is hidden from it by the same rule.
-    async fn embed(&self, embedder: &Embedder, mut texts: Vec<String>, profile: &Profile) -> Result<Vec<Vec<f32>>> {
-        if embedder.connection().is_some_and(|connection| profile.hides_from(connection)) {
-            let settings = self.settings();
-            texts.iter_mut().for_each(|text| *text = settings.redactor.text(text));
-        }
-        embedder.embed(texts).await
-    }
-
-    /// The vectors of users' texts, which are not stored.
-    pub(crate) async fn meanings(&self, texts: &[String], profile: &Profile) -> Option<Vec<Vec<f32>>> {
-        let vectors = self.embed(self.embedder()?, texts.to_vec(), profile).await;
-        vectors.inspect_err(|error| tracing::warn!("Going by words alone this time. {error}")).ok()
-    }
-
-    async fn stored_or_embedded(
-        &self,
-        embedder: &Embedder,
-        texts: &[String],
-        profile: &Profile,
-    ) -> Result<Vec<Vec<f32>>> {
-        let digests: Vec<_> = texts.iter().map(Digest::of).collect();
-        let (model, wanted) = (embedder.id().to_owned(), digests.clone());
-        let mut vectors = self.store.read(move |db| db.vectors(&model, &wanted)).await?;
-        let (missing, texts): (Vec<_>, Vec<_>) = (digests.iter().zip(texts))
-            .filter(|(digest, _)| !vectors.contains_key(digest))
-            .map(|(digest, text)| (digest.clone(), text.clone()))
-            .unzip();
-        if !missing.is_empty() {
-            let (model, fresh) = (
-                embedder.id().to_owned(),
-                missing.into_iter().zip(self.embed(embedder, texts, profile).await?).collect(),
-            );
-            vectors.extend(
-                self.store.write(Durability::Crash, move |db| db.save_vectors(&model, &fresh).map(|()| fresh)).await?,
-            );
-        }
-        Ok(digests.iter().map(|digest| vectors.get(digest).cloned().unwrap_or_default()).collect())
-    }
-}
-
-fn dimensions(vectors: &[Vec<f32>]) -> usize {
-    vectors.first().map_or(0, Vec::len)
 }

@@ -1,53 +1,52 @@
-//! Counters since the start, in Prometheus's text format.
+//! Counters since the start, for Prometheus. `docs/integrations.md` lists them.
 
-use std::{collections::BTreeMap, fmt::Write};
+use prometheus::{HistogramOpts, HistogramVec, IntCounter, IntCounterVec, IntGauge, Opts, Registry, TextEncoder};
+use sufler_domain::{Error, Result};
 
-use parking_lot::Mutex;
-use serde_json::Value;
+const TURN_SECONDS_BUCKETS: [f64; 10] = [0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0, 60.0];
 
-const SECONDS: [f64; 11] = [0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0, 60.0, f64::INFINITY];
-
-type Labels<'a> = &'a [(&'a str, &'a str)];
-
-/// Each family's type and name, with its samples in the order in which they first came.
-#[derive(Default)]
-pub struct Metrics(Mutex<BTreeMap<(&'static str, &'static str), Samples>>);
-
-type Samples = Vec<(String, f64)>;
+#[derive(Clone)]
+pub(crate) struct Metrics {
+    registry: Registry,
+    pub(crate) turns: IntCounterVec,
+    pub(crate) turn_seconds: HistogramVec,
+    pub(crate) proposals: IntCounterVec,
+    pub(crate) tokens: IntCounterVec,
+    pub(crate) files_parsed: IntCounter,
+    pub(crate) outbox_length: IntGauge,
+    pub(crate) undelivered_alerts: IntGauge,
+}
 
 impl Metrics {
-    pub(crate) fn count(&self, name: &'static str, labels: Labels<'_>, amount: f64) {
-        self.add((name, "counter"), "", labels, amount);
+    pub(crate) fn new() -> prometheus::Result<Self> {
+        let counters = |name: &str, help: &str, labels: &[&str]| IntCounterVec::new(Opts::new(name, help), labels);
+        let seconds =
+            HistogramOpts::new("sufler_turn_seconds", "How long turns took").buckets(TURN_SECONDS_BUCKETS.into());
+        let metrics = Self {
+            registry: Registry::new(),
+            turns: counters("sufler_turns_total", "Turns", &["assistant", "skill", "outcome"])?,
+            turn_seconds: HistogramVec::new(seconds, &["assistant", "skill"])?,
+            proposals: counters("sufler_proposals_total", "Prompts", &["assistant", "task", "verdict"])?,
+            tokens: counters("sufler_tokens_total", "Tokens", &["assistant", "provider", "kind"])?,
+            files_parsed: IntCounter::new("sufler_files_parsed_total", "Files that were handed to a reader")?,
+            outbox_length: IntGauge::new("sufler_letters_waiting", "Messages in the outbox")?,
+            undelivered_alerts: IntGauge::new("sufler_alerts_undelivered", "Alerts that have not reached the owner")?,
+        };
+        metrics.registry.register(Box::new(metrics.turns.clone()))?;
+        metrics.registry.register(Box::new(metrics.turn_seconds.clone()))?;
+        metrics.registry.register(Box::new(metrics.proposals.clone()))?;
+        metrics.registry.register(Box::new(metrics.tokens.clone()))?;
+        metrics.registry.register(Box::new(metrics.files_parsed.clone()))?;
+        metrics.registry.register(Box::new(metrics.outbox_length.clone()))?;
+        metrics
+            .registry
+            .register(Box::new(metrics.undelivered_alerts.clone()))?;
+        Ok(metrics)
     }
 
-    pub(crate) fn time(&self, name: &'static str, labels: Labels<'_>, seconds: f64) {
-        let family = (name, "histogram");
-        for most in SECONDS {
-            let bound = if most.is_finite() { most.to_string() } else { "+Inf".into() };
-            self.add(family, "_bucket", &[labels, &[("le", &bound)]].concat(), f64::from(seconds <= most));
-        }
-        self.add(family, "_sum", labels, seconds);
-        self.add(family, "_count", labels, 1.0);
-    }
-
-    fn add(&self, family: (&'static str, &'static str), suffix: &str, labels: Labels<'_>, amount: f64) {
-        // A JSON string is escaped as a label's value must be.
-        let labels: Vec<_> = labels.iter().map(|(name, value)| format!("{name}={}", Value::from(*value))).collect();
-        let series = format!("{}{suffix}{{{}}}", family.0, labels.join(","));
-        let mut families = self.0.lock();
-        let samples = families.entry(family).or_default();
-        match samples.iter_mut().find(|(known, _)| *known == series) {
-            Some((_, sum)) => *sum += amount,
-            None => samples.push((series, amount)),
-        }
-    }
-
-    pub fn text(&self) -> String {
-        let mut text = String::new();
-        for ((name, kind), samples) in self.0.lock().iter() {
-            _ = writeln!(text, "# TYPE {name} {kind}");
-            samples.iter().for_each(|(series, value)| _ = writeln!(text, "{series} {value}"));
-        }
-        text
+    pub(crate) fn text(&self) -> Result<String> {
+        TextEncoder::new()
+            .encode_to_string(&self.registry.gather())
+            .map_err(Error::internal)
     }
 }

@@ -1,23 +1,25 @@
 //! Profiles: how prompts are built and sent. Each level overrides the fields that it sets; policies add up.
 
+mod resolved;
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
-use sufler_domain::{Digest, ErrorCode, Result};
+use sufler_domain::{ErrorCode, Message, OwnerFiles, Registry, Result, message};
 use sufler_llm::{Connection, Parameters, Providers};
 use sufler_prompt::Budget;
+
+pub(crate) use self::resolved::ResolvedProfile;
+use crate::turn::ENGINE_TASKS;
 
 const DEFAULT_CONTEXT: usize = 8192;
 const DEFAULT_REPLY: usize = 2048;
 const DEFAULT_HISTORY: usize = 100;
 const DEFAULT_MARGIN: f64 = 0.1;
-/// The day's budget in the chats that anyone can start, unless the owner has set one.
-const STRANGERS_DAILY_TOKENS: usize = 1_000_000;
-const LEAST_CONTEXT: usize = 256;
-pub(crate) const MOST_HISTORY: usize = 1000;
+const MIN_CONTEXT: usize = 256;
+const MAX_HISTORY: usize = 1000;
 
-/// One level: global, an assistant's, or a chat's.
+/// One level of a profile: global, an assistant's, or a chat's.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Profile {
@@ -45,10 +47,10 @@ pub struct Limits {
     pub context: Option<usize>,
     /// Tokens kept for the reply.
     pub reply: Option<usize>,
-    /// Messages.
+    /// How many messages a prompt may hold.
     pub history: Option<usize>,
     pub margin: Option<f64>,
-    /// For one assistant, in a day of UTC.
+    /// The budget of one assistant for a day, by UTC.
     pub daily_tokens: Option<usize>,
     pub daily_cost: Option<f64>,
 }
@@ -71,7 +73,38 @@ pub enum TransformKind {
 }
 
 impl Profile {
-    /// This level laid over a more general one.
+    /// Completes a profile as a settings file has it: there, policies may stand at the top level, and `template` names
+    /// a file. It returns that file's path, for messages.
+    pub fn complete_from_file(
+        &mut self,
+        policies: Vec<String>,
+        files: &dyn OwnerFiles,
+        registry: &Registry,
+    ) -> Result<Option<String>> {
+        let mut known_tasks = Vec::from(ENGINE_TASKS);
+        known_tasks.extend(registry.factories().iter().flat_map(|factory| factory.tasks));
+        known_tasks.sort_unstable();
+        if let Some(task) = self.tasks.keys().find(|task| !known_tasks.contains(&task.as_str())) {
+            return Err(invalid(message!(
+                "profile_task_unknown",
+                task,
+                tasks = known_tasks.join(", ")
+            )));
+        }
+        self.policies.splice(0..0, policies);
+
+        let Some(name) = self.template.take() else {
+            return Ok(None);
+        };
+        let file = files.describe(&name);
+        self.template = files.text(&name)?;
+        if self.template.is_none() {
+            return Err(invalid(message!("profile_template_missing", file)));
+        }
+        Ok(Some(file))
+    }
+
+    /// Lays this level over a more general one.
     pub fn over(&self, base: &Self) -> Self {
         let added = self.policies.iter().filter(|policy| !base.policies.contains(policy));
         Self {
@@ -101,12 +134,25 @@ impl Profile {
         }
     }
 
-    /// This level laid over a more general one, whose daily budget and hiding of personal data it may only tighten.
+    /// Lays this level over a more general one, whose daily budget and hiding of personal data it may only tighten.
     fn tightening(&self, base: &Self) -> Self {
         let mut profile = self.over(base);
-        profile.hide_personal_data = self.hide_personal_data.filter(|hides| *hides).or(base.hide_personal_data);
-        profile.limits.daily_tokens = self.limits.daily_tokens.into_iter().chain(base.limits.daily_tokens).min();
-        profile.limits.daily_cost = self.limits.daily_cost.into_iter().chain(base.limits.daily_cost).reduce(f64::min);
+        profile.hide_personal_data = self
+            .hide_personal_data
+            .filter(|hides| *hides)
+            .or(base.hide_personal_data);
+        profile.limits.daily_tokens = self
+            .limits
+            .daily_tokens
+            .into_iter()
+            .chain(base.limits.daily_tokens)
+            .min();
+        profile.limits.daily_cost = self
+            .limits
+            .daily_cost
+            .into_iter()
+            .chain(base.limits.daily_cost)
+            .reduce(f64::min);
         profile
     }
 
@@ -116,8 +162,10 @@ impl Profile {
 
     /// Checks that every model that it names belongs to a provider.
     pub fn check_models(&self, providers: &Providers) -> Result<()> {
-        let mut choices = self.model.iter().chain(&self.fallback).chain(self.tasks.values());
-        choices.try_for_each(|choice| providers.target(Some(choice)).map(drop))
+        for choice in self.model.iter().chain(&self.fallback).chain(self.tasks.values()) {
+            providers.target(Some(choice))?;
+        }
+        Ok(())
     }
 
     pub(crate) fn budget(&self) -> Budget {
@@ -132,65 +180,32 @@ impl Profile {
 
     /// Checks the numbers of a profile that has been laid over its bases.
     pub fn check(&self) -> Result<()> {
-        let Budget { context_tokens, reply_tokens, margin, history_messages } = self.budget();
-        let within = |value: Option<f64>, most| value.is_none_or(|value| (0.0..=most).contains(&value));
-        let rules = [
-            (
-                context_tokens >= LEAST_CONTEXT,
-                format!("`limits.context` (SUFLER_LLM_CONTEXT) must be at least {LEAST_CONTEXT}"),
-            ),
-            (
-                (1..context_tokens).contains(&reply_tokens),
-                format!("`limits.reply` must be above 0 and below the window of {context_tokens}"),
-            ),
-            (history_messages <= MOST_HISTORY, format!("`limits.history` must be at most {MOST_HISTORY}")),
-            (within(Some(margin), 0.5), "`limits.margin` must be from 0 to 0.5".to_owned()),
-            (within(self.parameters.temperature, 2.0), "`parameters.temperature` must be from 0 to 2".to_owned()),
-            (within(self.parameters.top_p, 1.0), "`parameters.top_p` must be from 0 to 1".to_owned()),
-        ];
-        match rules.into_iter().find(|(holds, _)| !holds) {
-            Some((_, rule)) => Err(ErrorCode::InvalidSettings.with(format!("{rule}."))),
-            None => Ok(()),
+        let budget = self.budget();
+        if budget.context_tokens < MIN_CONTEXT {
+            return Err(invalid(message!("profile_context_too_small", min = MIN_CONTEXT)));
         }
+        if !(1..budget.context_tokens).contains(&budget.reply_tokens) {
+            return Err(invalid(message!(
+                "profile_reply_out_of_range",
+                context = budget.context_tokens
+            )));
+        }
+        if budget.history_messages > MAX_HISTORY {
+            return Err(invalid(message!("profile_history_too_long", max = MAX_HISTORY)));
+        }
+        check_range("limits.margin", Some(budget.margin), 0.5)?;
+        check_range("parameters.temperature", self.parameters.temperature, 2.0)?;
+        check_range("parameters.top_p", self.parameters.top_p, 1.0)
     }
 }
 
-/// The profile in force for a run, and the most specific level that had a say in it.
-#[derive(Debug, Clone)]
-pub(crate) struct Resolved {
-    pub(crate) profile: Profile,
-    id: String,
-    source: &'static str,
-    pub(crate) template_source: &'static str,
+fn check_range(key: &str, value: Option<f64>, max: f64) -> Result<()> {
+    if value.is_some_and(|value| !(0.0..=max).contains(&value)) {
+        return Err(invalid(message!("profile_number_out_of_range", key, max)));
+    }
+    Ok(())
 }
 
-impl Resolved {
-    pub(crate) fn new(global: &Profile, assistant: &str, own: &Profile) -> Self {
-        let template_source = if global.template.is_some() { "global" } else { "built-in" };
-        let resolved = Self { profile: global.clone(), id: "default".into(), source: "global", template_source };
-        if *own == Profile::default() {
-            return resolved;
-        }
-        resolved.refined("entity", assistant, own, own.over(global))
-    }
-
-    pub(crate) fn for_strangers(mut self) -> Self {
-        // A cap on cost caps nothing if the provider has no price, so it doesn't stand in for this one.
-        self.profile.limits.daily_tokens.get_or_insert(STRANGERS_DAILY_TOKENS);
-        self
-    }
-
-    pub(crate) fn for_chat(self, chat: &str, own: &Profile) -> Self {
-        self.refined("chat", chat, own, own.tightening(&self.profile))
-    }
-
-    fn refined(&self, source: &'static str, id: &str, level: &Profile, profile: Profile) -> Self {
-        let template_source = if level.template.is_some() { source } else { self.template_source };
-        Self { profile, id: id.to_owned(), source, template_source }
-    }
-
-    pub(crate) fn summary(&self) -> Value {
-        let revision = Digest::of(&json!(self.profile).to_string()).short();
-        json!({"id": self.id, "source": self.source, "revision": revision, "parameters": self.profile.parameters})
-    }
+fn invalid(message: Message) -> sufler_domain::Error {
+    ErrorCode::InvalidSettings.with(message)
 }

@@ -1,103 +1,81 @@
-//! A run as its caller sees it.
+//! A turn, from the stored message to the durable reply.
+//!
+//! 1. `open`: one short transaction dedupes the request, stores the message, opens a run and pins its inputs.
+//! 2. `answer`: a skill is chosen and works through a `host`, which logs every prompt before it is sent.
+//! 3. `commit`: one more transaction stores reply, state and status together. Only then is the caller answered.
 
-use std::{sync::Arc, time::Duration};
+mod answer;
+mod calls;
+mod commit;
+mod deadline;
+mod host;
+mod journal;
+mod lookup;
+mod notify;
+mod open;
+mod prompt_log;
+mod routing;
+mod steps;
+mod transform;
+mod worker;
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
-use sufler_domain::{Block, BranchId, ChatId, Error, MessageId, Result, RunId, VariantId};
-use sufler_store::{Db, Durability, Run, Spent, Status, Variant};
+use std::sync::Arc;
+
+use sufler_domain::{Access, BranchId, ChatId, Error, ErrorCode, MessageId, Result, message};
+use sufler_store::{Durability, Store};
 use tokio::sync::{mpsc, oneshot};
+use tokio_util::task::TaskTracker;
 
+use self::open::{Opener, Opening};
+pub(crate) use self::{
+    journal::usage_day,
+    notify::{telegram_owner, telegram_peer},
+    worker::Worker,
+};
 use crate::{
-    Engine, Request, Shelf,
-    open::{Opener, Opening},
+    Caller,
+    api::{NewMessage, TurnIds, TurnView},
+    caller::Permit,
+    knowledge::{Assistant, ChatFiles, Knowledge},
+    metrics::Metrics,
+    settings::SharedSettings,
 };
 
-/// How often to look whether a run of another request or process has ended.
-const POLL: Duration = Duration::from_millis(25);
+pub const MAX_MESSAGE_CHARS: usize = 32_000;
+/// These are the prompts that the engine itself sends.
+pub(crate) const ENGINE_TASKS: [&str; 2] = ["rewrite", "route"];
+/// A person's reply has this in place of a skill's name.
+pub(crate) const OPERATOR: &str = "operator";
 
-#[derive(Debug, Clone, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Started {
-    pub run_id: RunId,
-    pub branch_id: BranchId,
-    pub message_id: MessageId,
-    pub variant_id: VariantId,
-}
-
-#[derive(Debug, Clone, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct TurnView {
-    #[serde(flatten)]
-    pub ids: Started,
-    pub status: Status,
-    #[serde(flatten)]
-    pub content: Content,
-    /// Why the status is not `complete`.
-    pub error: Option<Error>,
-}
-
-/// What is stored of a reply beside its text.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Content {
-    pub skill: Option<String>,
-    pub output: Map<String, Value>,
-    pub blocks: Vec<Block>,
-    /// By all of the turn's calls to models.
-    #[serde(default)]
-    pub usage: Spent,
-}
-
-impl Content {
-    /// With the variant's text put back as `output.answer`.
-    pub(crate) fn of(variant: &Variant) -> Result<Self> {
-        let mut content =
-            variant.content.as_ref().map_or(Ok(Self::default()), Self::deserialize).map_err(Error::internal)?;
-        content.output.shift_insert(0, "answer".into(), variant.prompt_text.as_str().into());
-        Ok(content)
-    }
-}
-
-impl TurnView {
-    pub fn answer(&self) -> &str {
-        self.content.output["answer"].as_str().unwrap_or_default()
-    }
-
-    /// Whether the run ended with no reply at all.
-    pub fn failed(&self) -> bool {
-        matches!(self.status, Status::Failed | Status::Interrupted)
-    }
-
-    pub(crate) fn load(db: &Db<'_>, run: Run) -> Result<Self> {
-        let (Some(branch_id), Some(variant_id)) = (run.branch_id, run.variant_id) else {
-            return Err(Error::not_found("turn", &run.id, "That run was a search: see /api/runs/:id/pipeline-debug."));
-        };
-        let variant = db.variant(&variant_id)?;
-        let content = Content::of(&variant)?;
-        let ids = Started { run_id: run.id, branch_id, message_id: variant.message_id, variant_id };
-        Ok(Self { ids, status: run.status, content, error: run.error })
-    }
+/// The ways to start a turn.
+#[derive(Debug, Clone)]
+pub enum TurnRequest {
+    Send(ChatId, NewMessage),
+    /// Writes another variant of an assistant's message.
+    Regenerate(MessageId, Option<BranchId>),
+    /// Asks differently: it forks just before a user's message, and sends the new text there.
+    Edit(MessageId, NewMessage),
 }
 
 #[derive(Debug)]
-pub enum Event {
+pub enum TurnEvent {
     Delta(String),
-    /// Discard the text so far.
+    /// The text so far is to be discarded.
     Reset,
-    /// The last event. An error means that the ending itself could not be stored.
+    /// This is the last event. An error means that the ending itself could not be stored.
     Done(Box<Result<TurnView>>),
 }
 
-/// Dropping it does not stop the run.
+/// A turn that is under way. Dropping the handle does not stop it.
 pub struct RunHandle {
-    pub started: Started,
-    pub events: mpsc::UnboundedReceiver<Event>,
+    pub ids: TurnIds,
+    pub events: mpsc::UnboundedReceiver<TurnEvent>,
 }
 
 impl RunHandle {
     pub async fn finish(mut self) -> Result<TurnView> {
         while let Some(event) = self.events.recv().await {
-            if let Event::Done(turn) = event {
+            if let TurnEvent::Done(turn) = event {
                 return *turn;
             }
         }
@@ -105,81 +83,104 @@ impl RunHandle {
     }
 }
 
-impl Engine {
+/// All that a run works with.
+pub(crate) struct Pipeline {
+    pub(crate) store: Store,
+    pub(crate) settings: SharedSettings,
+    pub(crate) knowledge: Arc<Knowledge>,
+    pub(crate) worker: Arc<Worker>,
+    pub(crate) metrics: Metrics,
+    pub(crate) tasks: TaskTracker,
+}
+
+impl Pipeline {
     /// Opens a run, which then goes on in a task of its own, whether or not anyone listens.
-    pub async fn begin(self: &Arc<Self>, request: Request) -> Result<RunHandle> {
-        let chat = match &request {
-            Request::Send(chat, _) => chat.clone(),
-            Request::Regenerate(message, _) | Request::Edit(message, _) => {
-                let message = message.clone();
-                self.read(move |_, db| db.place(&message, None)).await?.chat.id
-            }
+    pub(crate) async fn begin(self: &Arc<Self>, caller: &Caller, request: TurnRequest) -> Result<RunHandle> {
+        let needed = match request {
+            TurnRequest::Send(..) => Access::Visitor,
+            TurnRequest::Regenerate(..) | TurnRequest::Edit(..) => Access::Chat,
         };
-        let assistant = self.current(&Shelf::Chat(chat)).await?;
+        let assistant = self.assistant_for(caller.require(needed)?, &request).await?;
+
         let (opened, opening) = oneshot::channel();
         let (sender, events) = mpsc::unbounded_channel();
-        let engine = self.clone();
+        let pipeline = self.clone();
+        let caller = caller.clone();
         self.tasks.spawn(async move {
-            let claim = engine.claim();
-            let id = claim.id.clone();
-            let open = engine.write(Durability::Crash, move |engine, db| {
-                let opening = Opener { engine, db, id, assistant }.open(request)?;
-                let run = match &opening {
-                    Opening::New(job) => &job.run,
-                    Opening::Repeat(run) => run,
-                };
-                Ok((TurnView::load(db, run.clone())?.ids, opening))
-            });
-            let (started, opening) = match open.await {
-                Ok(open) => open,
-                Err(error) => return drop(opened.send(Err(error))),
+            let Some(turn) = pipeline.run(assistant, request, opened, sender.clone()).await else {
+                return;
             };
-            opened.send(Ok(started)).ok();
-            let turn = match opening {
-                Opening::New(job) => engine.execute(*job, &claim.aborted, sender.clone()).await,
-                Opening::Repeat(run) => engine.ended(run.id).await.inspect(|turn| {
-                    sender.send(Event::Delta(turn.answer().to_owned())).ok();
-                }),
-            };
-            drop(claim);
-            sender.send(Event::Done(turn.into())).ok();
+            sender
+                .send(TurnEvent::Done(turn.map(|turn| turn.as_seen_by(&caller)).into()))
+                .ok();
         });
-        Ok(RunHandle { started: opening.await.map_err(Error::internal)??, events })
+        let ids = opening.await.map_err(Error::internal)??;
+        Ok(RunHandle { ids, events })
     }
 
-    /// The turn as it stands now.
-    pub async fn turn(self: &Arc<Self>, run: RunId) -> Result<TurnView> {
-        self.write(Durability::Crash, move |engine, db| TurnView::load(db, engine.settle(db, db.run(&run)?)?)).await
+    async fn assistant_for(&self, permit: Permit, request: &TurnRequest) -> Result<Arc<Assistant>> {
+        let files = match request.clone() {
+            TurnRequest::Send(chat, _) => {
+                self.store
+                    .read(move |db| ChatFiles::read(db, permit.chat(db, &chat)?))
+                    .await?
+            }
+            TurnRequest::Regenerate(message, _) | TurnRequest::Edit(message, _) => {
+                self.store
+                    .read(move |db| ChatFiles::read(db, permit.message(db, &message, None)?.chat))
+                    .await?
+            }
+        };
+        self.knowledge.for_chat(files).await
     }
 
-    /// Stops a run and returns its turn, with whatever had been shown. A finished run stays as it is.
-    pub async fn abort(self: &Arc<Self>, run: RunId) -> Result<TurnView> {
-        if !self.worker.cancel(&run) {
-            let run = run.clone();
-            self.store.write(Durability::Crash, move |db| db.ask_to_stop(&run)).await?;
-        }
-        self.ended(run).await
-    }
-
-    /// Stops the runs of all of a chat's branches.
-    pub async fn abort_chat(self: &Arc<Self>, chat: ChatId) -> Result<Vec<TurnView>> {
-        let running = self.read(move |_, db| {
-            let chat = Some(db.chat(&chat)?.id);
-            Ok(db.running()?.into_iter().filter(move |run| run.chat_id == chat))
-        });
-        let mut turns = Vec::new();
-        for run in running.await? {
-            turns.push(self.abort(run.id).await?);
-        }
-        Ok(turns)
-    }
-
-    pub(crate) async fn ended(self: &Arc<Self>, run: RunId) -> Result<TurnView> {
-        loop {
-            match self.turn(run.clone()).await? {
-                turn if turn.status == Status::Running => tokio::time::sleep(POLL).await,
-                turn => return Ok(turn),
+    /// Gives `None` if the run could not be opened. The error has then gone to `opened`.
+    async fn run(
+        self: &Arc<Self>,
+        assistant: Arc<Assistant>,
+        request: TurnRequest,
+        opened: oneshot::Sender<Result<TurnIds>>,
+        events: mpsc::UnboundedSender<TurnEvent>,
+    ) -> Option<Result<TurnView>> {
+        let live_run = self.worker.start_run();
+        let opener = Opener {
+            worker: self.worker.clone(),
+            settings: self.settings.get(),
+            run_id: live_run.id.clone(),
+            assistant,
+        };
+        let (ids, opening) = match self
+            .store
+            .write(Durability::Crash, move |db| opener.open(db, request))
+            .await
+        {
+            Ok(opening) => opening,
+            Err(error) => {
+                opened.send(Err(error)).ok();
+                return None;
+            }
+        };
+        opened.send(Ok(ids.clone())).ok();
+        match opening {
+            Opening::New(job) => Some(self.execute(*job, &live_run.aborted, events).await),
+            Opening::Repeat => {
+                let turn = self.worker.wait_until_ended(ids.run_id).await;
+                if let Ok(turn) = &turn {
+                    events.send(TurnEvent::Delta(turn.answer().to_owned())).ok();
+                }
+                Some(turn)
             }
         }
     }
+}
+
+pub(crate) fn check_text(text: &str) -> Result<()> {
+    if sufler_lang::is_blank(text) {
+        return Err(ErrorCode::EmptyMessage.with(message!("text_empty")));
+    }
+    let length = text.chars().count();
+    if length > MAX_MESSAGE_CHARS {
+        return Err(ErrorCode::MessageTooLong.with(message!("text_too_long", length, max = MAX_MESSAGE_CHARS)));
+    }
+    Ok(())
 }

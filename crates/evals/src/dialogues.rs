@@ -24,7 +24,10 @@ impl Set {
     fn bases(self) -> Result<Vec<(PathBuf, PathBuf)>> {
         let root = Path::new(env!("CARGO_MANIFEST_DIR"));
         let demo = |name| {
-            (root.join("../sufler/demo").join(name).join("knowledge"), root.join(format!("data/demo/{name}.jsonl")))
+            (
+                root.join("../sufler/demo").join(name).join("knowledge"),
+                root.join(format!("data/demo/{name}.jsonl")),
+            )
         };
         let folder = match self {
             Self::Demo => return Ok(["clinic", "finance"].map(demo).into()),
@@ -39,7 +42,9 @@ impl Set {
 }
 
 fn listed(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    let mut paths = fs::read_dir(folder)?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<Result<Vec<_>>>()?;
     paths.sort();
     Ok(paths)
 }
@@ -48,7 +53,10 @@ pub(crate) async fn play(set: Set, lexical: bool, log_candidates: bool) -> Resul
     let (mut bases, mut files) = (Vec::new(), Vec::new());
     for (number, (knowledge, cases)) in set.bases()?.into_iter().enumerate() {
         let read = |path: PathBuf| {
-            Ok((path.file_name().unwrap_or_default().to_string_lossy().into_owned(), fs::read_to_string(path)?))
+            Ok((
+                path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+                fs::read_to_string(path)?,
+            ))
         };
         let settings = Settings {
             booking: fs::read_to_string(&cases)?.contains("\"lead\""),
@@ -78,7 +86,10 @@ mod tests {
     async fn dialogues_keep_their_scores_with_the_real_embedder() {
         for (set, least_right, most_wrong) in [(Set::Demo, 0.88, 0.05), (Set::HeldOut, 0.76, 0.06)] {
             let score = sufler_cases::Score::of(&play(set, false, false).await.unwrap());
-            assert!(score.right >= least_right && score.silently_wrong <= most_wrong, "{set:?}: {score}");
+            assert!(
+                score.right >= least_right && score.silently_wrong <= most_wrong,
+                "{set:?}: {score}"
+            );
         }
     }
 }

@@ -40,14 +40,23 @@ pub(crate) async fn fit(lexical: bool) -> Result<()> {
         for turn in play(set, lexical, true).await? {
             let labelled = turn.expect.outcome == ["not_found"]
                 || turn.expect.outcome == ["answered"] && !turn.expect.document.is_empty();
-            for candidates in
-                turn.steps.iter().filter_map(|step| step["outputJson"].get("candidates")).filter(|_| labelled)
+            for candidates in turn
+                .steps
+                .iter()
+                .filter_map(|step| step.output.get("candidates"))
+                .filter(|_| labelled)
             {
-                searches.push(Search { candidates: Vec::deserialize(candidates)?, expect: turn.expect.clone() });
+                searches.push(Search {
+                    candidates: Vec::deserialize(candidates)?,
+                    expect: turn.expect.clone(),
+                });
             }
         }
     }
-    let sample = searches.first().and_then(|search| search.candidates.first()).context("no search was logged")?;
+    let sample = searches
+        .first()
+        .and_then(|search| search.candidates.first())
+        .context("no search was logged")?;
 
     let answers = |search: &Search| -> Vec<bool> {
         let Expect { document, contains, .. } = &search.expect;
@@ -59,26 +68,50 @@ pub(crate) async fn fit(lexical: bool) -> Result<()> {
             .map(|candidate| document.contains(&candidate.document) && has_fact(candidate))
             .collect()
     };
-    let answerable: Vec<_> =
-        searches.iter().map(|search| (search, answers(search))).filter(|(_, right)| right.contains(&true)).collect();
+    let answerable: Vec<_> = searches
+        .iter()
+        .map(|search| (search, answers(search)))
+        .filter(|(_, right)| right.contains(&true))
+        .collect();
     let rank = descend(&sample.measures, RANK_PENALTY, |weights, gradient| {
         for (search, right) in &answerable {
-            let odds: Vec<f64> =
-                search.candidates.iter().map(|candidate| dot(&candidate.measures, weights).exp()).collect();
+            let odds: Vec<f64> = search
+                .candidates
+                .iter()
+                .map(|candidate| dot(&candidate.measures, weights).exp())
+                .collect();
             let (all, of_right) = (
                 odds.iter().sum::<f64>(),
-                odds.iter().zip(right).map(|(odds, right)| odds * f64::from(*right)).sum::<f64>(),
+                odds.iter()
+                    .zip(right)
+                    .map(|(odds, right)| odds * f64::from(*right))
+                    .sum::<f64>(),
             );
             for ((candidate, odds), right) in search.candidates.iter().zip(&odds).zip(right) {
-                add(gradient, &candidate.measures, odds / all - f64::from(*right) * odds / of_right);
+                add(
+                    gradient,
+                    &candidate.measures,
+                    odds / all - f64::from(*right) * odds / of_right,
+                );
             }
         }
     });
     let confidence = descend(&sample.doubts, CONFIDENCE_PENALTY, |weights, gradient| {
-        for (best, search) in searches.iter().filter_map(|search| Some((search.candidates.first()?, search))) {
+        for (best, search) in searches
+            .iter()
+            .filter_map(|search| Some((search.candidates.first()?, search)))
+        {
             let right = search.expect.document.contains(&best.document);
             let error = 1.0 / (1.0 + (-dot(&best.doubts, weights)).exp()) - f64::from(right);
-            add(gradient, &best.doubts, if search.expect.document.is_empty() { INVENTION_COST * error } else { error });
+            add(
+                gradient,
+                &best.doubts,
+                if search.expect.document.is_empty() {
+                    INVENTION_COST * error
+                } else {
+                    error
+                },
+            );
         }
     });
 
@@ -86,7 +119,11 @@ pub(crate) async fn fit(lexical: bool) -> Result<()> {
     let mut modes: toml::Table = toml::from_str(&fs::read_to_string(&path)?)?;
     let tables = toml::Table::from_iter([("rank".into(), rank.into()), ("confidence".into(), confidence.into())]);
     modes.insert(if lexical { "lexical" } else { "hybrid" }.into(), tables.into());
-    println!("Fitted on {} searches, {} of them answerable.", searches.len(), answerable.len());
+    println!(
+        "Fitted on {} searches, {} of them answerable.",
+        searches.len(),
+        answerable.len()
+    );
     Ok(fs::write(path, format!("{HEADER}{modes}"))?)
 }
 
@@ -103,14 +140,27 @@ fn descend(names: &Measures, penalty: f64, add_gradient: impl Fn(&[f64], &mut [f
             weights[index] -= rate * mean[index] / (square[index].sqrt() + 1e-8);
         }
     }
-    let rounded = names.iter().zip(weights).map(|((name, _), weight)| (name.clone(), (weight * 10.0).round() / 10.0));
-    rounded.filter(|(_, weight)| *weight != 0.0).map(|(name, weight)| (name, weight.into())).collect()
+    let rounded = names
+        .iter()
+        .zip(weights)
+        .map(|((name, _), weight)| (name.clone(), (weight * 10.0).round() / 10.0));
+    rounded
+        .filter(|(_, weight)| *weight != 0.0)
+        .map(|(name, weight)| (name, weight.into()))
+        .collect()
 }
 
 fn dot(measures: &Measures, weights: &[f64]) -> f64 {
-    measures.iter().zip(weights).map(|((_, value), weight)| value * weight).sum()
+    measures
+        .iter()
+        .zip(weights)
+        .map(|((_, value), weight)| value * weight)
+        .sum()
 }
 
 fn add(gradient: &mut [f64], measures: &Measures, scale: f64) {
-    gradient.iter_mut().zip(measures).for_each(|(slope, (_, value))| *slope += scale * value);
+    gradient
+        .iter_mut()
+        .zip(measures)
+        .for_each(|(slope, (_, value))| *slope += scale * value);
 }

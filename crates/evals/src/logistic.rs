@@ -25,7 +25,11 @@ pub(crate) struct Fitting {
 pub(crate) fn fit(
     labels: &[String],
     examples: &[Example<'_>],
-    Fitting { rate, decay, least_weight }: Fitting,
+    Fitting {
+        rate,
+        decay,
+        least_weight,
+    }: Fitting,
 ) -> Linear {
     let mut counts = HashMap::<&str, usize>::new();
     for (feature, _) in examples.iter().flat_map(|example| example.features) {
@@ -34,8 +38,14 @@ pub(crate) fn fit(
     counts.retain(|_, count| *count >= FEWEST_EXAMPLES);
     let rows: HashMap<&str, usize> = counts.keys().copied().zip(0..).collect();
     let indexed = |example: &Example<'_>| {
-        let features = example.features.iter().filter_map(|(name, value)| Some((*rows.get(name.as_str())?, *value)));
-        (features.collect::<Vec<_>>(), labels.iter().position(|label| *label == example.label))
+        let features = example
+            .features
+            .iter()
+            .filter_map(|(name, value)| Some((*rows.get(name.as_str())?, *value)));
+        (
+            features.collect::<Vec<_>>(),
+            labels.iter().position(|label| *label == example.label),
+        )
     };
     let mut examples: Vec<_> = examples.iter().map(indexed).collect();
 
@@ -47,8 +57,10 @@ pub(crate) fn fit(
         for (features, label) in &examples {
             let score = |class: usize| features.iter().map(|(row, value)| weights[*row][class] * value).sum();
             let logarithms = normalized((0..labels.len()).map(score).collect());
-            let errors: Vec<f32> =
-                (0..).zip(logarithms).map(|(class, log)| log.exp() - f32::from(Some(class) == *label)).collect();
+            let errors: Vec<f32> = (0..)
+                .zip(logarithms)
+                .map(|(class, log)| log.exp() - f32::from(Some(class) == *label))
+                .collect();
             let error_squared: f32 = errors.iter().map(|error| error * error).sum();
             for (row, value) in features {
                 squares[*row] += error_squared * value * value;
@@ -59,9 +71,13 @@ pub(crate) fn fit(
             }
         }
     }
-    let kept = rows.into_iter().filter(|(_, row)| weights[*row].iter().any(|weight| weight.abs() >= least_weight));
+    let kept = rows
+        .into_iter()
+        .filter(|(_, row)| weights[*row].iter().any(|weight| weight.abs() >= least_weight));
     Linear {
-        weights: kept.map(|(name, row)| (name.to_owned(), weights[row].clone())).collect(),
+        weights: kept
+            .map(|(name, row)| (name.to_owned(), weights[row].clone()))
+            .collect(),
         labels: labels.to_vec(),
     }
 }

@@ -65,7 +65,10 @@ enum Command {
 }
 
 fn report(name: &str, played: &[Played], misses: bool) {
-    played.iter().filter(|turn| misses && turn.miss.is_some()).for_each(|turn| println!("{turn}"));
+    played
+        .iter()
+        .filter(|turn| misses && turn.miss.is_some())
+        .for_each(|turn| println!("{turn}"));
     println!("{name}: {}", Score::of(played));
 }
 
@@ -86,7 +89,9 @@ async fn main() -> Result<()> {
         }
         Command::Interviews { misses, files } => {
             let files = if files.is_empty() {
-                ["demo", "fitted", "held-out"].map(|name| bench::data(&format!("interviews/{name}.jsonl"))).into()
+                ["demo", "fitted", "held-out"]
+                    .map(|name| bench::data(&format!("interviews/{name}.jsonl")))
+                    .into()
             } else {
                 files
             };

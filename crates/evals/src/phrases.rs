@@ -12,7 +12,10 @@ pub(crate) fn report(folder: &Path) -> Result<()> {
     let (mut right, mut all) = (0, 0);
     for kind in ["numeral", "money", "duration"] {
         let examples: Vec<Value> = read_lines(&folder.join(format!("duckling_{kind}.jsonl")))?;
-        for example in examples.iter().filter(|example| kind != "money" || example["expected"]["currency"] == "RUB") {
+        for example in examples
+            .iter()
+            .filter(|example| kind != "money" || example["expected"]["currency"] == "RUB")
+        {
             let text = example["text"].as_str().unwrap_or_default();
             let is_right = matches!(&spoken_amounts(text, &words(text))[..], [amount] if is_expected(amount, &example["expected"]));
             if !is_right {
@@ -38,6 +41,14 @@ fn is_expected(amount: &Amount, expected: &Value) -> bool {
         None if expected["currency"].is_string() => Unit::Roubles,
         None => Unit::Other,
     };
-    let value = expected["value"].as_f64().or(expected["values"][0].as_f64()).unwrap_or(f64::NAN);
-    (amount.unit == Unit::Other) == (unit == Unit::Other) && amount.agrees_with(&Amount { value, unit, words: 0..0 })
+    let value = expected["value"]
+        .as_f64()
+        .or(expected["values"][0].as_f64())
+        .unwrap_or(f64::NAN);
+    (amount.unit == Unit::Other) == (unit == Unit::Other)
+        && amount.agrees_with(&Amount {
+            value,
+            unit,
+            words: 0..0,
+        })
 }

@@ -1,17 +1,18 @@
 //! Playing traders' dialogues, and comparing each parsed query with the labelled ones.
 
 use anyhow::Result;
-use sufler_analyze::{Analyze, instruments};
+use sufler_analyze::Analyze;
+use sufler_bars::{Bar, instruments, store_series};
 use sufler_cases::Score;
-use sufler_domain::market::Bar;
-use sufler_engine::{Definition, Engine, Setup};
-use sufler_store::{Durability, IfMissing, Origin, Store};
+use sufler_engine::{AssistantConfig, Services, Setup};
+use sufler_store::{IfMissing, Store};
 
 use crate::bench::{data, play_file};
 
 pub(crate) async fn score(set: &str) -> Result<Score> {
     let folder = tempfile::tempdir()?;
-    let (store, known) = (Store::open(folder.path(), IfMissing::Create)?, instruments("")?);
+    let store = Store::open(folder.path(), IfMissing::Create)?;
+    let known = instruments("")?;
     // Only queries are compared, so one bar for each symbol will do.
     let bar = Bar {
         day: jiff::civil::date(2024, 3, 8),
@@ -24,18 +25,17 @@ pub(crate) async fn score(set: &str) -> Result<Score> {
         close: 1.0,
         volume: 1.0,
     };
-    for instrument in known.iter().filter(|instrument| ["NQ", "ES"].contains(&&*instrument.symbol)) {
-        let instrument = instrument.clone();
-        let save = store.write(Durability::Crash, move |db| {
-            let series = db.stage_series(&instrument, &Origin::default())?;
-            db.save_day(series, bar.day, &[bar])?;
-            db.swap_series(series, &instrument)
-        });
-        save.await?;
+    for instrument in known
+        .iter()
+        .filter(|instrument| ["NQ", "ES"].contains(&&*instrument.symbol))
+    {
+        store_series(&store.database(), instrument, &[bar]).await?;
     }
-    let markets = Definition::new("markets", Analyze::new(Some("NQ".into()), known));
-    let engine = Engine::start(Setup::new(store, vec![markets])).await?;
-    Ok(Score::of(&play_file(&engine, "markets", &data(&format!("queries/{set}.jsonl"))).await?))
+    let markets = AssistantConfig::new("markets", Analyze::new(Some("NQ".into()), known));
+    let engine = Services::start(Setup::new(store, vec![markets])).await?;
+    Ok(Score::of(
+        &play_file(&engine, "markets", &data(&format!("queries/{set}.jsonl"))).await?,
+    ))
 }
 
 #[cfg(test)]
@@ -44,7 +44,10 @@ mod tests {
     async fn traders_dialogues_keep_their_scores() {
         for (set, least_right, most_wrong) in [("demo", 0.97, 0.01), ("held-out", 0.88, 0.02)] {
             let score = super::score(set).await.unwrap();
-            assert!(score.right >= least_right && score.silently_wrong <= most_wrong, "{set}: {score}");
+            assert!(
+                score.right >= least_right && score.silently_wrong <= most_wrong,
+                "{set}: {score}"
+            );
         }
     }
 }

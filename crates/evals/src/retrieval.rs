@@ -2,7 +2,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde::Deserialize;
-use sufler_domain::Lookup;
+use sufler_engine::{Caller, api::SearchRequest};
 
 use crate::bench::{self, Base, read_lines};
 
@@ -23,25 +23,39 @@ struct Labelled {
 
 /// The mean nDCG@10 over documents: with expansion, and without.
 pub(crate) async fn ndcg(folder: &Path, lexical: bool) -> Result<[f64; 2]> {
-    let file =
-        |entry: Entry| (format!("{}.md", entry.id), format!("## {}\n\n{}", entry.title.replace('\n', " "), entry.text));
-    let files = read_lines(&folder.join("corpus.jsonl"))?.into_iter().map(file).collect();
-    let engine = bench::start(vec![Base { id: "corpus".into(), files, settings: Default::default() }], lexical).await?;
+    let file = |entry: Entry| {
+        (
+            format!("{}.md", entry.id),
+            format!("## {}\n\n{}", entry.title.replace('\n', " "), entry.text),
+        )
+    };
+    let files = read_lines(&folder.join("corpus.jsonl"))?
+        .into_iter()
+        .map(file)
+        .collect();
+    let engine = bench::start(
+        vec![Base {
+            id: "corpus".into(),
+            files,
+            settings: Default::default(),
+        }],
+        lexical,
+    )
+    .await?;
     let queries: Vec<Labelled> = read_lines(&folder.join("queries.jsonl"))?;
 
     let mut means = [0.0; 2];
     for (mean, expand) in means.iter_mut().zip([true, false]) {
         for query in &queries {
-            let lookup = Lookup {
+            let request = SearchRequest {
                 query: query.text.clone(),
-                history: Vec::new(),
-                selected: Vec::new(),
-                limit: 3 * DEPTH,
-                expand,
+                limit: Some(3 * DEPTH),
+                expand: Some(expand),
+                ..SearchRequest::default()
             };
             let mut found: Vec<String> = Vec::new();
-            for hit in engine.look_up("corpus", lookup).await?.hits {
-                let id = hit.passage.citation.document.trim_end_matches(".md").to_owned();
+            for hit in engine.assistants.search(&Caller::Owner, "corpus", request).await?.hits {
+                let id = hit.citation.document.trim_end_matches(".md").to_owned();
                 found.extend((!found.contains(&id)).then_some(id));
             }
             let gain = |rank: usize| (rank as f64 + 2.0).log2().recip();

@@ -57,20 +57,36 @@ pub(crate) fn search(file: &Path) -> Result<Value> {
     let mut documents = Vec::new();
     for (number, sections) in sections.chunks(SECTIONS_A_FILE).enumerate() {
         let name = format!("{number}.md");
-        let text: String =
-            sections.iter().map(|Section { heading, text }| format!("### {heading}\n{text}\n\n")).collect();
+        let text: String = sections
+            .iter()
+            .map(|Section { heading, text }| format!("### {heading}\n{text}\n\n"))
+            .collect();
         documents.extend(sufler_ingest::read(&name, text.as_bytes())?.topics(&DocumentId::of("", &name), &name));
     }
-    let (index, mut dice) = (Index::new(documents, &[]), fastrand::Rng::with_seed(1));
+    let (index, mut dice) = (Index::from_topics(documents, &[]), fastrand::Rng::with_seed(1));
     let size = (DIMENSIONS as f32).sqrt().recip();
-    let mut vector = || -> Vec<f32> { (0..DIMENSIONS).map(|_| if dice.bool() { size } else { -size }).collect() };
-    index.attach(index.texts_to_embed().iter().map(|_| vector()).collect())?;
+    let mut vector = || -> Vec<f32> {
+        (0..DIMENSIONS)
+            .map(|_| if dice.bool() { size } else { -size })
+            .collect()
+    };
+    let mut vector_count = 0;
+    for set in index.text_sets() {
+        set.attach(set.texts().iter().map(|_| vector()).collect())?;
+        vector_count += set.texts().len();
+    }
 
     let mut time = |text: &String| {
         let (meaning, began) = (vector(), Instant::now());
-        std::hint::black_box(index.search(&Query { limit: 10, ..sufler_search::plain_query(text) }, Some(&meaning)));
+        std::hint::black_box(index.search(
+            &Query {
+                limit: 10,
+                ..sufler_search::plain_query(text)
+            },
+            Some(&meaning),
+        ));
         milliseconds(began)
     };
     queries.iter().take(10).for_each(|text| _ = time(text));
-    Ok(json!({"queryMs": queries.iter().map(time).collect::<Vec<_>>(), "vectors": index.texts_to_embed().len()}))
+    Ok(json!({"queryMs": queries.iter().map(time).collect::<Vec<_>>(), "vectors": vector_count}))
 }

@@ -21,8 +21,16 @@ use crate::{
 };
 
 const FOLDS: usize = 5;
-const SPARSE: Fitting = Fitting { rate: 0.7, decay: 1e-4, least_weight: 0.5 };
-const DENSE: Fitting = Fitting { rate: 1.0, decay: 2e-5, least_weight: 0.0 };
+const SPARSE: Fitting = Fitting {
+    rate: 0.7,
+    decay: 1e-4,
+    least_weight: 0.5,
+};
+const DENSE: Fitting = Fitting {
+    rate: 1.0,
+    decay: 2e-5,
+    least_weight: 0.0,
+};
 
 /// The files of each alarm's examples, by how their paths start.
 const ALARMS: [(&str, &str); 13] = [
@@ -48,12 +56,21 @@ fn data() -> PathBuf {
 /// The lines of the `.txt` files whose paths under `data` start so.
 fn lines(start: &str) -> Result<Vec<String>> {
     let (folder, name) = start.split_once('/').unwrap_or((start, ""));
-    let mut paths: Vec<_> = fs::read_dir(data().join(folder))?.flatten().map(|entry| entry.path()).collect();
+    let mut paths: Vec<_> = fs::read_dir(data().join(folder))?
+        .flatten()
+        .map(|entry| entry.path())
+        .collect();
     paths.retain(|path| {
-        path.file_name().and_then(|own| own.to_str()).is_some_and(|own| own.starts_with(name) && own.ends_with(".txt"))
+        path.file_name()
+            .and_then(|own| own.to_str())
+            .is_some_and(|own| own.starts_with(name) && own.ends_with(".txt"))
     });
     paths.sort();
-    let text = paths.iter().map(fs::read_to_string).collect::<Result<Vec<_>, _>>()?.join("\n");
+    let text = paths
+        .iter()
+        .map(fs::read_to_string)
+        .collect::<Result<Vec<_>, _>>()?
+        .join("\n");
     Ok(text
         .lines()
         .map(str::trim)
@@ -104,19 +121,30 @@ impl Line {
             spans.push((label.to_owned(), text.len()..text.len() + inside.len()));
             text.extend([inside, after]);
         }
-        Ok(Self { context, act: act.to_owned(), text, spans })
+        Ok(Self {
+            context,
+            act: act.to_owned(),
+            text,
+            spans,
+        })
     }
 
     fn label_of(&self, place: &Range<usize>) -> &str {
         let overlap = |span: &Range<usize>| span.end.min(place.end).saturating_sub(span.start.max(place.start));
-        self.spans.iter().find(|(_, span)| 2 * overlap(span) > place.len()).map_or("none", |(label, _)| label)
+        self.spans
+            .iter()
+            .find(|(_, span)| 2 * overlap(span) > place.len())
+            .map_or("none", |(label, _)| label)
     }
 
     /// While a name is awaited, a message may be a name, or anything that follows a finished request.
     fn contexts(&self) -> Vec<Context> {
         let has_phone = self.spans.iter().any(|(label, _)| label == "phone");
         let fits_naming = self.context == Context::Done || self.context == Context::Asked && !has_phone;
-        [self.context].into_iter().chain(fits_naming.then_some(Context::Naming)).collect()
+        [self.context]
+            .into_iter()
+            .chain(fits_naming.then_some(Context::Naming))
+            .collect()
     }
 }
 
@@ -125,11 +153,30 @@ async fn train_booking(misses: bool) -> Result<()> {
     for line in lines("booking")? {
         all.push(Line::parse(&line).with_context(|| format!("Correct «{line}»"))?);
     }
-    let unmarked = |context, act: &str, text| Line { context, act: act.into(), text, spans: Vec::new() };
-    all.extend(lines("examples/booking")?.into_iter().map(|text| unmarked(Context::New, "book", text)));
-    for file in ["examples/question", "examples/social", "examples/complaint", "examples/yes"] {
+    let unmarked = |context, act: &str, text| Line {
+        context,
+        act: act.into(),
+        text,
+        spans: Vec::new(),
+    };
+    all.extend(
+        lines("examples/booking")?
+            .into_iter()
+            .map(|text| unmarked(Context::New, "book", text)),
+    );
+    for file in [
+        "examples/question",
+        "examples/social",
+        "examples/complaint",
+        "examples/yes",
+    ] {
         let contexts = [Context::New, Context::Asked, Context::Done].into_iter().cycle();
-        all.extend(lines(file)?.into_iter().zip(contexts).map(|(text, context)| unmarked(context, "other", text)));
+        all.extend(
+            lines(file)?
+                .into_iter()
+                .zip(contexts)
+                .map(|(text, context)| unmarked(context, "other", text)),
+        );
     }
 
     let vectors = embed(all.iter().map(|line| respell(&line.text)).collect()).await?;
@@ -139,7 +186,11 @@ async fn train_booking(misses: bool) -> Result<()> {
         for context in line.contexts() {
             let tokens = Tokens::new(&line.text, context);
             let mut add = |set, sight, label: &str| {
-                sets.entry(set).or_default().push(Labelled { text: line.text.clone(), sight, label: label.into() });
+                sets.entry(set).or_default().push(Labelled {
+                    text: line.text.clone(),
+                    sight,
+                    label: label.into(),
+                });
             };
             add("act", tokens.act_sight(Some(vector)), &line.act);
             for (index, (_, phone)) in tokens.phones.iter().enumerate() {
@@ -147,7 +198,11 @@ async fn train_booking(misses: bool) -> Result<()> {
                 add(
                     "number",
                     tokens.number_sight(index, Some(vector)),
-                    if ["phone", "fix", "spare", "wrong"].contains(&label) { label } else { "not" },
+                    if ["phone", "fix", "spare", "wrong"].contains(&label) {
+                        label
+                    } else {
+                        "not"
+                    },
                 );
             }
             // The lines that come from `examples` have no marks, though a request among them may hold a name or a wish.
@@ -157,15 +212,25 @@ async fn train_booking(misses: bool) -> Result<()> {
             let labels: Vec<_> = tokens.words.iter().map(|word| line.label_of(&word.span)).collect();
             let is_name: Vec<_> = labels.iter().map(|label| ["name", "caller"].contains(label)).collect();
             for word in (0..labels.len()).filter(|word| !tokens.words[*word].is_number()) {
-                add("name", by_words(tokens.name_features(word)), if is_name[word] { labels[word] } else { "none" });
+                add(
+                    "name",
+                    by_words(tokens.name_features(word)),
+                    if is_name[word] { labels[word] } else { "none" },
+                );
             }
             for clause in tokens.clauses(&is_name).into_iter().filter(|_| line.act != "other") {
                 let is_wish = labels[clause.clone()].contains(&"wish");
-                add("wish", by_words(tokens.wish_features(clause)), if is_wish { "wish" } else { "none" });
+                add(
+                    "wish",
+                    by_words(tokens.wish_features(clause)),
+                    if is_wish { "wish" } else { "none" },
+                );
             }
         }
     }
-    ["act", "number", "name", "wish"].into_iter().try_for_each(|name| score_and_write(name, &sets[name], misses))
+    ["act", "number", "name", "wish"]
+        .into_iter()
+        .try_for_each(|name| score_and_write(name, &sets[name], misses))
 }
 
 async fn train_alarms(misses: bool) -> Result<()> {
@@ -179,7 +244,11 @@ async fn train_alarms(misses: bool) -> Result<()> {
     let vectors = embed(labelled.iter().map(|(text, _)| text.clone()).collect()).await?;
     let mut examples = Vec::new();
     for ((text, label), vector) in labelled.into_iter().zip(&vectors) {
-        examples.push(Labelled { sight: alarm_sight(&text, Some(vector)), text, label: label.into() });
+        examples.push(Labelled {
+            sight: alarm_sight(&text, Some(vector)),
+            text,
+            label: label.into(),
+        });
     }
     score_and_write("alarm", &examples, misses)
 }
@@ -191,13 +260,21 @@ struct Labelled {
 }
 
 fn fitted(examples: &[&Labelled]) -> Classifier {
-    let labels = Vec::from_iter(BTreeSet::from_iter(examples.iter().map(|example| example.label.clone())));
+    let labels = Vec::from_iter(BTreeSet::from_iter(
+        examples.iter().map(|example| example.label.clone()),
+    ));
     let (mut by_words, mut by_meaning) = (Vec::new(), Vec::new());
     for Labelled { sight, label, .. } in examples {
-        by_words.push(Example { features: &sight.words, label });
+        by_words.push(Example {
+            features: &sight.words,
+            label,
+        });
         by_meaning.extend(sight.meaning.iter().map(|features| Example { features, label }));
     }
-    Classifier { by_words: fit(&labels, &by_words, SPARSE), by_meaning: fit(&labels, &by_meaning, DENSE) }
+    Classifier {
+        by_words: fit(&labels, &by_words, SPARSE),
+        by_meaning: fit(&labels, &by_meaning, DENSE),
+    }
 }
 
 fn score_and_write(name: &str, examples: &[Labelled], misses: bool) -> Result<()> {
@@ -230,11 +307,22 @@ async fn embed(texts: Vec<String>) -> Result<Vec<Vec<f32>>> {
     let digests: Vec<_> = texts.iter().map(Digest::of).collect();
     let wanted = digests.clone();
     let mut vectors = store.read(move |db| db.vectors(FITTED_EMBEDDER, &wanted)).await?;
-    let missing: Vec<_> = texts.into_iter().filter(|text| !vectors.contains_key(&Digest::of(text))).collect();
+    let missing: Vec<_> = texts
+        .into_iter()
+        .filter(|text| !vectors.contains_key(&Digest::of(text)))
+        .collect();
     for batch in missing.chunks(256) {
-        let fresh = batch.iter().map(Digest::of).zip(embedder.embed(batch.to_vec()).await?).collect();
+        let fresh = batch
+            .iter()
+            .map(Digest::of)
+            .zip(embedder.embed(batch.to_vec()).await?)
+            .collect();
         vectors.extend(
-            store.write(Durability::Crash, move |db| db.save_vectors(FITTED_EMBEDDER, &fresh).map(|()| fresh)).await?,
+            store
+                .write(Durability::Crash, move |db| {
+                    db.save_vectors(FITTED_EMBEDDER, &fresh).map(|()| fresh)
+                })
+                .await?,
         );
     }
     Ok(digests.iter().map(|digest| vectors[digest].clone()).collect())

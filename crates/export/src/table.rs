@@ -1,38 +1,79 @@
 //! A table as a file. Text stays text: a spreadsheet must not run it as a formula.
 
-use rust_xlsxwriter::{Format as Style, Workbook, XlsxError};
+use csv::{QuoteStyle, Terminator, WriterBuilder};
+use rust_xlsxwriter::{Format, Workbook, XlsxError};
 use serde_json::Value;
-use sufler_domain::Table;
+use sufler_domain::{Error, ExportedFile, Result, Table};
 
-/// With a BOM, without which Excel misreads UTF-8.
-pub(crate) fn csv(table: &Table) -> String {
-    let cell = |value: &Value| match value {
-        Value::String(text) => format!(
-            "\"{}{}\"",
-            if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" },
-            text.replace('"', "\"\"")
-        ),
-        Value::Null => String::new(),
-        number => number.to_string(),
-    };
-    let header: Vec<Value> = table.columns.iter().map(|column| column.label.as_str().into()).collect();
-    let lines =
-        [&header].into_iter().chain(&table.rows).map(|row| row.iter().map(cell).collect::<Vec<_>>().join(",") + "\r\n");
-    lines.fold("\u{feff}".to_owned(), |file, line| file + &line)
+/// Excel misreads UTF-8 that doesn't start with this.
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+/// A spreadsheet takes a cell that starts with one of these for a formula.
+const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
+
+pub fn csv(table: &Table) -> ExportedFile {
+    let mut bytes = BYTE_ORDER_MARK.as_bytes().to_vec();
+    write_csv(table, &mut bytes).expect("writing to memory can't fail");
+    ExportedFile {
+        name: "table.csv".into(),
+        media_type: "text/csv; charset=utf-8",
+        bytes,
+    }
 }
 
-pub(crate) fn xlsx(table: &Table) -> Result<Vec<u8>, XlsxError> {
+pub fn xlsx(table: &Table) -> Result<ExportedFile> {
+    Ok(ExportedFile {
+        name: "table.xlsx".into(),
+        media_type: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+        bytes: write_xlsx(table).map_err(Error::internal)?,
+    })
+}
+
+fn write_csv(table: &Table, bytes: &mut Vec<u8>) -> csv::Result<()> {
+    // The writer quotes by a cell's look and not by its type: it would leave the text «007» bare, and quote a null.
+    let mut writer = WriterBuilder::new()
+        .quote_style(QuoteStyle::Never)
+        .terminator(Terminator::CRLF)
+        .flexible(true)
+        .from_writer(bytes);
+    writer.write_record(table.columns.iter().map(|column| quoted(&column.label)))?;
+    for row in &table.rows {
+        writer.write_record(row.iter().map(csv_cell))?;
+    }
+    writer.flush()?;
+    Ok(())
+}
+
+fn csv_cell(value: &Value) -> String {
+    match value {
+        Value::String(text) => quoted(text),
+        Value::Null => String::new(),
+        number => number.to_string(),
+    }
+}
+
+fn quoted(text: &str) -> String {
+    let guard = if text.starts_with(FORMULA_STARTS) { "'" } else { "" };
+    format!("\"{guard}{}\"", text.replace('"', "\"\""))
+}
+
+fn write_xlsx(table: &Table) -> Result<Vec<u8>, XlsxError> {
+    let bold = Format::new().set_bold();
+    let decimal = Format::new().set_num_format("#,##0.00");
     let mut workbook = Workbook::new();
-    let (sheet, decimal) = (workbook.add_worksheet(), Style::new().set_num_format("#,##0.00"));
-    sheet.write_row_with_format(0, 0, table.columns.iter().map(|column| &column.label), &Style::new().set_bold())?;
+    let sheet = workbook.add_worksheet();
+    sheet.write_row_with_format(0, 0, table.columns.iter().map(|column| &column.label), &bold)?;
     for (row, cells) in (1..).zip(&table.rows) {
         for (column, cell) in (0..).zip(cells) {
-            match (cell.as_str(), cell.as_f64()) {
-                (Some(text), _) => sheet.write_string(row, column, text)?,
-                (_, Some(number)) if cell.is_f64() => sheet.write_number_with_format(row, column, number, &decimal)?,
-                (_, Some(number)) => sheet.write_number(row, column, number)?,
-                _ => continue,
-            };
+            if let Some(text) = cell.as_str() {
+                sheet.write_string(row, column, text)?;
+                continue;
+            }
+            let Some(number) = cell.as_f64() else { continue };
+            if cell.is_f64() {
+                sheet.write_number_with_format(row, column, number, &decimal)?;
+            } else {
+                sheet.write_number(row, column, number)?;
+            }
         }
     }
     sheet.set_freeze_panes(1, 0)?.autofit();
@@ -47,10 +88,11 @@ mod tests {
 
     #[test]
     fn text_that_looks_like_a_formula_stays_text() {
-        let table = serde_json::from_value(
-            json!({"columns": [{"key": "key", "label": "Час"}], "rows": [["=1+\"1\"", -0.5, null]]}),
-        )
-        .unwrap();
-        assert_eq!(csv(&table), "\u{feff}\"Час\"\r\n\"'=1+\"\"1\"\"\",-0.5,\r\n");
+        let table = json!({"columns": [{"key": "key", "label": "Час"}], "rows": [["=1+\"1\"", -0.5, null]]});
+        let file = csv(&serde_json::from_value(table).unwrap());
+        assert_eq!(
+            String::from_utf8(file.bytes).unwrap(),
+            "\u{feff}\"Час\"\r\n\"'=1+\"\"1\"\"\",-0.5,\r\n"
+        );
     }
 }

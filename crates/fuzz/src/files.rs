@@ -2,23 +2,40 @@
 
 use std::io::{Cursor, Write};
 
-use sufler_domain::{DocumentId, market::Instrument};
-use sufler_ingest::bars::{self, Hints};
+use sufler_bars::{
+    Instrument,
+    vendor::{self, Hints},
+};
+use sufler_domain::DocumentId;
 use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
 pub(crate) fn bars(input: &[u8]) {
-    let zoned = Instrument { timezone: Some("America/New_York".into()), ..Instrument::default() };
+    let zoned = Instrument {
+        timezone: Some("America/New_York".into()),
+        ..Instrument::default()
+    };
     for (instrument, span) in [(Instrument::default(), None), (zoned, Some(5))] {
-        let hints = Hints { timezone: instrument.timezone.clone(), span, ..Hints::default() };
-        let Ok(survey) = bars::survey(input, &instrument, &hints) else { continue };
+        let hints = Hints {
+            timezone: instrument.timezone.clone(),
+            span,
+            ..Hints::default()
+        };
+        let Ok(survey) = vendor::survey(input, &instrument, &hints) else {
+            continue;
+        };
         let mut read = Vec::new();
         let keep = |bar| {
             read.push(bar);
             Ok(())
         };
         survey.reading.read(input, &instrument, keep).ok();
-        for bar in bars::merge(&[], &read) {
-            assert!(bar.low <= bar.high && [bar.open, bar.close, bar.volume].iter().all(|figure| figure.is_finite()));
+        for bar in vendor::merge(&[], &read) {
+            assert!(
+                bar.low <= bar.high
+                    && [bar.open, bar.close, bar.volume]
+                        .iter()
+                        .all(|figure| figure.is_finite())
+            );
         }
     }
 }
@@ -33,9 +50,20 @@ pub(crate) fn documents(input: &[u8]) {
         return;
     }
     for name in ["a.md", "a.txt", "a.csv"] {
-        let Ok(outline) = sufler_ingest::read(name, bytes) else { continue };
-        for passage in outline.topics(&DocumentId::of("fuzz", name), name).iter().flat_map(|topic| &topic.passages) {
-            assert!(passage.sentences.iter().all(|sentence| passage.text.get(sentence.clone()).is_some()));
+        let Ok(outline) = sufler_ingest::read(name, bytes) else {
+            continue;
+        };
+        for passage in outline
+            .topics(&DocumentId::of("fuzz", name), name)
+            .iter()
+            .flat_map(|topic| &topic.passages)
+        {
+            assert!(
+                passage
+                    .sentences
+                    .iter()
+                    .all(|sentence| passage.text.get(sentence.clone()).is_some())
+            );
         }
     }
 }
@@ -44,8 +72,14 @@ fn archive(parts: &[u8]) -> Option<Vec<u8>> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     for part in parts.split(|byte| *byte == b'\x0c') {
         let (name, content) = part.split_at(part.iter().position(|byte| *byte == b'\n')?);
-        let name = str::from_utf8(name).ok().filter(|name| !name.starts_with("xl/") && *name != "mimetype")?;
-        zip.start_file(name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored)).ok()?;
+        let name = str::from_utf8(name)
+            .ok()
+            .filter(|name| !name.starts_with("xl/") && *name != "mimetype")?;
+        zip.start_file(
+            name,
+            SimpleFileOptions::default().compression_method(CompressionMethod::Stored),
+        )
+        .ok()?;
         zip.write_all(&content[1..]).ok()?;
     }
     Some(zip.finish().ok()?.into_inner())

@@ -19,8 +19,12 @@ pub const TARGETS: [(&str, Target); 6] = [
     ("streams", streams::streams),
 ];
 
-static RUNTIME: LazyLock<Runtime> =
-    LazyLock::new(|| Builder::new_current_thread().enable_all().build().expect("a runtime starts"));
+static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
+    Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .expect("a runtime starts")
+});
 
 #[cfg(test)]
 mod tests {
@@ -32,7 +36,11 @@ mod tests {
             let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("inputs").join(name);
             for file in fs::read_dir(folder).unwrap().map(|file| file.unwrap().path()) {
                 let input = fs::read(&file).unwrap();
-                assert!(std::panic::catch_unwind(|| target(&input)).is_ok(), "{}", file.display());
+                assert!(
+                    std::panic::catch_unwind(|| target(&input)).is_ok(),
+                    "{}",
+                    file.display()
+                );
             }
         }
     }

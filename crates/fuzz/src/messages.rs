@@ -2,18 +2,14 @@
 
 use std::sync::LazyLock;
 
-use async_trait::async_trait;
-use jiff::{Timestamp, civil::date};
-use serde_json::Value;
-use sufler_analyze::{Analyze, instruments};
+use jiff::civil::date;
+use sufler_analyze::Analyze;
+use sufler_bars::{Bar, instruments, store_series};
 use sufler_consult::Consult;
-use sufler_domain::{
-    Call, CallOutcome, DocumentId, Hit, Host, Judge, Library, MessageId, Phase, Query, Result, Skill, Taught, Turn,
-    market::{Plan, Resolution, Rows, Series},
-};
+use sufler_domain::{Host, Result, Skill, SkillContext};
 use sufler_draft::Draft;
 use sufler_lang::{amounts, normalize, spoken_amounts, words};
-use sufler_search::Index;
+use sufler_testkit::{Conversation, FakeHost};
 
 use crate::RUNTIME;
 
@@ -25,11 +21,10 @@ struct Stage {
     consult: Consult,
     analyze: Analyze,
     draft: Draft,
-    index: Index,
-    series: Vec<Series>,
+    host: FakeHost,
 }
 
-static STAGE: LazyLock<Stage> = LazyLock::new(|| Stage::new().expect("the built-in data is valid"));
+static STAGE: LazyLock<Stage> = LazyLock::new(|| RUNTIME.block_on(Stage::new()).expect("the built-in data is valid"));
 
 pub(crate) fn dates(input: &[u8]) {
     let text = String::from_utf8_lossy(input);
@@ -53,80 +48,55 @@ pub(crate) fn questions(input: &[u8]) {
 }
 
 impl Stage {
-    fn new() -> Result<Self> {
-        let topics = sufler_ingest::read("a.md", KNOWLEDGE.as_bytes())?.topics(&DocumentId::of("fuzz", "a.md"), "a.md");
-        let resolutions =
-            vec![Resolution { span: 1, phase: 0, first: date(2020, 1, 1), last: date(2025, 1, 1), days: 9 }];
-        let series = |instrument| Series {
-            id: 1,
-            instrument,
-            synthetic: false,
-            has_utc_days: false,
-            is_outdated: false,
-            can_undo: false,
-            resolutions: resolutions.clone(),
+    async fn new() -> Result<Self> {
+        let host = FakeHost::new(&[("a.md", KNOWLEDGE)], Some(sufler_bars::DATASET)).await;
+        let bar = |day| Bar {
+            day,
+            minute: 0,
+            at: 0,
+            span: 1,
+            open: 1.0,
+            high: 2.0,
+            low: 1.0,
+            close: 2.0,
+            volume: 1.0,
         };
+        for instrument in instruments("")?
+            .iter()
+            .filter(|instrument| ["NQ", "ES"].contains(&&*instrument.symbol))
+        {
+            store_series(
+                host.database(),
+                instrument,
+                &[bar(date(2020, 1, 2)), bar(date(2025, 1, 2))],
+            )
+            .await?;
+        }
         Ok(Self {
-            consult: Consult::new(sufler_consult::Settings { booking: true, ..Default::default() }, &|_| None)?,
+            consult: Consult::new(
+                sufler_consult::Settings {
+                    booking: true,
+                    ..Default::default()
+                },
+                SkillContext::default(),
+            )?,
             analyze: Analyze::new(Some("NQ".into()), instruments("")?),
-            draft: Draft::new(sufler_draft::Settings::default())?,
-            index: Index::new(topics, &[]),
-            series: instruments("")?.into_iter().map(series).collect(),
+            draft: Draft::new(sufler_draft::Settings::default(), SkillContext::default())?,
+            host,
         })
     }
 
     fn talk(&self, skill: &dyn Skill, lines: &str) {
-        let (mut state, now) = (None, Timestamp::constant(1_750_000_000, 0));
-        for text in lines.lines().filter(|line| !sufler_lang::is_blank(line)).take(MOST_TURNS) {
-            let turn = Turn {
-                text: text.into(),
-                is_current: state.is_some(),
-                state,
-                selected: Vec::new(),
-                now,
-                message: MessageId::generate(),
-                has_seen_consent: false,
-            };
-            state = RUNTIME.block_on(skill.reply(&turn, self)).expect("any words get a reply").state;
+        let mut conversation = Conversation::new(skill, &self.host);
+        for text in lines
+            .lines()
+            .filter(|line| !sufler_lang::is_blank(line))
+            .take(MOST_TURNS)
+        {
+            RUNTIME.block_on(conversation.say(text)).expect("any words get a reply");
         }
+        self.host.take_notes();
     }
-}
-
-#[async_trait]
-impl Host for Stage {
-    async fn call(&self, _: Call, _: &mut dyn Judge) -> CallOutcome {
-        CallOutcome::NoModel
-    }
-
-    async fn record(&self, _: Call) {}
-
-    fn library(&self) -> &dyn Library {
-        &self.index
-    }
-
-    async fn search(&self, query: &Query) -> Vec<Hit> {
-        self.index.search(query, None)
-    }
-
-    async fn resemblance(&self, _: &str) -> Option<Vec<f32>> {
-        None
-    }
-
-    async fn taught(&self, _: &str) -> Vec<Taught> {
-        Vec::new()
-    }
-
-    async fn series(&self) -> Result<Vec<Series>> {
-        Ok(self.series.clone())
-    }
-
-    async fn query(&self, _: Plan) -> Result<Rows> {
-        Ok(Rows::default())
-    }
-
-    fn say(&self, _: &str) {}
-
-    fn note(&self, _: Phase, _: &'static str, _: Value) {}
 }
 
 #[cfg(test)]

@@ -1,10 +1,8 @@
-//! An owner's file, from bytes to topics of passages or to price [`bars`]. It reads no disk: callers bring the bytes.
+//! An owner's file, from bytes to topics of passages. It reads no disk: callers bring the bytes.
 //!
 //! Each of the `formats` gives paragraphs and tables, `structure` finds the headings among them, and the result is an
 //! [`Outline`], which can be stored. `topics` and `passages` then cut it up for search.
 
-pub mod bars;
-mod decode;
 mod formats;
 mod lint;
 mod passages;
@@ -14,14 +12,13 @@ mod table;
 mod tests;
 mod topics;
 
-pub use decode::decode;
 pub use lint::{Advice, lint};
 use serde::{Deserialize, Serialize};
-use sufler_domain::{ErrorCode, Result};
+use sufler_domain::{Digest, ErrorCode, Message, Result, message};
 
-pub const MOST_FILE_BYTES: usize = 100 << 20;
-/// Of a file's text, once it is read.
-const MOST_TEXT_BYTES: usize = 64 << 20;
+pub const MAX_FILE_BYTES: usize = 100 << 20;
+/// The limit on a file's text, once it is read.
+const MAX_TEXT_BYTES: usize = 64 << 20;
 
 /// Raised whenever a reader learns to leave out or correct something, so that stored uploads are read again.
 const READERS_VERSION: u32 = 1;
@@ -62,19 +59,40 @@ enum Block {
 
 /// The type is told by content. A parser may panic or never end on a damaged file, so run it in a process of its own.
 pub fn read(name: &str, bytes: &[u8]) -> Result<Outline> {
-    let checked = |outline: Outline| {
-        let text = outline.blocks.iter().map(|block| match block {
-            Block::Text(text) | Block::Entry { answer: text, .. } => text.len(),
-            _ => 0,
-        });
-        match text.sum() {
-            0 if outline.has_hidden => Err("has no text but what it hides. Unhide what may be told.".into()),
-            0 => Err("has no text outside its headings. Add some.".into()),
-            1..=MOST_TEXT_BYTES => Ok(Outline { readers_version: READERS_VERSION, ..outline }),
-            _ => Err(format!("holds over {} MiB of text. Split it.", MOST_TEXT_BYTES >> 20)),
-        }
-    };
-    formats::read(name, bytes).and_then(checked).map_err(|why| ErrorCode::UnreadableFile.with(format!("{name} {why}")))
+    read_outline(name, bytes).map_err(|cause| ErrorCode::UnreadableFile.with(message!("file_refused", name, cause)))
+}
+
+/// Gives a key under which the outline of a file can be kept: files with equal keys have equal outlines. A refusal
+/// quotes the whole name, so it can't be kept under this key.
+pub fn cache_key(name: &str, content: &Digest) -> Digest {
+    let version = READERS_VERSION.to_string();
+    let extension = extension_of(name);
+    Digest::of_parts([version.as_str(), content.as_str(), extension.as_str()])
+}
+
+/// Gives all that the readers may know of a file's name.
+fn extension_of(name: &str) -> String {
+    name.rsplit_once('.')
+        .map(|(_, extension)| extension.to_lowercase())
+        .unwrap_or_default()
+}
+
+fn read_outline(name: &str, bytes: &[u8]) -> Result<Outline, Message> {
+    let outline = formats::read(&extension_of(name), bytes)?;
+    let text_bytes = outline.text_bytes();
+    if text_bytes == 0 && outline.has_hidden {
+        return Err(message!("file_all_hidden"));
+    }
+    if text_bytes == 0 {
+        return Err(message!("file_only_headings"));
+    }
+    if text_bytes > MAX_TEXT_BYTES {
+        return Err(message!("file_text_too_long", mebibytes = MAX_TEXT_BYTES >> 20));
+    }
+    Ok(Outline {
+        readers_version: READERS_VERSION,
+        ..outline
+    })
 }
 
 impl Outline {
@@ -93,5 +111,14 @@ impl Outline {
             Block::Sheet(name) => format!("<!-- sheet {name} -->"),
         };
         self.blocks.iter().map(block).collect::<Vec<_>>().join("\n\n") + "\n"
+    }
+
+    /// Measures the text outside the headings.
+    fn text_bytes(&self) -> usize {
+        let length = |block: &Block| match block {
+            Block::Text(text) | Block::Entry { answer: text, .. } => text.len(),
+            _ => 0,
+        };
+        self.blocks.iter().map(length).sum()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, sync::Arc};
 
-use sufler_domain::{Citation, Document, DocumentId, Passage};
+use sufler_domain::{Citation, DocumentId, Passage, Topic, TopicId};
 use sufler_lang::{clause_number, sentences};
 
 /// A passage is closed at the first line break after this many characters...
@@ -13,8 +13,8 @@ const LONG_CHARS: usize = 1000;
 const LONGEST_SENTENCE_BYTES: usize = 2400;
 
 pub(crate) struct Builder<'a> {
-    finished: Vec<Document>,
-    topic: Document,
+    finished: Vec<Topic>,
+    topic: Topic,
     ids: HashSet<DocumentId>,
     subsection_level: Option<u8>,
     headings: Vec<(u8, &'a str)>,
@@ -25,14 +25,17 @@ pub(crate) struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub(crate) fn new(file: &DocumentId, name: &str, title: &str, subsection_level: Option<u8>) -> Self {
+    pub(crate) fn new(document: &DocumentId, name: &str, title: &str, subsection_level: Option<u8>) -> Self {
         Self {
             finished: Vec::new(),
-            topic: Document::new(file.clone(), file.clone(), name, title),
+            topic: Topic::new(TopicId::from(document.clone()), document.clone(), name, title),
             ids: HashSet::new(),
             subsection_level,
             headings: Vec::new(),
-            place: Citation { document: name.into(), ..Citation::default() },
+            place: Citation {
+                document: name.into(),
+                ..Citation::default()
+            },
             page: None,
             text: String::new(),
         }
@@ -43,17 +46,17 @@ impl<'a> Builder<'a> {
         self.close();
         self.headings.clear();
         self.place.clause = None;
-        let Document { file, name, .. } = &self.topic;
-        let mut id = DocumentId::of(file.as_str(), title);
+        let Topic { document, name, .. } = &self.topic;
+        let mut id = DocumentId::of(document.as_str(), title);
         if !self.ids.insert(id.clone()) {
             id = DocumentId::of(id.as_str(), &self.finished.len().to_string());
         }
-        let next = Document::new(id, file.clone(), name, title);
+        let next = Topic::new(TopicId::from(id), document.clone(), name, title);
         let done = std::mem::replace(&mut self.topic, next);
         self.finished.extend((!done.passages.is_empty()).then_some(done));
     }
 
-    pub(crate) fn finish(mut self) -> Vec<Document> {
+    pub(crate) fn finish(mut self) -> Vec<Topic> {
         self.start_topic("");
         self.finished
     }
@@ -112,12 +115,20 @@ impl<'a> Builder<'a> {
             .iter()
             .find(|(level, _)| Some(*level) == self.subsection_level)
             .map(|(_, heading)| (*heading).to_owned());
-        topic.subsections.extend(subsection.clone().filter(|heading| !topic.subsections.contains(heading)));
+        topic.subsections.extend(
+            subsection
+                .clone()
+                .filter(|heading| !topic.subsections.contains(heading)),
+        );
         topic.passages.push(Arc::new(Passage {
-            document: topic.id.clone(),
+            topic: topic.id.clone(),
             ordinal: topic.passages.len(),
             title: topic.title.clone(),
-            citation: Citation { heading, path, ..self.place.clone() },
+            citation: Citation {
+                heading,
+                path,
+                ..self.place.clone()
+            },
             subsection,
             sentences: sentences(&text),
             text,
@@ -129,7 +140,11 @@ impl<'a> Builder<'a> {
 fn pieces(mut sentence: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let head = &sentence[..sentence.floor_char_boundary(LONGEST_SENTENCE_BYTES)];
-        let end = if head.len() == sentence.len() { head.len() } else { head.rfind(' ').unwrap_or(head.len()) };
+        let end = if head.len() == sentence.len() {
+            head.len()
+        } else {
+            head.rfind(' ').unwrap_or(head.len())
+        };
         let piece = &sentence[..end];
         sentence = sentence[end..].trim_start();
         (!piece.is_empty()).then_some(piece)

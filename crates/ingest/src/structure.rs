@@ -36,7 +36,10 @@ pub(crate) struct Paragraph {
 
 impl From<String> for Paragraph {
     fn from(text: String) -> Self {
-        Self { text, ..Self::default() }
+        Self {
+            text,
+            ..Self::default()
+        }
     }
 }
 
@@ -55,13 +58,25 @@ pub(crate) fn tidy(text: &str) -> String {
 
 /// «3. Цена», «II. Цена», «Статья 3», but not «3.1. …».
 pub(crate) fn section_number(text: &str) -> Option<&str> {
-    let named = ["Статья ", "Раздел ", "Глава ", "СТАТЬЯ ", "РАЗДЕЛ ", "Article ", "Section "]
-        .iter()
-        .find_map(|lead| text.strip_prefix(lead));
+    let named = [
+        "Статья ",
+        "Раздел ",
+        "Глава ",
+        "СТАТЬЯ ",
+        "РАЗДЕЛ ",
+        "Article ",
+        "Section ",
+    ]
+    .iter()
+    .find_map(|lead| text.strip_prefix(lead));
     let rest = named.unwrap_or(text);
-    let (number, rest) =
-        rest.split_at(rest.find(|c: char| !c.is_ascii_digit() && !"IVX".contains(c)).unwrap_or(rest.len()));
-    let is_titled = rest.strip_prefix('.').is_some_and(|title| title.trim_start().starts_with(char::is_uppercase));
+    let (number, rest) = rest.split_at(
+        rest.find(|c: char| !c.is_ascii_digit() && !"IVX".contains(c))
+            .unwrap_or(rest.len()),
+    );
+    let is_titled = rest
+        .strip_prefix('.')
+        .is_some_and(|title| title.trim_start().starts_with(char::is_uppercase));
     ((1..=4).contains(&number.len()) && (is_titled || named.is_some())).then_some(number)
 }
 
@@ -69,7 +84,11 @@ pub(crate) fn section_number(text: &str) -> Option<&str> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Rank {
     Styled(u8),
-    Looks { smallness: i32, is_numbered: bool, is_lower_case: bool },
+    Looks {
+        smallness: i32,
+        is_numbered: bool,
+        is_lower_case: bool,
+    },
 }
 
 pub(crate) fn outline(pieces: Vec<Piece>) -> Outline {
@@ -81,8 +100,11 @@ pub(crate) fn outline(pieces: Vec<Piece>) -> Outline {
     let mut ranks = ranks(&pieces);
     // A heading with nothing under it is a line of text, such as the second line of a title.
     let mut next: Option<Option<Rank>> = None;
-    for (piece, rank) in
-        pieces.iter().zip(&mut ranks).rev().filter(|(piece, _)| !matches!(piece, Piece::Page(_) | Piece::Sheet(_)))
+    for (piece, rank) in pieces
+        .iter()
+        .zip(&mut ranks)
+        .rev()
+        .filter(|(piece, _)| !matches!(piece, Piece::Page(_) | Piece::Sheet(_)))
     {
         let is_first = std::ptr::eq(piece, &pieces[0]) && next.is_some();
         rank.take_if(|own| next.is_none_or(|next| next.is_some_and(|next| next <= *own)) && !is_first);
@@ -104,7 +126,11 @@ pub(crate) fn outline(pieces: Vec<Piece>) -> Outline {
             (Piece::Block(block), _) => Some(block),
             (Piece::Table(_) | Piece::Hidden, _) => None,
         };
-    Outline { blocks: pieces.into_iter().zip(ranks).filter_map(block).collect(), has_hidden, ..Outline::default() }
+    Outline {
+        blocks: pieces.into_iter().zip(ranks).filter_map(block).collect(),
+        has_hidden,
+        ..Outline::default()
+    }
 }
 
 /// With no tables left, and a paragraph for each line.
@@ -112,11 +138,21 @@ pub(crate) fn flattened(piece: Piece) -> Vec<Piece> {
     match piece {
         Piece::Table(rows) => table::read(rows),
         Piece::Paragraph(paragraph) if paragraph.level.is_some() => {
-            vec![Piece::Paragraph(Paragraph { text: tidy(&paragraph.text), ..paragraph })]
+            vec![Piece::Paragraph(Paragraph {
+                text: tidy(&paragraph.text),
+                ..paragraph
+            })]
         }
         Piece::Paragraph(Paragraph { text, bold, size, .. }) => text
             .lines()
-            .map(|line| Piece::Paragraph(Paragraph { text: spaced(tidy(line)), level: None, bold, size }))
+            .map(|line| {
+                Piece::Paragraph(Paragraph {
+                    text: spaced(tidy(line)),
+                    level: None,
+                    bold,
+                    size,
+                })
+            })
             .collect(),
         Piece::Hidden => Vec::new(),
         other => vec![other],
@@ -134,10 +170,17 @@ fn spaced(mut text: String) -> String {
 
 fn ranks(pieces: &[Piece]) -> Vec<Option<Rank>> {
     let paragraphs = || {
-        pieces.iter().filter_map(|piece| if let Piece::Paragraph(paragraph) = piece { Some(paragraph) } else { None })
+        pieces.iter().filter_map(|piece| {
+            if let Piece::Paragraph(paragraph) = piece {
+                Some(paragraph)
+            } else {
+                None
+            }
+        })
     };
-    let mut sizes: Vec<_> =
-        paragraphs().filter_map(|paragraph| Some((paragraph.size?, paragraph.text.len()))).collect();
+    let mut sizes: Vec<_> = paragraphs()
+        .filter_map(|paragraph| Some((paragraph.size?, paragraph.text.len())))
+        .collect();
     sizes.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (all, mut below) = (paragraphs().map(|paragraph| paragraph.text.len()).sum::<usize>(), 0);
     let unsized_text = all - sizes.iter().map(|(_, length)| length).sum::<usize>();
@@ -145,14 +188,29 @@ fn ranks(pieces: &[Piece]) -> Vec<Option<Rank>> {
         below += length;
         2 * (below + unsized_text) >= all
     });
-    let body = median.filter(|_| 2 * unsized_text < all).map_or(12.0, |(size, _)| *size);
-    let is_all_bold =
-        3 * paragraphs().filter(|paragraph| paragraph.bold).map(|paragraph| paragraph.text.len()).sum::<usize>()
-            > 2 * all;
-    let is_styled = paragraphs().filter(|paragraph| paragraph.level.is_some_and(|level| level > 0)).count() > 1;
+    let body = median
+        .filter(|_| 2 * unsized_text < all)
+        .map_or(12.0, |(size, _)| *size);
+    let is_all_bold = 3 * paragraphs()
+        .filter(|paragraph| paragraph.bold)
+        .map(|paragraph| paragraph.text.len())
+        .sum::<usize>()
+        > 2 * all;
+    let is_styled = paragraphs()
+        .filter(|paragraph| paragraph.level.is_some_and(|level| level > 0))
+        .count()
+        > 1;
 
     let rank = |at: usize| {
-        let Piece::Paragraph(Paragraph { text, level, bold, size }) = &pieces[at] else { return None };
+        let Piece::Paragraph(Paragraph {
+            text,
+            level,
+            bold,
+            size,
+        }) = &pieces[at]
+        else {
+            return None;
+        };
         let (length, number) = (text.chars().count(), section_number(text));
         // A heading's style is often borrowed for the clauses under it.
         let is_clause = clause_number(text).is_some() && (length > 60 || text.ends_with(['.', ';', ':']));
@@ -173,10 +231,20 @@ fn ranks(pieces: &[Piece]) -> Vec<Option<Rank>> {
             || text.contains("__")
             || clause_number(text).is_some();
         let looks = match number {
-            Some(_) => Rank::Looks { smallness: 0, is_numbered: true, is_lower_case: false },
-            None => Rank::Looks { smallness: -(extra as i32), is_numbered: false, is_lower_case: !is_capitals },
+            Some(_) => Rank::Looks {
+                smallness: 0,
+                is_numbered: true,
+                is_lower_case: false,
+            },
+            None => Rank::Looks {
+                smallness: -(extra as i32),
+                is_numbered: false,
+                is_lower_case: !is_capitals,
+            },
         };
-        level.map(Rank::Styled).or((heads_clauses || stands_out && !is_sentence).then_some(looks))
+        level
+            .map(Rank::Styled)
+            .or((heads_clauses || stands_out && !is_sentence).then_some(looks))
     };
     let mut ranks: Vec<_> = (0..pieces.len()).map(rank).collect();
     // Authors give a style to some of a contract's sections and only bold type to others. They are of one rank.

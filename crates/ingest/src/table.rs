@@ -22,7 +22,9 @@ pub(crate) enum Cell {
 
 impl From<String> for Cell {
     fn from(text: String) -> Self {
-        Self::Own(Vec::from_iter((!text.is_empty()).then(|| Piece::Paragraph(text.replace('\n', " ").into()))))
+        Self::Own(Vec::from_iter(
+            (!text.is_empty()).then(|| Piece::Paragraph(text.replace('\n', " ").into())),
+        ))
     }
 }
 
@@ -46,7 +48,10 @@ impl Row {
     }
 
     fn plain(&self) -> String {
-        self.filled().map(|(_, cell)| cell.as_str()).collect::<Vec<_>>().join(" — ")
+        self.filled()
+            .map(|(_, cell)| cell.as_str())
+            .collect::<Vec<_>>()
+            .join(" — ")
     }
 }
 
@@ -65,49 +70,83 @@ pub(crate) fn read(table: Vec<Vec<Cell>>) -> Vec<Piece> {
         return table
             .into_iter()
             .flatten()
-            .flat_map(|cell| if let Cell::Own(pieces) = cell { pieces } else { Vec::new() })
+            .flat_map(|cell| {
+                if let Cell::Own(pieces) = cell {
+                    pieces
+                } else {
+                    Vec::new()
+                }
+            })
             .flat_map(flattened)
             .collect();
     }
     let rows = rows(table);
-    let widest = rows.iter().take(2 * MOST_TITLE_ROWS).map(|row| row.filled().count()).max().unwrap_or(0);
+    let widest = rows
+        .iter()
+        .take(2 * MOST_TITLE_ROWS)
+        .map(|row| row.filled().count())
+        .max()
+        .unwrap_or(0);
     let first_full = rows.iter().take(MOST_TITLE_ROWS).position(|row| {
         row.filled().count() > 1
             && 5 * (row.filled().count()
-                + row.spanned.iter().filter(|spanned| **spanned).count().min(row.filled().count()))
+                + row
+                    .spanned
+                    .iter()
+                    .filter(|spanned| **spanned)
+                    .count()
+                    .min(row.filled().count()))
                 >= 3 * widest
     });
     let header = first_full.filter(|at| rows[*at].is_names() && at + 1 < rows.len());
-    let Some(header) = header else { return rows.iter().map(|row| text(row.plain())).collect() };
+    let Some(header) = header else {
+        return rows.iter().map(|row| text(row.plain())).collect();
+    };
 
     let mut pieces: Vec<_> = rows[..header]
         .iter()
         .enumerate()
         .map(|(at, row)| {
-            Piece::Paragraph(Paragraph { bold: at == 0 && row.filled().count() == 1, ..row.plain().into() })
+            Piece::Paragraph(Paragraph {
+                bold: at == 0 && row.filled().count() == 1,
+                ..row.plain().into()
+            })
         })
         .collect();
     let (names, height) = names(&rows[header..]);
-    let column =
-        |stems: &[&str]| names.iter().position(|name| stems.iter().any(|stem| name.to_lowercase().contains(stem)));
+    let column = |stems: &[&str]| {
+        names
+            .iter()
+            .position(|name| stems.iter().any(|stem| name.to_lowercase().contains(stem)))
+    };
     let pair = column(&["вопрос", "question"])
         .zip(column(&["ответ", "answer"]))
         .filter(|(question, answer)| question != answer && !names[*answer].to_lowercase().contains("ответствен"));
     let body = &rows[header + height..];
-    for (at, row) in body.iter().enumerate().filter(|(_, row)| row.cells != rows[header].cells) {
+    for (at, row) in body
+        .iter()
+        .enumerate()
+        .filter(|(_, row)| row.cells != rows[header].cells)
+    {
         let cell = |column: usize| row.cells.get(column).filter(|cell| !cell.is_empty()).cloned();
-        let cells = row.filled().map(|(column, cell)| named(names.get(column).map_or("", String::as_str), cell));
+        let cells = row
+            .filled()
+            .map(|(column, cell)| named(names.get(column).map_or("", String::as_str), cell));
         let heads_a_group = row.filled().count() == 1
             && row.plain().chars().count() <= MOST_NAME_CHARS
             && body.get(at + 1).is_some_and(|next| next.filled().count() > 1);
-        pieces.push(match pair.and_then(|(question, answer)| cell(question).zip(cell(answer))) {
-            Some((question, answer)) => Piece::Block(Block::Entry { question, answer }),
-            None if heads_a_group && pair.is_none() => {
-                Piece::Block(Block::Heading { level: CAPTION_LEVEL, text: row.plain(), line: None })
-            }
-            None if row.filled().count() == 1 => text(row.plain()),
-            None => text(format!("- {}", cells.collect::<Vec<_>>().join("; "))),
-        });
+        pieces.push(
+            match pair.and_then(|(question, answer)| cell(question).zip(cell(answer))) {
+                Some((question, answer)) => Piece::Block(Block::Entry { question, answer }),
+                None if heads_a_group && pair.is_none() => Piece::Block(Block::Heading {
+                    level: CAPTION_LEVEL,
+                    text: row.plain(),
+                    line: None,
+                }),
+                None if row.filled().count() == 1 => text(row.plain()),
+                None => text(format!("- {}", cells.collect::<Vec<_>>().join("; "))),
+            },
+        );
     }
     pieces
 }
@@ -116,9 +155,14 @@ pub(crate) fn read(table: Vec<Vec<Cell>>) -> Vec<Piece> {
 pub(crate) fn named(column: &str, cell: &str) -> String {
     const UNITS: &str =
         "руб рублей р ₽ $ € % usd eur rub тыс кг г т л м мм см км м2 м² м3 м³ шт мин минут ч часов дн дней мес";
-    let parts = column.strip_suffix(')').map_or(column.rsplit_once(", "), |rest| rest.rsplit_once(" ("));
-    let is_unit =
-        |unit: &str| UNITS.split(' ').any(|known| unit.to_lowercase().split(['.', '/', ' ']).next() == Some(known));
+    let parts = column
+        .strip_suffix(')')
+        .map_or(column.rsplit_once(", "), |rest| rest.rsplit_once(" ("));
+    let is_unit = |unit: &str| {
+        UNITS
+            .split(' ')
+            .any(|known| unit.to_lowercase().split(['.', '/', ' ']).next() == Some(known))
+    };
     match parts.filter(|(_, unit)| is_unit(unit) && is_figure(cell) && cell.ends_with(|c: char| c.is_ascii_digit())) {
         Some((name, unit)) => format!("{name}: {cell} {unit}"),
         None if column.is_empty() => cell.to_owned(),
@@ -151,7 +195,10 @@ fn rows(table: Vec<Vec<Cell>>) -> Vec<Row> {
             }
         };
         above = cells.into_iter().enumerate().map(cell).collect();
-        rows.extend(has_own.then(|| Row { cells: above.clone(), spanned }));
+        rows.extend(has_own.then(|| Row {
+            cells: above.clone(),
+            spanned,
+        }));
     }
     rows
 }

@@ -4,22 +4,31 @@ mod hidden;
 
 use std::io::{Cursor, Write};
 
-use sufler_domain::{Document, DocumentId};
+use sufler_domain::{DocumentId, Language, Topic};
 
 use super::*;
 
-fn topics(name: &str, bytes: &[u8]) -> Vec<Document> {
+fn topics(name: &str, bytes: &[u8]) -> Vec<Topic> {
     read(name, bytes).unwrap().topics(&DocumentId::of("test", name), name)
 }
 
 fn outline(source: impl AsRef<[u8]>) -> String {
-    let document = topics("папка/Памятка.md", source.as_ref()).remove(0);
-    let passages = document.passages.iter().map(|passage| {
+    let topic = topics("папка/Памятка.md", source.as_ref()).remove(0);
+    let passages = topic.passages.iter().map(|passage| {
         let citation = &passage.citation;
-        let clause = citation.clause.as_ref().map(|clause| format!(" §{clause}")).unwrap_or_default();
-        format!("\n{:?} {}{clause} = {}", citation.path, citation.heading, passage.text.replace('\n', "¶"))
+        let clause = citation
+            .clause
+            .as_ref()
+            .map(|clause| format!(" §{clause}"))
+            .unwrap_or_default();
+        format!(
+            "\n{:?} {}{clause} = {}",
+            citation.path,
+            citation.heading,
+            passage.text.replace('\n', "¶")
+        )
     });
-    format!("{} {:?}", document.title, document.subsections) + &passages.collect::<String>()
+    format!("{} {:?}", topic.title, topic.subsections) + &passages.collect::<String>()
 }
 
 #[test]
@@ -32,22 +41,34 @@ fn sections_carry_their_title_and_path() {
 #[test]
 fn each_numbered_clause_is_a_passage() {
     let expected = "Договор []\n[\"Договор\"] 1. Цена §1.1 = Сто.\n[\"Договор\"] 1. Цена §1.2 = Двести:¶- за раз.";
-    assert_eq!(outline("# Договор\n## 1. Цена\n1.1. Сто.\n1.2. Двести:\n\n- за раз.\n"), expected);
+    assert_eq!(
+        outline("# Договор\n## 1. Цена\n1.1. Сто.\n1.2. Двести:\n\n- за раз.\n"),
+        expected
+    );
 }
 
 #[test]
 fn table_rows_keep_their_columns_and_code_makes_no_headings() {
     let source = "| Услуга | Цена |\n|-|-|\n| Стрижка | 900 ₽ |\n\n```\n# не заголовок\n```";
-    assert_eq!(outline(source), "Памятка []\n[] Памятка = - Услуга: Стрижка; Цена: 900 ₽¶`# не заголовок`");
+    assert_eq!(
+        outline(source),
+        "Памятка []\n[] Памятка = - Услуга: Стрижка; Цена: 900 ₽¶`# не заголовок`"
+    );
 }
 
 #[test]
 fn encodings_and_line_ends_make_no_difference() {
     let source = "## Доставка\n##Сроки\nПривозим заказы по городу ежедневно.\n";
     let windows = source.replace('\n', "\r\n");
-    let utf16: Vec<u8> = format!("\u{feff}{windows}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [format!("\u{feff}{source}").into_bytes(), encoding_rs::WINDOWS_1251.encode(&windows).0.into(), utf16]
-    {
+    let utf16: Vec<u8> = format!("\u{feff}{windows}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    for bytes in [
+        format!("\u{feff}{source}").into_bytes(),
+        encoding_rs::WINDOWS_1251.encode(&windows).0.into(),
+        utf16,
+    ] {
         assert_eq!(outline(bytes), outline(source));
     }
     assert!(outline(source).contains("Сроки = Привозим"));
@@ -58,15 +79,20 @@ fn a_long_section_is_split_between_sentences() {
     let source = format!("## Тема\n{}", "Поставщик передаёт товар в срок. ".repeat(200));
     let passages = topics("a.md", source.as_bytes()).remove(0).passages;
     assert!(passages.len() > 3 && passages.iter().all(|passage| passage.text.ends_with("срок.")));
-    assert_eq!(passages.iter().map(|passage| passage.sentences.len()).sum::<usize>(), 200);
+    assert_eq!(
+        passages.iter().map(|passage| passage.sentences.len()).sum::<usize>(),
+        200
+    );
 }
 
 #[test]
 fn what_cannot_be_read_is_refused_with_its_name() {
-    for (name, bytes) in
-        [("a.pdf", &b"%PDF"[..]), ("a.md", b"\x00\x01\x02\xff\x00\x00\x03"), ("a.md", b"# Only a title")]
-    {
-        assert!(read(name, bytes).unwrap_err().message.starts_with(name));
+    for (name, bytes) in [
+        ("a.pdf", &b"%PDF"[..]),
+        ("a.md", b"\x00\x01\x02\xff\x00\x00\x03"),
+        ("a.md", b"# Only a title"),
+    ] {
+        assert!(read(name, bytes).unwrap_err().to_string().starts_with(name));
     }
 }
 
@@ -93,7 +119,10 @@ fn docx(body: &str) -> Vec<u8> {
     );
     let styles = "<w:style w:styleId='1'><w:name w:val='heading 1'/></w:style><w:style w:styleId='2'><w:name w:val='heading 2'/></w:style>";
     archive(&[
-        ("word/document.xml", &wrap("document", &format!("<w:body>{body}</w:body>"))),
+        (
+            "word/document.xml",
+            &wrap("document", &format!("<w:body>{body}</w:body>")),
+        ),
         ("word/numbering.xml", &wrap("numbering", &numbering)),
         ("word/styles.xml", &wrap("styles", styles)),
     ])
@@ -109,10 +138,21 @@ fn a_figure_in_a_table_keeps_its_unit() {
     assert!(outline(source).ends_with("- Услуга: Стирка; Цена: от 900 руб.; Срок: 2 дней; Цена (опт): 700"));
 
     let mut book = rust_xlsxwriter::Workbook::new();
-    let sheet =
-        book.add_worksheet().write_row(1, 1, ["Кому", "Скидка", "Наценка"]).unwrap().write(2, 1, "Дилерам").unwrap();
+    let sheet = book
+        .add_worksheet()
+        .write_row(1, 1, ["Кому", "Скидка", "Наценка"])
+        .unwrap()
+        .write(2, 1, "Дилерам")
+        .unwrap();
     for (column, number, format) in [(2, 0.075, "0.0%"), (3, 5.0, "0\"%\"")] {
-        sheet.write_with_format(2, column, number, &rust_xlsxwriter::Format::new().set_num_format(format)).unwrap();
+        sheet
+            .write_with_format(
+                2,
+                column,
+                number,
+                &rust_xlsxwriter::Format::new().set_num_format(format),
+            )
+            .unwrap();
     }
     let text = crate::read("a.xlsx", &book.save_to_buffer().unwrap()).unwrap().text();
     assert!(text.contains("Скидка: 7.5%; Наценка: 5\n"), "{text}");
@@ -123,7 +163,10 @@ const CONTRACT: &str = "[\"Договор\"] 1. Цена §1.1 = Сто рубл
 #[test]
 fn a_contract_reads_alike_in_each_format_whatever_the_files_name() {
     let numbered = |level: usize, text| {
-        paragraph(&format!("<w:numPr><w:ilvl w:val='{level}'/><w:numId w:val='1'/></w:numPr>"), text)
+        paragraph(
+            &format!("<w:numPr><w:ilvl w:val='{level}'/><w:numId w:val='1'/></w:numPr>"),
+            text,
+        )
     };
     let word = [
         paragraph("<w:pStyle w:val='1'/>", "Договор"),
@@ -138,15 +181,34 @@ fn a_contract_reads_alike_in_each_format_whatever_the_files_name() {
         "<o:d xmlns:o='urn:o' xmlns:t='urn:t'><t:list-style t:name='L'><t:list-level-style-number t:level='1' t:num-format='1' t:num-suffix='.'/>\
          <t:list-level-style-number t:level='2' t:num-format='1' t:num-suffix='.' t:display-levels='2'/></t:list-style><o:body><o:text>\
          <t:h t:outline-level='1'>Договор</t:h><t:list t:style-name='L'>{}{}</t:list></o:text></o:body></o:d>",
-        item("Цена", &format!("<t:list>{}{}</t:list>", item("Сто<t:s/>рублей.", ""), item("Без налога.", ""))),
+        item(
+            "Цена",
+            &format!(
+                "<t:list>{}{}</t:list>",
+                item("Сто<t:s/>рублей.", ""),
+                item("Без налога.", "")
+            )
+        ),
         item("Срок", &format!("<t:list>{}</t:list>", item("Один год.", "")))
     );
-    let lines = ["1. Цена", "1.1. Сто рублей.", "1.2. Без налога.", "2. Срок", "2.1. Один год."];
+    let lines = [
+        "1. Цена",
+        "1.1. Сто рублей.",
+        "1.2. Без налога.",
+        "2. Срок",
+        "2.1. Один год.",
+    ];
     let escaped: String = encoding_rs::WINDOWS_1251
         .encode(&lines.join("\\par "))
         .0
         .iter()
-        .map(|byte| if byte.is_ascii() { char::from(*byte).into() } else { format!("\\'{byte:x}") })
+        .map(|byte| {
+            if byte.is_ascii() {
+                char::from(*byte).into()
+            } else {
+                format!("\\'{byte:x}")
+            }
+        })
         .collect();
     let rtf = format!(
         "{{\\rtf1\\ansi\\ansicpg1251{{\\fonttbl{{\\f0 Arial;}}}}{{\\header стр}}{{\\b\\fs40 \\u1044?\\'ee\\'e3\\'ee\\'e2\\'ee\\'f0\\par}}{escaped}}}"
@@ -157,17 +219,49 @@ fn a_contract_reads_alike_in_each_format_whatever_the_files_name() {
     );
     let plain = format!("ДОГОВОР\n\n{}", lines.join("\n"));
     let koi8 = encoding_rs::KOI8_R.encode(&plain).0.into_owned();
-    let unmarked_utf16 = plain.encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [
         docx(&word.concat()),
-        archive(&[("mimetype", "application/vnd.oasis.opendocument.text"), ("content.xml", &odt)]),
+        archive(&[
+            ("mimetype", "application/vnd.oasis.opendocument.text"),
+            ("content.xml", &odt),
+        ]),
         rtf.into(),
         html.into(),
         koi8,
-        unmarked_utf16,
     ] {
-        assert_eq!(outline(bytes).replace("ДОГОВОР", "Договор"), format!("Договор []\n{CONTRACT}"));
+        assert_eq!(
+            outline(bytes).replace("ДОГОВОР", "Договор"),
+            format!("Договор []\n{CONTRACT}")
+        );
     }
+}
+
+#[test]
+fn utf16_without_a_byte_order_mark_is_refused() {
+    let bytes: Vec<u8> = "ДОГОВОР\n\n1.1. Сто рублей."
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    let refusal = read("a.txt", &bytes).unwrap_err().message;
+    assert!(
+        refusal.english.starts_with("a.txt is neither text nor a document"),
+        "{refusal}"
+    );
+    assert!(
+        refusal
+            .text(Language::Russian)
+            .starts_with("a.txt: Формат файла не распознан."),
+        "{refusal:?}"
+    );
+}
+
+#[test]
+fn a_cache_key_depends_on_the_content_and_the_extension_alone() {
+    let content = Digest::of("Чай,100");
+    let key = cache_key("цены.csv", &content);
+    assert_eq!(key, cache_key("папка/прайс.CSV", &content));
+    assert_ne!(key, cache_key("цены.txt", &content));
+    assert_ne!(key, cache_key("цены.csv", &Digest::of("Чай,200")));
 }
 
 #[test]
@@ -180,7 +274,10 @@ fn merged_cells_are_told_once_and_each_price_stays_beside_its_item() {
         cell("", "Мужская") + &cell("<w:vMerge w:val='restart'/>", "900"),
         cell("", "Детская") + &cell("<w:vMerge/>", ""),
     ];
-    let table = format!("<w:tbl>{}</w:tbl>", rows.map(|row| format!("<w:tr>{row}</w:tr>")).concat());
+    let table = format!(
+        "<w:tbl>{}</w:tbl>",
+        rows.map(|row| format!("<w:tr>{row}</w:tr>")).concat()
+    );
     assert_eq!(
         outline(docx(&table)),
         "Памятка []\n[] Стрижки = - Услуга: Мужская; Цена: 900¶- Услуга: Детская; Цена: 900"
@@ -189,7 +286,9 @@ fn merged_cells_are_told_once_and_each_price_stays_beside_its_item() {
 
 #[test]
 fn a_price_list_reads_alike_however_it_was_saved() {
-    let expected = topics("a.csv", "Товар,Цена\nЧай,\"101,5\"\nКофе,200\n".as_bytes())[0].passages[0].text.clone();
+    let expected = topics("a.csv", "Товар,Цена\nЧай,\"101,5\"\nКофе,200\n".as_bytes())[0].passages[0]
+        .text
+        .clone();
     assert_eq!(expected, "- Товар: Чай; Цена: 101,5\n- Товар: Кофе; Цена: 200");
     for saved in [
         "Товар;Цена\r\nЧай;101,5\r\n;\r\nКофе;200\r\n",
@@ -205,23 +304,41 @@ fn a_price_list_reads_alike_however_it_was_saved() {
 
 #[test]
 fn a_question_and_answer_sheet_gives_a_topic_a_row() {
-    let found = topics("faq.csv", "№;Вопрос;Ответ\n1;Есть парковка?;Да, во дворе.\n2;Можно с собакой?;Нет.".as_bytes());
-    let entries: Vec<_> = found.iter().map(|topic| (&*topic.title, &*topic.passages[0].text)).collect();
-    assert_eq!(entries, [("Есть парковка?", "Да, во дворе."), ("Можно с собакой?", "Нет.")]);
+    let found = topics(
+        "faq.csv",
+        "№;Вопрос;Ответ\n1;Есть парковка?;Да, во дворе.\n2;Можно с собакой?;Нет.".as_bytes(),
+    );
+    let entries: Vec<_> = found
+        .iter()
+        .map(|topic| (&*topic.title, &*topic.passages[0].text))
+        .collect();
+    assert_eq!(
+        entries,
+        [("Есть парковка?", "Да, во дворе."), ("Можно с собакой?", "Нет.")]
+    );
 }
 
 #[test]
 fn a_file_on_several_topics_is_split_and_keeps_its_name() {
     let heading = |level: usize, text| paragraph(&format!("<w:pStyle w:val='{level}'/>"), text);
-    let topic =
-        |title| [heading(1, title), paragraph("", "Обзор."), heading(2, "Цены"), paragraph("", "Сто.")].concat();
+    let topic = |title| {
+        [
+            heading(1, title),
+            paragraph("", "Обзор."),
+            heading(2, "Цены"),
+            paragraph("", "Сто."),
+        ]
+        .concat()
+    };
     let markdown = "# Справка\n## Доставка\nОбзор.\n### Цены\nСто.\n## Сборка\nОбзор.\n### Цены\nСто.";
     for bytes in [docx(&(topic("Доставка") + &topic("Сборка"))), markdown.into()] {
         let found = topics("Справка", &bytes);
-        let shape: Vec<_> =
-            found.iter().map(|topic| format!("{} {:?} {}", topic.title, topic.subsections, topic.name)).collect();
+        let shape: Vec<_> = found
+            .iter()
+            .map(|topic| format!("{} {:?} {}", topic.title, topic.subsections, topic.name))
+            .collect();
         assert_eq!(shape, ["Доставка [\"Цены\"] Справка", "Сборка [\"Цены\"] Справка"]);
-        assert!(found[0].id != found[1].id && found[0].file == found[1].file);
+        assert!(found[0].id != found[1].id && found[0].document == found[1].document);
     }
 }
 
@@ -232,7 +349,10 @@ fn bold_lines_setext_and_front_matter_are_understood() {
         outline(source),
         "Доставка [\"Сроки\", \"Цены\"]\n[\"Доставка\"] Сроки = Завтра.\n[\"Доставка\"] Цены = Сто рублей."
     );
-    assert_eq!(topics("a.md", source.as_bytes())[0].questions, [(0, "Привезёте?".to_owned())]);
+    assert_eq!(
+        topics("a.md", source.as_bytes())[0].questions,
+        [(0, "Привезёте?".to_owned())]
+    );
 }
 
 #[test]
@@ -268,9 +388,12 @@ fn pdf(pages: &[Vec<String>]) -> Vec<u8> {
         .iter()
         .map(|lines| {
             let text: String = lines.iter().map(|line| format!("({line}) Tj T* ")).collect();
-            let content =
-                file.add_object(Stream::new(dictionary! {}, format!("BT /F 12 Tf 14 TL 50 800 Td {text}ET").into()));
-            file.add_object(dictionary! {"Type" => "Page", "Parent" => root, "Contents" => content}).into()
+            let content = file.add_object(Stream::new(
+                dictionary! {},
+                format!("BT /F 12 Tf 14 TL 50 800 Td {text}ET").into(),
+            ));
+            file.add_object(dictionary! {"Type" => "Page", "Parent" => root, "Contents" => content})
+                .into()
         })
         .collect();
     let size = [0, 0, 595, 842].map(Object::from).to_vec();
@@ -293,7 +416,9 @@ fn a_pdf_loses_its_running_headers_and_its_hyphens_and_keeps_its_pages() {
             format!("Page {number}"),
         ]
     };
-    let passages = topics("a", &pdf(&[page(1, "price"), page(2, "fee"), page(3, "tax")])).remove(0).passages;
+    let passages = topics("a", &pdf(&[page(1, "price"), page(2, "fee"), page(3, "tax")]))
+        .remove(0)
+        .passages;
     assert_eq!(
         (&*passages[1].text, passages[1].citation.page),
         ("The fee is due on the day of delivery of the fee.", Some(2))
@@ -306,7 +431,10 @@ fn each_unreadable_file_gets_its_own_reason() {
     let gibberish = vec![(0..40).map(|at| format!("\\3{at:02o}\\345\\356\\362\\350 ")).collect()];
     let old_word = [
         &b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"[..],
-        &"WordDocument".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
+        &"WordDocument"
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect::<Vec<_>>(),
     ]
     .concat();
     for (bytes, reason) in [
@@ -316,7 +444,7 @@ fn each_unreadable_file_gets_its_own_reason() {
         (archive(&[("a.txt", "")]), "Unpack"),
         (Vec::new(), "empty"),
     ] {
-        let message = read("файл", &bytes).unwrap_err().message;
+        let message = read("файл", &bytes).unwrap_err().to_string();
         assert!(message.contains(reason), "{message}");
     }
 }
@@ -324,7 +452,19 @@ fn each_unreadable_file_gets_its_own_reason() {
 #[test]
 fn a_base_is_linted_with_lines() {
     let source = "## Доставка\n### Цены\nСто.\n### Цены\nДвести.\n### API_v2 params\nДа.\n";
-    let findings = lint(&read("a.md", source.as_bytes()).unwrap(), &|heading| heading == "Коротко");
-    let found: Vec<_> = findings.iter().map(|finding| (finding.code, finding.line)).collect();
-    assert_eq!(found, [("no_summary", Some(1)), ("duplicate_heading", Some(4)), ("technical_heading", Some(6))]);
+    let findings = lint(&read("a.md", source.as_bytes()).unwrap(), &|heading| {
+        heading == "Коротко"
+    });
+    let found: Vec<_> = findings
+        .iter()
+        .map(|finding| (finding.message.reason.as_str(), finding.line))
+        .collect();
+    assert_eq!(
+        found,
+        [
+            ("no_summary", Some(1)),
+            ("duplicate_heading", Some(4)),
+            ("technical_heading", Some(6))
+        ]
+    );
 }

@@ -1,6 +1,6 @@
 //! Which of a file's headings are topics, and which are subsections to offer. `docs/files.md` states the rules.
 
-use sufler_domain::{Document, DocumentId};
+use sufler_domain::{DocumentId, Topic};
 use sufler_lang::clause_number;
 
 use crate::{
@@ -32,11 +32,19 @@ impl Outline {
     pub(crate) fn shape(&self) -> Shape<'_> {
         let mut headings: Vec<(u8, &str)> = self.headings().map(|(level, text, _)| (level, text)).collect();
         let is_numbered = |text: &str| section_number(text).is_some() || clause_number(text).is_some();
-        let lines =
-            self.blocks.iter().flat_map(|block| if let Block::Text(text) = block { text.lines() } else { "".lines() });
+        let lines = self.blocks.iter().flat_map(|block| {
+            if let Block::Text(text) = block {
+                text.lines()
+            } else {
+                "".lines()
+            }
+        });
         let is_contract = lines.filter(|line| clause_number(line).is_some()).count() >= 3.max(headings.len() / 2);
         // A contract's first heading is its title only at the very top: lower down it is a section, or half a title.
-        let opening = self.blocks.iter().find(|block| !matches!(block, Block::Page(_) | Block::Sheet(_)));
+        let opening = self
+            .blocks
+            .iter()
+            .find(|block| !matches!(block, Block::Page(_) | Block::Sheet(_)));
         let opens = matches!(opening, Some(Block::Heading { .. }));
         let first = headings.first().filter(|(top, text)| match self.markdown {
             true => *top < MARKDOWN_SUBSECTION && headings[1..].iter().all(|(level, _)| level > top),
@@ -48,27 +56,40 @@ impl Outline {
 
         let top = headings.iter().map(|(level, _)| *level).min().unwrap_or(0);
         let upper = headings.iter().filter(|(level, _)| *level == top).count();
-        let next = headings.iter().map(|(level, _)| *level).filter(|level| *level > top).min();
+        let next = headings
+            .iter()
+            .map(|(level, _)| *level)
+            .filter(|level| *level > top)
+            .min();
         let (topic, subsection) = match next {
             _ if is_contract => (None, None),
             _ if self.markdown && (top >= MARKDOWN_SUBSECTION || next.is_none()) => (None, Some(MARKDOWN_SUBSECTION)),
             Some(next) if self.markdown => (
                 (upper > 1 && headings.iter().all(|(level, text)| *level != top || !is_numbered(text))).then_some(top),
-                Some(next.max(MARKDOWN_SUBSECTION).min(if top == 1 && upper > 1 { next } else { u8::MAX })),
+                Some(
+                    next.max(MARKDOWN_SUBSECTION)
+                        .min(if top == 1 && upper > 1 { next } else { u8::MAX }),
+                ),
             ),
             Some(next) if upper > 1 => (Some(top), Some(next)),
             _ if upper > MOST_SUBSECTIONS => (Some(top), None),
             _ => (None, Some(top)),
         };
-        Shape { title, topic, subsection }
+        Shape {
+            title,
+            topic,
+            subsection,
+        }
     }
 
     /// `name` is the file's path under `knowledge/`. Every topic keeps it, and the file's id.
-    pub fn topics(&self, file: &DocumentId, name: &str) -> Vec<Document> {
+    pub fn topics(&self, document: &DocumentId, name: &str) -> Vec<Topic> {
         let shape = self.shape();
         let base = name.rsplit('/').next().unwrap_or(name);
-        let title = shape.title.unwrap_or(base.rsplit_once('.').map_or(base, |(stem, _)| stem));
-        let mut builder = Builder::new(file, name, title, shape.subsection);
+        let title = shape
+            .title
+            .unwrap_or(base.rsplit_once('.').map_or(base, |(stem, _)| stem));
+        let mut builder = Builder::new(document, name, title, shape.subsection);
         for block in &self.blocks {
             match block {
                 Block::Heading { level, text, .. } => {
@@ -89,7 +110,7 @@ impl Outline {
         }
         let mut topics = builder.finish();
         for (heading, question) in &self.questions {
-            Document::attach(&mut topics, heading.as_deref(), question);
+            Topic::attach_question(&mut topics, heading.as_deref(), question);
         }
         topics
     }

@@ -39,7 +39,10 @@ const MONTHS: &str = "январь февраль март апрель май �
 
 /// From 1 to 12.
 pub fn month(word: &Word) -> Option<usize> {
-    MONTHS.split(' ').position(|name| word.is(name)).map(|index| index % 12 + 1)
+    MONTHS
+        .split(' ')
+        .position(|name| word.is(name))
+        .map(|index| index % 12 + 1)
 }
 
 const UNITS: &[(Unit, &[&str])] = &[
@@ -48,8 +51,14 @@ const UNITS: &[(Unit, &[&str])] = &[
     (Unit::Euros, &["евро", "eur", "euro"]),
     (Unit::Percent, &["процент", "percent"]),
     (Unit::Seconds, &["секунда", "сек"]),
-    (Unit::Minutes, &["минута", "минутка", "минуточка", "мин", "minut", "min"]),
-    (Unit::Hours, &["час", "часик", "часики", "часок", "часочек", "ч", "hour"]),
+    (
+        Unit::Minutes,
+        &["минута", "минутка", "минуточка", "мин", "minut", "min"],
+    ),
+    (
+        Unit::Hours,
+        &["час", "часик", "часики", "часок", "часочек", "ч", "hour"],
+    ),
     (Unit::Quarters, &["квартал", "quarter"]),
     (Unit::Days, &["день", "дн", "сутки", "day"]),
     (Unit::Weeks, &["неделя", "неделька", "нед", "week"]),
@@ -58,7 +67,12 @@ const UNITS: &[(Unit, &[&str])] = &[
     (Unit::Date, &["число"]),
 ];
 
-const SIGNS: &[(char, Unit)] = &[('₽', Unit::Roubles), ('$', Unit::Dollars), ('€', Unit::Euros), ('%', Unit::Percent)];
+const SIGNS: &[(char, Unit)] = &[
+    ('₽', Unit::Roubles),
+    ('$', Unit::Dollars),
+    ('€', Unit::Euros),
+    ('%', Unit::Percent),
+];
 
 /// Words that are an amount by themselves.
 const WHOLE: &[(&str, f64, Unit)] = &[
@@ -77,8 +91,16 @@ const WHOLE: &[(&str, f64, Unit)] = &[
 ];
 
 /// May stand between a number and its unit.
-const QUALIFIERS: &[&str] =
-    &["рабочий", "календарный", "банковский", "полный", "академический", "working", "business", "calendar"];
+const QUALIFIERS: &[&str] = &[
+    "рабочий",
+    "календарный",
+    "банковский",
+    "полный",
+    "академический",
+    "working",
+    "business",
+    "calendar",
+];
 
 impl Unit {
     pub fn is_money(self) -> bool {
@@ -138,7 +160,10 @@ pub fn amounts(text: &str, words: &[Word]) -> Vec<Amount> {
     }
     // In «от 3 до 6 месяцев» and «3–6 месяцев» both ends have the unit.
     for index in (1..found.len()).rev() {
-        let (from, to) = (words[found[index - 1].words.end - 1].span.end, words[found[index].words.start].span.start);
+        let (from, to) = (
+            words[found[index - 1].words.end - 1].span.end,
+            words[found[index].words.start].span.start,
+        );
         if found[index - 1].unit == Unit::Other
             && found[index - 1].value <= found[index].value
             && ["-", "–", "—", "до", "и", "или", "to", "or"].contains(&text[from..to].trim())
@@ -151,46 +176,81 @@ pub fn amounts(text: &str, words: &[Word]) -> Vec<Amount> {
 
 fn amount_at(text: &str, words: &[Word], at: usize) -> Option<Amount> {
     let first = &words[at];
-    let single = |value, unit| Some(Amount { value, unit, words: at..at + 1 });
+    let single = |value, unit| {
+        Some(Amount {
+            value,
+            unit,
+            words: at..at + 1,
+        })
+    };
     if let Some((_, value, unit)) = WHOLE.iter().find(|(start, ..)| first.form.starts_with(start)) {
         return single(*value, *unit);
     }
     if first.is("четверть") && words.get(at + 1).is_some_and(|next| next.is("час")) {
-        return Some(Amount { value: 15.0, unit: Unit::Minutes, words: at..at + 2 });
+        return Some(Amount {
+            value: 15.0,
+            unit: Unit::Minutes,
+            words: at..at + 2,
+        });
     }
     if let Some((hours, minutes)) = first.form.split_once(':') {
-        return single(hours.parse::<f64>().ok()? + minutes.parse::<f64>().ok()? / 60.0, Unit::Clock);
+        return single(
+            hours.parse::<f64>().ok()? + minutes.parse::<f64>().ok()? / 60.0,
+            Unit::Clock,
+        );
     }
     if first.is_number() && first.form.matches('.').count() == 2 {
         return single(first.form.replace('.', "").parse().ok()?, Unit::Date);
     }
     // Punctuation ends a numeral: «два, три».
-    let joined =
-        words[at..].windows(2).take(20).take_while(|pair| text[pair[0].span.end..pair[1].span.start].trim().is_empty());
+    let joined = words[at..]
+        .windows(2)
+        .take(20)
+        .take_while(|pair| text[pair[0].span.end..pair[1].span.start].trim().is_empty());
     let (value, taken) = leading_number(&words[at..=at + joined.count()])?;
     let (value, end) = with_suffix(text, words, value, at + taken);
-    if words.get(end).is_some_and(|next| next.form == "четверти" || next.form == "четверть")
+    if words
+        .get(end)
+        .is_some_and(|next| next.form == "четверти" || next.form == "четверть")
         && words.get(end + 1).is_some_and(|next| next.is("час"))
     {
-        return Some(Amount { value: value * 15.0, unit: Unit::Minutes, words: at..end + 2 });
+        return Some(Amount {
+            value: value * 15.0,
+            unit: Unit::Minutes,
+            words: at..end + 2,
+        });
     }
     if words[end - 1].form == "тр" {
-        return Some(Amount { value, unit: Unit::Roubles, words: at..end });
+        return Some(Amount {
+            value,
+            unit: Unit::Roubles,
+            words: at..end,
+        });
     }
 
     let after = text[words[end - 1].span.end..].trim_start_matches(['.', ' ', '\u{a0}']);
     let signed = SIGNS.iter().find(|(sign, _)| {
         after.starts_with(*sign)
             || (*sign != '%'
-                && text[..first.span.start].trim_end().strip_suffix(*sign).is_some_and(|rest| {
-                    !rest.trim_end().ends_with(char::is_alphanumeric) || text[..first.span.start].ends_with(*sign)
-                }))
+                && text[..first.span.start]
+                    .trim_end()
+                    .strip_suffix(*sign)
+                    .is_some_and(|rest| {
+                        !rest.trim_end().ends_with(char::is_alphanumeric) || text[..first.span.start].ends_with(*sign)
+                    }))
     });
     if let Some((_, unit)) = signed {
-        return Some(Amount { value, unit: *unit, words: at..end });
+        return Some(Amount {
+            value,
+            unit: *unit,
+            words: at..end,
+        });
     }
     let unit_at = end + words[end..].iter().take_while(|word| word.is_any(QUALIFIERS)).count();
-    let named = words.get(unit_at).filter(|_| after.starts_with(char::is_alphabetic)).and_then(Unit::named_by);
+    let named = words
+        .get(unit_at)
+        .filter(|_| after.starts_with(char::is_alphabetic))
+        .and_then(Unit::named_by);
     Some(match named {
         // «до четырёх дня» is a time of day: four days would be «четырёх дней».
         Some(Unit::Days)
@@ -200,17 +260,36 @@ fn amount_at(text: &str, words: &[Word], at: usize) -> Option<Amount> {
                 && value > 1.0
                 && value <= 12.0 =>
         {
-            Amount { value: value % 12.0 + 12.0, unit: Unit::Clock, words: at..unit_at + 1 }
+            Amount {
+                value: value % 12.0 + 12.0,
+                unit: Unit::Clock,
+                words: at..unit_at + 1,
+            }
         }
-        Some(Unit::Years) if value > 1900.0 => Amount { value, unit: Unit::Date, words: at..unit_at + 1 },
-        Some(unit) => Amount { value, unit, words: at..unit_at + 1 },
-        None => Amount { value, unit: Unit::Other, words: at..end },
+        Some(Unit::Years) if value > 1900.0 => Amount {
+            value,
+            unit: Unit::Date,
+            words: at..unit_at + 1,
+        },
+        Some(unit) => Amount {
+            value,
+            unit,
+            words: at..unit_at + 1,
+        },
+        None => Amount {
+            value,
+            unit: Unit::Other,
+            words: at..end,
+        },
     })
 }
 
 /// Applies the «к» of «120к» and its like, if one is the word at `end`. Returns the value and its new end.
 fn with_suffix(text: &str, words: &[Word], value: f64, end: usize) -> (f64, usize) {
-    let Some(suffix) = words.get(end).filter(|_| words[end - 1].form.starts_with(|c: char| c.is_ascii_digit())) else {
+    let Some(suffix) = words
+        .get(end)
+        .filter(|_| words[end - 1].form.starts_with(|c: char| c.is_ascii_digit()))
+    else {
         return (value, end);
     };
     let (gap, next) = (&text[words[end - 1].span.end..suffix.span.start], words.get(end + 1));
@@ -240,14 +319,29 @@ mod tests {
         for (text, expected) in [
             ("от 38 000 ₽ или $5", vec![(38_000.0, Roubles), (5.0, Dollars)]),
             ("сто двадцать пять тысяч рублей", vec![(125_000.0, Roubles)]),
-            ("18,5 млн руб., два с половиной миллиона", vec![(18.5e6, Roubles), (2.5e6, Other)]),
+            (
+                "18,5 млн руб., два с половиной миллиона",
+                vec![(18.5e6, Roubles), (2.5e6, Other)],
+            ),
             ("0,2% в течение 15 рабочих дней", vec![(0.2, Percent), (15.0, Days)]),
-            ("от трёх до шести месяцев, раз в полгода", vec![(3.0, Months), (6.0, Months), (6.0, Months)]),
-            ("с 08:30 до 31 декабря 2027 года", vec![(8.5, Clock), (31.0, Date), (2027.0, Date)]),
-            ("два, три; twenty one days", vec![(2.0, Other), (3.0, Other), (21.0, Days)]),
+            (
+                "от трёх до шести месяцев, раз в полгода",
+                vec![(3.0, Months), (6.0, Months), (6.0, Months)],
+            ),
+            (
+                "с 08:30 до 31 декабря 2027 года",
+                vec![(8.5, Clock), (31.0, Date), (2027.0, Date)],
+            ),
+            (
+                "два, три; twenty one days",
+                vec![(2.0, Other), (3.0, Other), (21.0, Days)],
+            ),
         ] {
             assert_eq!(
-                read(text).iter().map(|amount| (amount.value, amount.unit)).collect::<Vec<_>>(),
+                read(text)
+                    .iter()
+                    .map(|amount| (amount.value, amount.unit))
+                    .collect::<Vec<_>>(),
                 expected,
                 "{text}"
             );

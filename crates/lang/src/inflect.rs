@@ -28,14 +28,18 @@ fn feature(analysis: &Analysis, name: &str) -> Option<&'static str> {
 pub(crate) fn in_case(word: &str, case: Case) -> String {
     let analyses = DICTIONARY.analyze(word);
     let own = analyses.iter().find(|analysis| analysis.lemma == analysis.word);
-    own.and_then(|own| DICTIONARY.inflect(own, &[case.feature()])).map_or(word.to_owned(), |form| form.word)
+    own.and_then(|own| DICTIONARY.inflect(own, &[case.feature()]))
+        .map_or(word.to_owned(), |form| form.word)
 }
 
 /// A phrase that was a verb's object, made to stand alone: «тёплую беседку у реки» gives «тёплая беседка у реки».
 pub fn in_nominative(phrase: &str) -> String {
     let words = words(phrase);
     let is_head = |word: &Word| word.class == Class::Noun;
-    let Some(head) = words.iter().position(|word| word.class != Class::Adjective).filter(|head| is_head(&words[*head]))
+    let Some(head) = words
+        .iter()
+        .position(|word| word.class != Class::Adjective)
+        .filter(|head| is_head(&words[*head]))
     else {
         return phrase.to_owned();
     };
@@ -45,20 +49,32 @@ pub fn in_nominative(phrase: &str) -> String {
     let is_one_person = in_case("Acc")
         .is_some_and(|noun| feature(noun, "Animacy") == Some("Anim") && feature(noun, "Number") == Some("Sing"));
     let is_plain = !is_one_person && words[..=head].iter().all(|word| nominative(word).is_some());
-    let Some(noun) = in_case("Acc").or(analyses.first()).filter(|_| !is_plain) else { return phrase.to_owned() };
+    let Some(noun) = in_case("Acc").or(analyses.first()).filter(|_| !is_plain) else {
+        return phrase.to_owned();
+    };
     let is_compound = phrase[words[head].span.end..].starts_with('-');
-    let trailing = words[head + 1..].iter().take_while(|word| word.class == Class::Adjective).count();
+    let trailing = words[head + 1..]
+        .iter()
+        .take_while(|word| word.class == Class::Adjective)
+        .count();
     let mut inflected = phrase.to_owned();
-    for word in words.iter().take(head + 1 + trailing.max(usize::from(is_compound))).rev() {
+    for word in words
+        .iter()
+        .take(head + 1 + trailing.max(usize::from(is_compound)))
+        .rev()
+    {
         let agrees = |analysis: &Analysis| {
-            ["Case", "Number"].iter().all(|name| feature(analysis, name) == feature(noun, name))
+            ["Case", "Number"]
+                .iter()
+                .all(|name| feature(analysis, name) == feature(noun, name))
                 && feature(analysis, "Gender")
                     .is_none_or(|gender| word.class == Class::Noun || Some(gender) == feature(noun, "Gender"))
         };
         let own = DICTIONARY.analyze(&word.form).into_iter().find(agrees);
         let is_lower = !phrase[word.span.clone()].contains(|c: char| c.is_uppercase() || c.is_ascii());
-        if let Some(form) =
-            own.filter(|_| is_lower).and_then(|own| DICTIONARY.inflect(&own, &[Case::Nominative.feature()]))
+        if let Some(form) = own
+            .filter(|_| is_lower)
+            .and_then(|own| DICTIONARY.inflect(&own, &[Case::Nominative.feature()]))
         {
             inflected.replace_range(word.span.clone(), &form.word);
         }
@@ -68,7 +84,11 @@ pub fn in_nominative(phrase: &str) -> String {
 
 /// «Бурит» gives «бурить».
 pub fn infinitive(verb: &Word) -> String {
-    DICTIONARY.analyze(&verb.form).into_iter().next().map_or(verb.form.clone(), |analysis| analysis.lemma)
+    DICTIONARY
+        .analyze(&verb.form)
+        .into_iter()
+        .next()
+        .map_or(verb.form.clone(), |analysis| analysis.lemma)
 }
 
 /// A person's name or post in another case, capitals kept. Initials, and a name whose words agree on no case, stay.
@@ -85,18 +105,30 @@ pub fn name_in_case(name: &str, case: Case) -> String {
                     || !word.known)
         })
     };
-    let guesses = ["Nom", "Gen", "Dat", "Acc", "Ins"].into_iter().flat_map(|from| [(from, "Masc"), (from, "Fem")]);
+    let guesses = ["Nom", "Gen", "Dat", "Acc", "Ins"]
+        .into_iter()
+        .flat_map(|from| [(from, "Masc"), (from, "Fem")]);
     // An unknown surname may fit no guess, and then doesn't decline.
-    let fits =
-        |(from, gender): &(&str, &str)| words.iter().all(|word| !word.known || reading(word, from, gender).is_some());
-    let Some((from, gender)) = guesses.into_iter().find(fits).filter(|(from, _)| *from != case.feature().1) else {
+    let fits = |(from, gender): &(&str, &str)| {
+        words
+            .iter()
+            .all(|word| !word.known || reading(word, from, gender).is_some())
+    };
+    let Some((from, gender)) = guesses
+        .into_iter()
+        .find(fits)
+        .filter(|(from, _)| *from != case.feature().1)
+    else {
         return name.to_owned();
     };
     let mut inflected = name.to_owned();
     for word in words.iter().rev() {
         if let Some(form) = reading(word, from, gender).and_then(|own| DICTIONARY.inflect(&own, &[case.feature()])) {
             let mut letters = form.word.chars();
-            let first = name[word.span.clone()].chars().next().filter(|_| letters.next().is_some());
+            let first = name[word.span.clone()]
+                .chars()
+                .next()
+                .filter(|_| letters.next().is_some());
             inflected.replace_range(word.span.clone(), &first.into_iter().chain(letters).collect::<String>());
         }
     }
@@ -141,23 +173,35 @@ pub fn accusative(phrase: &str) -> Option<String> {
         }
         let is_abbreviation = written.chars().skip(1).any(char::is_uppercase);
         inflected += gap;
-        inflected += &if index == 0 && !is_abbreviation { form.to_lowercase() } else { form };
+        inflected += &if index == 0 && !is_abbreviation {
+            form.to_lowercase()
+        } else {
+            form
+        };
         copied = word.span.end;
     }
     (!seeking_head && copied == phrase.len()).then_some(inflected)
 }
 
 fn nominative(word: &Word) -> Option<Analysis> {
-    DICTIONARY.analyze(&word.form).into_iter().filter(|_| word.known && word.is_content()).find(|analysis| {
-        DICTIONARY
-            .ud_tag(analysis.ud)
-            .is_some_and(|tag| tag.feat("Case") == Some("Nom") && matches!(tag.pos(), "NOUN" | "ADJ"))
-    })
+    DICTIONARY
+        .analyze(&word.form)
+        .into_iter()
+        .filter(|_| word.known && word.is_content())
+        .find(|analysis| {
+            DICTIONARY
+                .ud_tag(analysis.ud)
+                .is_some_and(|tag| tag.feat("Case") == Some("Nom") && matches!(tag.pos(), "NOUN" | "ADJ"))
+        })
 }
 
 fn is_also_oblique(word: &Word) -> bool {
     let analyses = DICTIONARY.analyze(&word.form);
-    analyses.iter().any(|analysis| DICTIONARY.ud_tag(analysis.ud).is_some_and(|tag| tag.feat("Case") == Some("Gen")))
+    analyses.iter().any(|analysis| {
+        DICTIONARY
+            .ud_tag(analysis.ud)
+            .is_some_and(|tag| tag.feat("Case") == Some("Gen"))
+    })
 }
 
 #[cfg(test)]
@@ -173,7 +217,10 @@ mod tests {
         ] {
             assert_eq!(in_nominative(object), alone);
         }
-        assert_eq!(name_in_case("Петровой Анне Сергеевне", Case::Nominative), "Петрова Анна Сергеевна");
+        assert_eq!(
+            name_in_case("Петровой Анне Сергеевне", Case::Nominative),
+            "Петрова Анна Сергеевна"
+        );
         assert_eq!(name_in_case("Иванов П. С.", Case::Genitive), "Иванова П. С.");
     }
 

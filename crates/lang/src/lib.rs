@@ -3,7 +3,6 @@
 //! No I/O, and no knowledge of any trade or skill beyond the lists in `data/`.
 
 mod amount;
-mod catalogue;
 mod classifier;
 mod inflect;
 mod linear;
@@ -20,7 +19,6 @@ mod thesaurus;
 mod word;
 
 pub use amount::{Amount, Unit, amounts, month};
-pub use catalogue::Catalogue;
 pub use classifier::{Classifier, normalized};
 pub use inflect::{Case, accusative, in_nominative, infinitive, name_in_case};
 pub use linear::{Features, Guess, Linear};
@@ -32,39 +30,25 @@ pub use sentence::{clause_number, sentences};
 pub use spell::{Gender, counted, counted_genitive, in_words};
 pub use spelling::{corrections, is_typo_of, same_root};
 pub use spoken::spoken_amounts;
+pub use sufler_messages::Language;
 pub use thesaurus::{Synonym, Thesaurus, shared_subjects};
 pub use word::{Class, Word, fold, words};
 
-use serde::{Deserialize, Serialize};
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Language {
-    #[default]
-    #[serde(rename = "ru")]
-    Russian,
-    #[serde(rename = "en")]
-    English,
-}
-
-impl Language {
-    /// Picks the wording for this language.
-    pub fn say<T>(self, russian: T, english: T) -> T {
-        if self == Self::Russian { russian } else { english }
+/// Tells a text's language. It gives `None` when the text doesn't tell, as with a number, a brand or «ok».
+pub fn language_of(text: &str) -> Option<Language> {
+    let words = words(text);
+    let is_english =
+        |word: &&Word| word.known && word.form.is_ascii() && !word.is_number() && !word.form.starts_with("ok");
+    let russian = words.iter().filter(|word| word.form.starts_with(is_cyrillic)).count();
+    let english = words.iter().filter(is_english).count();
+    if russian == 0 && english == 0 {
+        return None;
     }
-    /// `None` when the text doesn't tell: a number, a brand, «ok».
-    pub fn of(text: &str) -> Option<Self> {
-        let words = words(text);
-        let russian = words.iter().filter(|word| word.form.starts_with(is_cyrillic)).count();
-        let english = words
-            .iter()
-            .filter(|word| word.known && word.form.is_ascii() && !word.is_number() && !word.form.starts_with("ok"))
-            .count();
-        match (russian, english) {
-            (0, 0) => None,
-            _ if english > 2 * russian => Some(Self::English),
-            _ => Some(Self::Russian),
-        }
-    }
+    Some(if english > 2 * russian {
+        Language::English
+    } else {
+        Language::Russian
+    })
 }
 
 fn is_cyrillic(letter: char) -> bool {
@@ -83,7 +67,7 @@ mod tests {
             ("ok", None),
             ("+7 900", None),
         ] {
-            assert_eq!(Language::of(text), language, "{text}");
+            assert_eq!(language_of(text), language, "{text}");
         }
     }
 }

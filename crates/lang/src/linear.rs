@@ -18,17 +18,28 @@ impl Linear {
     /// Reads a table with tabs between its cells: a row of labels, and then a row for each feature, in hundredths.
     pub fn parse(table: &str) -> Self {
         let mut rows = table.lines().filter_map(|line| line.split_once('\t'));
-        let labels = rows.next().into_iter().flat_map(|(_, labels)| labels.split('\t')).map(String::from).collect();
+        let labels = rows
+            .next()
+            .into_iter()
+            .flat_map(|(_, labels)| labels.split('\t'))
+            .map(String::from)
+            .collect();
         let weight = |cell: &str| cell.parse::<i32>().unwrap_or(0) as f32 / 100.0;
         let weights = rows.map(|(feature, cells)| (feature.to_owned(), cells.split('\t').map(weight).collect()));
-        Self { labels, weights: weights.collect() }
+        Self {
+            labels,
+            weights: weights.collect(),
+        }
     }
 
     /// The table that [`Self::parse`] reads.
     pub fn table(&self) -> String {
         let mut rows = Vec::new();
         for (feature, weights) in &self.weights {
-            let cells: Vec<_> = weights.iter().map(|weight| ((weight * 100.0).round() as i32).to_string()).collect();
+            let cells: Vec<_> = weights
+                .iter()
+                .map(|weight| ((weight * 100.0).round() as i32).to_string())
+                .collect();
             rows.push(format!("{feature}\t{}\n", cells.join("\t")));
         }
         rows.sort();
@@ -51,7 +62,10 @@ impl Linear {
     }
 
     pub fn guess_from(&self, scores: Vec<f32>) -> Guess<'_> {
-        Guess { labels: &self.labels, probabilities: normalized(scores).into_iter().map(f32::exp).collect() }
+        Guess {
+            labels: &self.labels,
+            probabilities: normalized(scores).into_iter().map(f32::exp).collect(),
+        }
     }
 }
 
@@ -63,12 +77,19 @@ pub struct Guess<'a> {
 
 impl<'a> Guess<'a> {
     pub fn probability(&self, label: &str) -> f32 {
-        self.labels.iter().position(|known| known == label).map_or(0.0, |index| self.probabilities[index])
+        self.labels
+            .iter()
+            .position(|known| known == label)
+            .map_or(0.0, |index| self.probabilities[index])
     }
 
     /// The likeliest label, and its probability.
     pub fn best(&self) -> (&'a str, f32) {
-        let pairs = self.labels.iter().map(String::as_str).zip(self.probabilities.iter().copied());
+        let pairs = self
+            .labels
+            .iter()
+            .map(String::as_str)
+            .zip(self.probabilities.iter().copied());
         pairs.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
     }
 }

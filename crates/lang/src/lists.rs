@@ -31,19 +31,29 @@ pub(crate) static ENGLISH_FUNCTION: LazyLock<HashSet<String>> =
 
 /// Common English words: all those that any list holds.
 pub(crate) static ENGLISH: LazyLock<HashSet<String>> = LazyLock::new(|| {
-    let listed = lines(concat!(include_str!("../data/light.en.txt"), "\n", include_str!("../data/thesaurus.en.txt")));
-    let words = listed.flat_map(|line| line.split(|c: char| !c.is_ascii_alphabetic())).filter(|word| word.len() > 1);
+    let listed = lines(concat!(
+        include_str!("../data/light.en.txt"),
+        "\n",
+        include_str!("../data/thesaurus.en.txt")
+    ));
+    let words = listed
+        .flat_map(|line| line.split(|c: char| !c.is_ascii_alphabetic()))
+        .filter(|word| word.len() > 1);
     words.map(crate::word::english_stem).collect()
 });
 
 /// Chat spellings, with their standard forms.
 pub(crate) static SPOKEN: LazyLock<HashMap<String, &str>> = LazyLock::new(|| {
     let rules = lines(both!("spoken")).filter_map(|line| line.split_once('>'));
-    rules.flat_map(|(spoken, standard)| entries(spoken).map(|form| (fold(form), standard.trim()))).collect()
+    rules
+        .flat_map(|(spoken, standard)| entries(spoken).map(|form| (fold(form), standard.trim())))
+        .collect()
 });
 
 pub(crate) fn lines(list: &str) -> impl Iterator<Item = &str> {
-    list.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'))
+    list.lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
 }
 
 pub(crate) fn entries(line: &str) -> impl Iterator<Item = &str> {

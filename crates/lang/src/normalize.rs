@@ -9,8 +9,10 @@ const JCUKEN: &str = "йцукенгшщзхъфывапролджэячсмит
 
 /// The zero-width joiner is not among them: emoji need it.
 fn is_invisible(c: char) -> bool {
-    matches!(c, '\u{ad}' | '\u{200b}' | '\u{200c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}')
-        || matches!(c, '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
+    matches!(
+        c,
+        '\u{ad}' | '\u{200b}' | '\u{200c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}'
+    ) || matches!(c, '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
         || (c.is_control() && !c.is_whitespace())
 }
 
@@ -20,7 +22,8 @@ pub fn composed(text: &str) -> String {
 }
 
 pub fn is_blank(text: &str) -> bool {
-    text.chars().all(|c| c.is_whitespace() || is_invisible(c) || c == '\u{200d}')
+    text.chars()
+        .all(|c| c.is_whitespace() || is_invisible(c) || c == '\u{200d}')
 }
 
 /// Removes invisible characters and stray spaces, and retypes a line typed in the wrong keyboard layout.
@@ -28,31 +31,50 @@ pub fn is_blank(text: &str) -> bool {
 pub fn normalize(text: &str) -> String {
     let visible: String = text.chars().filter(|&c| !is_invisible(c)).nfc().collect();
     if visible.trim().contains('\n') {
-        return visible.lines().map(str::trim_end).collect::<Vec<_>>().join("\n").trim_matches('\n').to_owned();
+        return visible
+            .lines()
+            .map(str::trim_end)
+            .collect::<Vec<_>>()
+            .join("\n")
+            .trim_matches('\n')
+            .to_owned();
     }
     let line = visible.split_whitespace().collect::<Vec<_>>().join(" ");
-    retype(&line, QWERTY, JCUKEN).or_else(|| retype(&line, JCUKEN, QWERTY)).unwrap_or(line)
+    retype(&line, QWERTY, JCUKEN)
+        .or_else(|| retype(&line, JCUKEN, QWERTY))
+        .unwrap_or(line)
 }
 
 /// The line in the other layout, if it makes sense there and not as it stands.
 fn retype(line: &str, from: &str, to: &str) -> Option<String> {
     let typed_cyrillic = from.starts_with(is_cyrillic);
-    if line.chars().any(|c| c.is_alphabetic() && is_cyrillic(c) != typed_cyrillic) || !line.contains(char::is_lowercase)
+    if line
+        .chars()
+        .any(|c| c.is_alphabetic() && is_cyrillic(c) != typed_cyrillic)
+        || !line.contains(char::is_lowercase)
     {
         return None;
     }
-    let swap = |c| from.chars().position(|key| key == c).and_then(|key| to.chars().nth(key)).unwrap_or(c);
+    let swap = |c| {
+        from.chars()
+            .position(|key| key == c)
+            .and_then(|key| to.chars().nth(key))
+            .unwrap_or(c)
+    };
     // A closing question mark was most likely typed as one.
     let body = line.trim_end_matches('?');
     let retyped = body.chars().map(swap).collect::<String>() + &line[body.len()..];
 
     let sense = |text: &str| {
-        let tokens = text.split_whitespace().map(|token| token.trim_matches(|c: char| !c.is_alphanumeric()));
+        let tokens = text
+            .split_whitespace()
+            .map(|token| token.trim_matches(|c: char| !c.is_alphanumeric()));
         let lengths = tokens
             .filter(|token| token.contains(char::is_alphabetic))
             .map(|token| (token.chars().count(), Word::new(token).known));
-        let (known, all) = lengths
-            .fold((0, 0), |(known, all), (length, is_known)| (known + length * usize::from(is_known), all + length));
+        let (known, all) = lengths.fold((0, 0), |(known, all), (length, is_known)| {
+            (known + length * usize::from(is_known), all + length)
+        });
         (known as f32 / all.max(1) as f32, all)
     };
     if sense(line).0 >= 0.25 {

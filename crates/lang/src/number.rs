@@ -24,7 +24,11 @@ const SERIES: &[(&str, f64, f64)] = &[
     (COLLECTIVE, 2.0, 1.0),
     (ORDINAL, 1.0, 1.0),
     ("тридцатый", 30.0, 0.0),
-    ("first second third fourth fifth sixth seventh eighth ninth tenth", 1.0, 1.0),
+    (
+        "first second third fourth fifth sixth seventh eighth ninth tenth",
+        1.0,
+        1.0,
+    ),
     ("полмиллиона полумиллиона полляма", 5e5, 0.0),
     ("пятерка пяток", 5.0, 0.0),
     ("тройка", 3.0, 0.0),
@@ -37,7 +41,20 @@ const SERIES: &[(&str, f64, f64)] = &[
 ];
 
 const SCALES: &[(&[&str], f64)] = &[
-    (&["тысяча", "тыс", "тыща", "тыщ", "тысч", "тыр", "тыров", "косарь", "thousand"], 1e3),
+    (
+        &[
+            "тысяча",
+            "тыс",
+            "тыща",
+            "тыщ",
+            "тысч",
+            "тыр",
+            "тыров",
+            "косарь",
+            "thousand",
+        ],
+        1e3,
+    ),
     (&["миллион", "млн", "лям", "ляма", "лямов", "мильон", "million"], 1e6),
     (&["миллиард", "млрд", "billion"], 1e9),
 ];
@@ -45,11 +62,16 @@ const SCALES: &[(&[&str], f64)] = &[
 fn spelt(word: &Word) -> Option<f64> {
     // «семью» is a family far more often than it is seven.
     let is = |name: &str| word.form == name || word.lemma() == name;
-    SERIES.iter().find_map(|(names, first, step)| Some(first + step * names.split(' ').position(is)? as f64))
+    SERIES
+        .iter()
+        .find_map(|(names, first, step)| Some(first + step * names.split(' ').position(is)? as f64))
 }
 
 fn scale(word: &Word) -> Option<f64> {
-    SCALES.iter().find(|(names, _)| word.is_any(names)).map(|(_, scale)| *scale)
+    SCALES
+        .iter()
+        .find(|(names, _)| word.is_any(names))
+        .map(|(_, scale)| *scale)
 }
 
 /// The number that `words` start with, and how many words it takes.
@@ -58,7 +80,11 @@ pub fn leading_number(words: &[Word]) -> Option<(f64, usize)> {
     let (mut total, mut group, mut room, mut last_scale, mut taken) = (0.0, None, f64::INFINITY, f64::INFINITY, 0);
     for word in words {
         let figures = word.form.starts_with(|c: char| c.is_ascii_digit());
-        let value = if figures { word.form.parse().ok().filter(|_| group.is_none()) } else { spelt(word) };
+        let value = if figures {
+            word.form.parse().ok().filter(|_| group.is_none())
+        } else {
+            spelt(word)
+        };
         // In «380 тысяч одним платежом» the last numeral counts something else.
         let counts_next = total > 0.0
             && (["одним", "одной", "двумя", "тремя", "четырьмя"].contains(&&*word.form)
@@ -84,7 +110,10 @@ pub fn leading_number(words: &[Word]) -> Option<(f64, usize)> {
         } else if word.form == "с" && group.is_some() && words.get(taken + 1).is_some_and(|next| next.is("половина"))
         {
             let scale = words.get(taken + 2).and_then(scale);
-            return Some((total + (group? + 0.5) * scale.unwrap_or(1.0), taken + 2 + usize::from(scale.is_some())));
+            return Some((
+                total + (group? + 0.5) * scale.unwrap_or(1.0),
+                taken + 2 + usize::from(scale.is_some()),
+            ));
         } else {
             break;
         }

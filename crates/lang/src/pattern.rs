@@ -58,23 +58,31 @@ impl Pattern {
 
     /// Each match, as the indexes of the words that it names. Skipped words are not among them.
     pub fn matches<'a>(&'a self, words: &'a [Word]) -> impl Iterator<Item = Vec<usize>> + 'a {
-        (0..words.len()).filter_map(|start| follow(&self.0, words, start)).filter(|named| !named.is_empty())
+        (0..words.len())
+            .filter_map(|start| follow(&self.0, words, start))
+            .filter(|named| !named.is_empty())
     }
 
     pub fn find(&self, words: &[Word]) -> Option<Range<usize>> {
-        self.matches(words).find_map(|named| Some(*named.first()?..named.last()? + 1))
+        self.matches(words)
+            .find_map(|named| Some(*named.first()?..named.last()? + 1))
     }
 }
 
 fn follow(elements: &[Element], words: &[Word], at: usize) -> Option<Vec<usize>> {
-    let Some((element, rest)) = elements.split_first() else { return Some(Vec::new()) };
+    let Some((element, rest)) = elements.split_first() else {
+        return Some(Vec::new());
+    };
     match element {
         Element::Start => (at == 0).then(|| follow(rest, words, at))?,
         Element::End => (at == words.len()).then(|| follow(rest, words, at))?,
         Element::Gap => (at..=at + GAP).find_map(|next| follow(rest, words, next)),
         Element::Word(options) => {
             let word = words.get(at)?;
-            let mut named = options.iter().any(|option| option.fits(word)).then(|| follow(rest, words, at + 1))??;
+            let mut named = options
+                .iter()
+                .any(|option| option.fits(word))
+                .then(|| follow(rest, words, at + 1))??;
             named.insert(0, at);
             Some(named)
         }
@@ -89,7 +97,11 @@ mod tests {
     #[test]
     fn each_element_matches_as_documented() {
         for (pattern, text, found) in [
-            ("позвать .. человек|оператор", "ну позовите мне живого человека", Some(1..5)),
+            (
+                "позвать .. человек|оператор",
+                "ну позовите мне живого человека",
+                Some(1..5),
+            ),
             ("^ да", "ну да", None),
             ("запис* $", "хочу записаться", Some(1..2)),
             ("=стоит", "стоят", None),

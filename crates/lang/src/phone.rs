@@ -15,8 +15,9 @@ const LONGEST_SEPARATOR: usize = 3;
 const SPACES: [char; 4] = [' ', '\u{a0}', '\u{202f}', '\u{2009}'];
 const MARKS: [char; 8] = ['(', ')', '-', '–', '‑', '—', '.', '_'];
 /// The countries whose numbers Russian speakers write with no plus. Any other long number is more likely an order's.
-const NEIGHBOURS: [&str; 13] =
-    ["375", "380", "998", "996", "995", "994", "993", "992", "374", "373", "372", "371", "370"];
+const NEIGHBOURS: [&str; 13] = [
+    "375", "380", "998", "996", "995", "994", "993", "992", "374", "373", "372", "371", "370",
+];
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Phone {
@@ -28,7 +29,11 @@ pub struct Phone {
 
 /// In the order of the text.
 pub fn phones(text: &str) -> Vec<Phone> {
-    let mut reader = Reader { text, verdicts: HashMap::new(), found: Vec::new() };
+    let mut reader = Reader {
+        text,
+        verdicts: HashMap::new(),
+        found: Vec::new(),
+    };
     let groups = groups(text);
     for run in groups.chunk_by(|a, b| is_separator(&text[a.end..b.start])) {
         reader.read_run(run);
@@ -127,7 +132,9 @@ impl Reader<'_> {
             if let Some(national) = international.strip_prefix("+7") {
                 return is_in_zone_7(national).then(|| international.clone());
             }
-            let number = phonenumber::parse(None, international).ok().filter(phonenumber::is_valid)?;
+            let number = phonenumber::parse(None, international)
+                .ok()
+                .filter(phonenumber::is_valid)?;
             Some(number.format().mode(Mode::E164).to_string())
         };
         self.verdicts.entry(international).or_insert_with_key(ask).clone()
@@ -140,14 +147,19 @@ impl Reader<'_> {
 
     fn is_grouped_in_thousands(&self, groups: &[Range<usize>]) -> bool {
         let is_thousand = |pair: &[Range<usize>]| {
-            pair[1].len() == 3 && self.text[pair[0].end..pair[1].start].chars().all(|c| SPACES.contains(&c))
+            pair[1].len() == 3
+                && self.text[pair[0].end..pair[1].start]
+                    .chars()
+                    .all(|c| SPACES.contains(&c))
         };
         groups.len() > 1 && groups[0].len() <= 3 && groups.windows(2).all(is_thousand)
     }
 
     fn add_mistyped(&mut self, groups: &[Range<usize>]) {
         let digits: usize = groups.iter().map(Range::len).sum();
-        let has_a_point = groups.windows(2).any(|pair| self.text[pair[0].end..pair[1].start].contains('.'));
+        let has_a_point = groups
+            .windows(2)
+            .any(|pair| self.text[pair[0].end..pair[1].start].contains('.'));
         if (FEWEST_MISTYPED_DIGITS..=MOST_DIGITS).contains(&digits) && !has_a_point {
             let has_plus = self.plus_before(groups[0].start).is_some();
             if has_plus || !self.is_grouped_in_thousands(groups) {
@@ -157,12 +169,21 @@ impl Reader<'_> {
     }
 
     fn add(&mut self, groups: &[Range<usize>], number: Option<String>) {
-        let (Some(first), Some(last)) = (groups.first(), groups.last()) else { return };
+        let (Some(first), Some(last)) = (groups.first(), groups.last()) else {
+            return;
+        };
         let closes_a_bracket = groups.len() > 1 && self.text[first.end..].starts_with(')');
-        let bracket = self.text[..first.start].strip_suffix('(').filter(|_| closes_a_bracket).map(str::len);
+        let bracket = self.text[..first.start]
+            .strip_suffix('(')
+            .filter(|_| closes_a_bracket)
+            .map(str::len);
         let start = self.plus_before(first.start).or(bracket).unwrap_or(first.start);
         let digits = groups.iter().map(|group| &self.text[group.clone()]).collect();
-        self.found.push(Phone { span: start..last.end, digits, number });
+        self.found.push(Phone {
+            span: start..last.end,
+            digits,
+            number,
+        });
     }
 }
 
@@ -230,15 +251,26 @@ mod tests {
 
     #[test]
     fn a_digit_too_few_or_too_many_is_no_number() {
-        for text in ["+7 900 123-45", "8 900 123 45 678", "8 921 404 17 6", "8921404176", "+7 8 921 404 17 6"] {
+        for text in [
+            "+7 900 123-45",
+            "8 900 123 45 678",
+            "8 921 404 17 6",
+            "8921404176",
+            "+7 8 921 404 17 6",
+        ] {
             assert_eq!(numbers(text), [None], "{text}");
         }
     }
 
     #[test]
     fn prices_dates_and_codes_are_not_phones() {
-        for text in ["на 12.03.2027 в 15:30", "4 950 000 000 ₽", "18 500 ₽", "192.168.100.200", "run_0a9214041762bc77"]
-        {
+        for text in [
+            "на 12.03.2027 в 15:30",
+            "4 950 000 000 ₽",
+            "18 500 ₽",
+            "192.168.100.200",
+            "run_0a9214041762bc77",
+        ] {
             assert_eq!(phones(text), [], "{text}");
         }
     }

@@ -38,7 +38,10 @@ const ABBREVIATIONS: &[&str] = &[
 /// The sentences of a text, trimmed. A line break always ends one.
 pub fn sentences(text: &str) -> Vec<Range<usize>> {
     let (mut found, mut start) = (Vec::new(), 0);
-    let ends = text.char_indices().filter(|(_, c)| c.is_whitespace()).chain([(text.len(), '\n')]);
+    let ends = text
+        .char_indices()
+        .filter(|(_, c)| c.is_whitespace())
+        .chain([(text.len(), '\n')]);
     for (at, space) in ends {
         let sentence = text[start..at].trim();
         if space == '\n' || ends_sentence(sentence, &text[at..]) {
@@ -55,9 +58,13 @@ fn ends_sentence(sentence: &str, rest: &str) -> bool {
     if !body.ends_with(['.', '!', '?', '…']) || rest.trim_start().starts_with(char::is_lowercase) {
         return false;
     }
-    let Some(body) = body.strip_suffix('.') else { return true };
+    let Some(body) = body.strip_suffix('.') else {
+        return true;
+    };
     let last = body.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
-    let after_figure = body[..body.len() - last.len()].trim_end().ends_with(|c: char| c.is_ascii_digit());
+    let after_figure = body[..body.len() - last.len()]
+        .trim_end()
+        .ends_with(|c: char| c.is_ascii_digit());
     let initial = last.chars().count() == 1 && last.starts_with(char::is_alphabetic);
     let abbreviation = (initial || ABBREVIATIONS.contains(&&*fold(last))) && !after_figure;
     !abbreviation && body.contains(char::is_alphabetic)
@@ -82,14 +89,28 @@ mod tests {
             "4.1. Адрес: г. Тверь, ул. Мира, д. 5. Высота 2 м. Цена 1,5 тыс. руб. за шт. Ясно?\n- пункт\n\nКонец";
         let found: Vec<_> = sentences(text).into_iter().map(|range| &text[range]).collect();
         let first = "4.1. Адрес: г. Тверь, ул. Мира, д. 5.";
-        assert_eq!(found, [first, "Высота 2 м.", "Цена 1,5 тыс. руб. за шт.", "Ясно?", "- пункт", "Конец"]);
+        assert_eq!(
+            found,
+            [
+                first,
+                "Высота 2 м.",
+                "Цена 1,5 тыс. руб. за шт.",
+                "Ясно?",
+                "- пункт",
+                "Конец"
+            ]
+        );
     }
 
     #[test]
     fn a_decimal_or_a_date_is_no_clause_number() {
         assert_eq!(clause_number("2.10. Текст"), Some(("2.10", "Текст")));
         assert_eq!(
-            [clause_number("2.5 кг муки"), clause_number("01.02.2025 Москва"), clause_number("1. Раз")],
+            [
+                clause_number("2.5 кг муки"),
+                clause_number("01.02.2025 Москва"),
+                clause_number("1. Раз")
+            ],
             [None; 3]
         );
     }

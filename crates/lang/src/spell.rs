@@ -9,7 +9,11 @@ pub enum Gender {
 }
 
 const SCALES: [(u64, [&str; 3], Gender); 3] = [
-    (1_000_000_000, ["миллиард", "миллиарда", "миллиардов"], Gender::Masculine),
+    (
+        1_000_000_000,
+        ["миллиард", "миллиарда", "миллиардов"],
+        Gender::Masculine,
+    ),
     (1_000_000, ["миллион", "миллиона", "миллионов"], Gender::Masculine),
     (1_000, ["тысяча", "тысячи", "тысяч"], Gender::Feminine),
 ];
@@ -44,7 +48,11 @@ pub fn in_words(number: u64, gender: Gender, case: Case) -> String {
         }
     }
     words.extend(below_thousand(number % 1000, gender, case));
-    if number == 0 { in_case("ноль", case) } else { words.join(" ") }
+    if number == 0 {
+        in_case("ноль", case)
+    } else {
+        words.join(" ")
+    }
 }
 
 fn below_thousand(number: u64, gender: Gender, case: Case) -> impl Iterator<Item = String> {
@@ -53,9 +61,14 @@ fn below_thousand(number: u64, gender: Gender, case: Case) -> impl Iterator<Item
     let parts = [
         (hundreds, (number / 100).checked_sub(1)),
         (tens, (rest / 10).checked_sub(2)),
-        (small, Some(if rest < 20 { rest } else { rest % 10 }).filter(|units| *units > 0)),
+        (
+            small,
+            Some(if rest < 20 { rest } else { rest % 10 }).filter(|units| *units > 0),
+        ),
     ];
-    let names = parts.into_iter().filter_map(|(names, index)| names.split(' ').nth(index? as usize));
+    let names = parts
+        .into_iter()
+        .filter_map(|(names, index)| names.split(' ').nth(index? as usize));
     names.map(move |name| match (name, gender, case) {
         ("один", Gender::Feminine, Case::Nominative) => "одна".into(),
         ("один", Gender::Feminine, Case::Accusative) => "одну".into(),
@@ -75,7 +88,12 @@ mod tests {
     #[test]
     fn numerals_agree_in_gender_and_case() {
         for (number, gender, case, words) in [
-            (2_021_112, Masculine, Nominative, "два миллиона двадцать одна тысяча сто двенадцать"),
+            (
+                2_021_112,
+                Masculine,
+                Nominative,
+                "два миллиона двадцать одна тысяча сто двенадцать",
+            ),
             (21, Feminine, Accusative, "двадцать одну"),
             (342, Masculine, Genitive, "трёхсот сорока двух"),
             (191, Masculine, Genitive, "ста девяноста одного"),

@@ -37,7 +37,11 @@ pub fn corrections(form: &str) -> Vec<Word> {
     }
     edits.sort();
     edits.dedup();
-    edits.iter().filter(|edit| *edit != form && DICTIONARY.is_known(edit)).map(|edit| Word::new(edit)).collect()
+    edits
+        .iter()
+        .filter(|edit| *edit != form && DICTIONARY.is_known(edit))
+        .map(|edit| Word::new(edit))
+        .collect()
 }
 
 /// Derivational suffixes, with the endings of dictionary forms.
@@ -49,7 +53,10 @@ const SUFFIXES: &str = "ироваться ирование ировать ир�
 /// Whether two lemmas differ only in suffixes: «удалить» and «удаление», «имплант» and «имплантация».
 pub fn same_root(a: &str, b: &str) -> bool {
     let shared = a.chars().zip(b.chars()).take_while(|(x, y)| x == y).count();
-    let (short, long) = (a.chars().count().min(b.chars().count()), a.chars().count().max(b.chars().count()));
+    let (short, long) = (
+        a.chars().count().min(b.chars().count()),
+        a.chars().count().max(b.chars().count()),
+    );
     if shared < 3 || !a.starts_with(is_cyrillic) {
         return false;
     }
@@ -61,7 +68,10 @@ pub fn same_root(a: &str, b: &str) -> bool {
 }
 
 fn roots(lemma: &str) -> impl Iterator<Item = &str> {
-    SUFFIXES.split(' ').filter_map(|suffix| lemma.strip_suffix(suffix)).chain([lemma])
+    SUFFIXES
+        .split(' ')
+        .filter_map(|suffix| lemma.strip_suffix(suffix))
+        .chain([lemma])
 }
 
 #[cfg(test)]
@@ -70,13 +80,20 @@ mod tests {
 
     #[test]
     fn relatives_share_a_root_and_lookalikes_do_not() {
-        for (a, b) in
-            [("удалить", "удаление"), ("лечить", "лечение"), ("керамика", "керамический"), ("аренда", "арендный")]
-        {
+        for (a, b) in [
+            ("удалить", "удаление"),
+            ("лечить", "лечение"),
+            ("керамика", "керамический"),
+            ("аренда", "арендный"),
+        ] {
             assert!(same_root(a, b), "{a} {b}");
         }
-        for (a, b) in [("пол", "полный"), ("карта", "картина"), ("страх", "страница"), ("автобус", "автомобиль")]
-        {
+        for (a, b) in [
+            ("пол", "полный"),
+            ("карта", "картина"),
+            ("страх", "страница"),
+            ("автобус", "автомобиль"),
+        ] {
             assert!(!same_root(a, b), "{a} {b}");
         }
     }

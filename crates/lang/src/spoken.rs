@@ -12,7 +12,11 @@ pub fn spoken_amounts(text: &str, words: &[Word]) -> Vec<Amount> {
         };
         if unit.minutes().is_some() && word.form.chars().count() > 2 {
             let halved = at > 0 && words[at - 1].form == "пол";
-            found.push(Amount { value: if halved { 0.5 } else { 1.0 }, unit, words: at - usize::from(halved)..at + 1 });
+            found.push(Amount {
+                value: if halved { 0.5 } else { 1.0 },
+                unit,
+                words: at - usize::from(halved)..at + 1,
+            });
         } else if unit.is_money()
             && let Some(bare) = found.iter_mut().find(|amount| {
                 amount.unit == Unit::Other && amount.words.start == at + 1 && text[word.span.end..].starts_with(' ')
@@ -27,15 +31,26 @@ pub fn spoken_amounts(text: &str, words: &[Word]) -> Vec<Amount> {
         let is_decimal = whole.unit == Unit::Other
             && fraction.words.start == whole.words.end + 1
             && words[whole.words.end].is_any(&["точка", "запятая", "point"]);
-        let Some(value) = format!("{}.{}", whole.value, fraction.value).parse().ok().filter(|_| is_decimal) else {
+        let Some(value) = format!("{}.{}", whole.value, fraction.value)
+            .parse()
+            .ok()
+            .filter(|_| is_decimal)
+        else {
             return false;
         };
-        *whole = Amount { value, unit: fraction.unit, words: whole.words.start..fraction.words.end };
+        *whole = Amount {
+            value,
+            unit: fraction.unit,
+            words: whole.words.start..fraction.words.end,
+        };
         true
     });
     for amount in &mut found {
         let first = &words[amount.words.start];
-        let sign = text[..first.span.start].rsplit(char::is_whitespace).next().unwrap_or_default();
+        let sign = text[..first.span.start]
+            .rsplit(char::is_whitespace)
+            .next()
+            .unwrap_or_default();
         if sign.trim_start_matches(['-', '−']) == "." && !first.form.contains('.') {
             amount.value /= 10_f64.powi(first.form.len() as i32);
         }
@@ -47,8 +62,14 @@ pub fn spoken_amounts(text: &str, words: &[Word]) -> Vec<Amount> {
     }
     found.dedup_by(|next, first| {
         let touches = first.words.end == next.words.start
-            && text[words[first.words.end - 1].span.end..words[next.words.start].span.start].trim().is_empty();
-        let ratio = first.unit.minutes().zip(next.unit.minutes()).map(|(long, short)| long / short);
+            && text[words[first.words.end - 1].span.end..words[next.words.start].span.start]
+                .trim()
+                .is_empty();
+        let ratio = first
+            .unit
+            .minutes()
+            .zip(next.unit.minutes())
+            .map(|(long, short)| long / short);
         let Some(ratio) = ratio.filter(|ratio| touches && *ratio > next.value && next.words.len() > 1) else {
             return false;
         };
@@ -70,15 +91,28 @@ mod tests {
     fn slang_and_lone_units_are_read() {
         for (text, expected) in [
             ("120к за год", vec![(120e3, Other), (1.0, Years)]),
-            ("два ляма двести, 15 т.р., рублей 10", vec![(2.2e6, Other), (15e3, Roubles), (10.0, Roubles)]),
+            (
+                "два ляма двести, 15 т.р., рублей 10",
+                vec![(2.2e6, Other), (15e3, Roubles), (10.0, Roubles)],
+            ),
             ("1,2М и 40 м", vec![(1.2e6, Other), (40.0, Other)]),
             ("на пол года, год 3 месяца", vec![(0.5, Years), (15.0, Months)]),
-            ("минус 3, .5, два точка пять", vec![(-3.0, Other), (0.5, Other), (2.5, Other)]),
+            (
+                "минус 3, .5, два точка пять",
+                vec![(-3.0, Other), (0.5, Other), (2.5, Other)],
+            ),
             ("380 тыс одним платежом", vec![(380e3, Other), (1.0, Other)]),
             ("5 к нам", vec![(5.0, Other)]),
         ] {
             let found = spoken_amounts(text, &crate::words(text));
-            assert_eq!(found.iter().map(|amount| (amount.value, amount.unit)).collect::<Vec<_>>(), expected, "{text}");
+            assert_eq!(
+                found
+                    .iter()
+                    .map(|amount| (amount.value, amount.unit))
+                    .collect::<Vec<_>>(),
+                expected,
+                "{text}"
+            );
         }
     }
 }

@@ -29,20 +29,28 @@ pub struct Synonym {
 impl Synonym {
     /// One for each word that matters. A list writes single words in their dictionary form, which settles homonyms.
     pub fn lemmas(&self) -> impl Iterator<Item = &str> {
-        self.words.iter().filter(|word| word.is_content() || word.is_negation()).map(dictionary_form)
+        self.words
+            .iter()
+            .filter(|word| word.is_content() || word.is_negation())
+            .map(dictionary_form)
     }
 }
 
 fn dictionary_form(word: &Word) -> &str {
-    if word.lemmas.contains(&word.form) { &word.form } else { word.lemma() }
+    if word.lemmas.contains(&word.form) {
+        &word.form
+    } else {
+        word.lemma()
+    }
 }
 
 /// The share of two texts' subjects that both have, in any form or as synonyms.
 pub fn shared_subjects(a: &[Word], b: &[Word]) -> f32 {
     let counted = |own: &[Word], other: &[Word]| {
         let is_shared = |word: &&Word| {
-            let synonyms =
-                Thesaurus::general().at(std::slice::from_ref(*word)).filter(|(_, synonym)| synonym.words.len() == 1);
+            let synonyms = Thesaurus::general()
+                .at(std::slice::from_ref(*word))
+                .filter(|(_, synonym)| synonym.words.len() == 1);
             synonyms
                 .map(|(_, synonym)| &synonym.words[0])
                 .chain([*word])
@@ -64,17 +72,32 @@ impl Thesaurus {
 
     pub fn parse(list: &str) -> Self {
         let side = |text: &str| -> Arc<[Arc<Synonym>]> {
-            let entries = lists::entries(text).map(|entry| Synonym { text: entry.to_lowercase(), words: words(entry) });
-            entries.filter(|entry| entry.lemmas().next().is_some()).map(Arc::new).collect()
+            let entries = lists::entries(text).map(|entry| Synonym {
+                text: entry.to_lowercase(),
+                words: words(entry),
+            });
+            entries
+                .filter(|entry| entry.lemmas().next().is_some())
+                .map(Arc::new)
+                .collect()
         };
         let mut thesaurus = Self::default();
         for line in lists::lines(list) {
-            let (left, right) = line.split_once('>').map_or((line, None), |(left, right)| (left, Some(right)));
+            let (left, right) = line
+                .split_once('>')
+                .map_or((line, None), |(left, right)| (left, Some(right)));
             let entries = side(left);
             let synonyms = right.map_or_else(|| entries.clone(), side);
             for entry in entries.iter() {
-                let rule = Rule { entry: entry.clone(), synonyms: synonyms.clone() };
-                thesaurus.rules.entry(dictionary_form(&entry.words[0]).to_owned()).or_default().push(rule);
+                let rule = Rule {
+                    entry: entry.clone(),
+                    synonyms: synonyms.clone(),
+                };
+                thesaurus
+                    .rules
+                    .entry(dictionary_form(&entry.words[0]).to_owned())
+                    .or_default()
+                    .push(rule);
             }
         }
         thesaurus
@@ -90,7 +113,11 @@ impl Thesaurus {
             .flatten();
         let fits = move |entry: &Synonym| {
             entry.words.len() <= words.len()
-                && entry.words.iter().zip(words).all(|(listed, word)| word.is(dictionary_form(listed)))
+                && entry
+                    .words
+                    .iter()
+                    .zip(words)
+                    .all(|(listed, word)| word.is(dictionary_form(listed)))
         };
         rules.filter(move |rule| fits(&rule.entry)).flat_map(|rule| {
             let others = rule.synonyms.iter().filter(|synonym| **synonym != rule.entry);
@@ -111,7 +138,10 @@ mod tests {
     fn groups_work_both_ways_and_rules_one_way() {
         let thesaurus = Thesaurus::parse("# note\nпеня, неустойка\nраньше срока > досрочно");
         let at = |text| {
-            thesaurus.at(&words(text)).map(|(length, synonym)| (length, synonym.text.as_str())).collect::<Vec<_>>()
+            thesaurus
+                .at(&words(text))
+                .map(|(length, synonym)| (length, synonym.text.as_str()))
+                .collect::<Vec<_>>()
         };
         assert_eq!(at("неустойки"), [(1, "пеня")]);
         assert_eq!(at("раньше срока съехать"), [(2, "досрочно")]);

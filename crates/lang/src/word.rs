@@ -95,7 +95,9 @@ impl Word {
     /// A Russian first name or surname.
     pub fn is_personal_name(&self) -> bool {
         let is_personal = |analysis: &Analysis| {
-            DICTIONARY.ud_tag(analysis.ud).is_some_and(|tag| matches!(tag.feat("NameType"), Some("Giv" | "Sur")))
+            DICTIONARY
+                .ud_tag(analysis.ud)
+                .is_some_and(|tag| matches!(tag.feat("NameType"), Some("Giv" | "Sur")))
         };
         self.known && DICTIONARY.analyze(&self.form).first().is_some_and(is_personal)
     }
@@ -103,7 +105,9 @@ impl Word {
     /// The same in any reading and any case: «Вере», «Ершова».
     pub fn can_be_personal_name(&self) -> bool {
         let is_personal = |analysis: &Analysis| {
-            DICTIONARY.ud_tag(analysis.ud).is_some_and(|tag| matches!(tag.feat("NameType"), Some("Giv" | "Sur")))
+            DICTIONARY
+                .ud_tag(analysis.ud)
+                .is_some_and(|tag| matches!(tag.feat("NameType"), Some("Giv" | "Sur")))
         };
         DICTIONARY.analyze(&self.form).iter().any(is_personal)
     }
@@ -121,7 +125,8 @@ impl Word {
     /// Whether its likeliest reading has a Universal Dependencies feature, such as `Person` = `1`.
     pub fn has(&self, feature: &str, value: &str) -> bool {
         let best = DICTIONARY.analyze(&self.form).into_iter().next();
-        best.and_then(|analysis| DICTIONARY.ud_tag(analysis.ud)).is_some_and(|tag| tag.feat(feature) == Some(value))
+        best.and_then(|analysis| DICTIONARY.ud_tag(analysis.ud))
+            .is_some_and(|tag| tag.feat(feature) == Some(value))
     }
 
     pub fn is_conjunction(&self) -> bool {
@@ -131,8 +136,10 @@ impl Word {
     }
 
     pub fn is_negation(&self) -> bool {
-        matches!(&*self.form, "не" | "нет" | "нельзя" | "без" | "no" | "not" | "never" | "without" | "cannot")
-            || self.form.ends_with("n't")
+        matches!(
+            &*self.form,
+            "не" | "нет" | "нельзя" | "без" | "no" | "not" | "never" | "without" | "cannot"
+        ) || self.form.ends_with("n't")
     }
 
     /// The same word, or one of the same root.
@@ -148,7 +155,10 @@ impl Word {
 }
 
 pub fn fold(text: &str) -> String {
-    let folded = text.chars().flat_map(char::to_lowercase).filter(|&letter| letter != STRESS);
+    let folded = text
+        .chars()
+        .flat_map(char::to_lowercase)
+        .filter(|&letter| letter != STRESS);
     folded
         .map(|letter| match letter {
             'ё' => 'е',
@@ -169,7 +179,13 @@ pub fn words(text: &str) -> Vec<Word> {
             let digits = number_length(rest);
             at = start + digits + ending_length(&rest[digits..]);
             let form: String = rest[..digits].replace(',', ".").split_whitespace().collect();
-            words.push(Word { lemmas: vec![form.clone()], form, span: start..at, class: Class::Number, known: true });
+            words.push(Word {
+                lemmas: vec![form.clone()],
+                form,
+                span: start..at,
+                class: Class::Number,
+                known: true,
+            });
         } else {
             at = start + word_length(rest);
             words.push(analyse(&text[start..at], start..at));
@@ -196,17 +212,27 @@ fn number_length(text: &str) -> usize {
 
 /// The case ending of «5-го».
 fn ending_length(text: &str) -> usize {
-    let letters: String =
-        text.strip_prefix('-').unwrap_or_default().chars().take_while(|&c| is_cyrillic(c)).take(4).collect();
+    let letters: String = text
+        .strip_prefix('-')
+        .unwrap_or_default()
+        .chars()
+        .take_while(|&c| is_cyrillic(c))
+        .take(4)
+        .collect();
     let is_ending = (1..=3).contains(&letters.chars().count()) && letters.chars().all(char::is_lowercase);
     if is_ending { letters.len() + 1 } else { 0 }
 }
 
 /// A hyphen splits a compound («бизнес-класс»), but not a function word or an adverb («что-то», «по-другому»).
 fn word_length(text: &str) -> usize {
-    let letters = |text: &str| text.find(|c: char| !c.is_alphanumeric() && c != STRESS).unwrap_or(text.len());
+    let letters = |text: &str| {
+        text.find(|c: char| !c.is_alphanumeric() && c != STRESS)
+            .unwrap_or(text.len())
+    };
     let first = letters(text);
-    let Some(joint) = text[first..].chars().next().filter(|c| matches!(c, '-' | '\'' | '’')) else { return first };
+    let Some(joint) = text[first..].chars().next().filter(|c| matches!(c, '-' | '\'' | '’')) else {
+        return first;
+    };
     let second = first + joint.len_utf8();
     let whole = second + letters(&text[second..]);
     let joined = Word::new(&text[..whole]);
@@ -220,23 +246,38 @@ fn word_length(text: &str) -> usize {
 fn analyse(text: &str, span: Range<usize>) -> Word {
     let form = fold(text);
     if form.len() > LONGEST_WORD_BYTES {
-        return Word { lemmas: vec![form.clone()], form, span, class: Class::Noun, known: false };
+        return Word {
+            lemmas: vec![form.clone()],
+            form,
+            span,
+            class: Class::Noun,
+            known: false,
+        };
     }
     if !form.starts_with(is_cyrillic) {
         let stem = english_stem(&form);
         // A capital «IT» or «US» is a name.
         let function = lists::ENGLISH_FUNCTION.contains(&form) && (text.len() == 1 || text != text.to_uppercase());
-        let (class, known) =
-            (if function { Class::Function } else { Class::Noun }, function || lists::ENGLISH.contains(&stem));
-        return Word { lemmas: vec![stem], form, span, class, known };
+        let (class, known) = (
+            if function { Class::Function } else { Class::Noun },
+            function || lists::ENGLISH.contains(&stem),
+        );
+        return Word {
+            lemmas: vec![stem],
+            form,
+            span,
+            class,
+            known,
+        };
     }
 
     let analyses = DICTIONARY.analyze(&form);
     let class = analyses.first().map_or(Class::Noun, class_of);
     let known = analyses.first().is_some_and(|best| best.source == Source::Dictionary);
     let mut lemmas: Vec<String> = Vec::new();
-    let same_kind =
-        analyses.iter().filter(|analysis| (class_of(analysis) == Class::Function) == (class == Class::Function));
+    let same_kind = analyses
+        .iter()
+        .filter(|analysis| (class_of(analysis) == Class::Function) == (class == Class::Function));
     for lemma in same_kind.map(|analysis| fold(&analysis.lemma)) {
         if lemmas.len() < MOST_LEMMAS && !lemmas.contains(&lemma) {
             lemmas.push(lemma);
@@ -246,7 +287,13 @@ fn analyse(text: &str, span: Range<usize>) -> Word {
         let stem = Stemmer::create(Algorithm::Russian).stem(&form).into_owned();
         lemmas.extend((!lemmas.contains(&stem)).then_some(stem));
     }
-    Word { form, span, lemmas, class, known }
+    Word {
+        form,
+        span,
+        lemmas,
+        class,
+        known,
+    }
 }
 
 pub(crate) fn english_stem(word: &str) -> String {
@@ -254,7 +301,9 @@ pub(crate) fn english_stem(word: &str) -> String {
 }
 
 fn class_of(analysis: &Analysis) -> Class {
-    let Some(tag) = DICTIONARY.ud_tag(analysis.ud) else { return Class::Noun };
+    let Some(tag) = DICTIONARY.ud_tag(analysis.ud) else {
+        return Class::Noun;
+    };
     let pronominal = [
         "как",
         "где",
@@ -299,7 +348,10 @@ mod tests {
             ("Кварцлайт", "кварцлайта"),
             ("refunds", "refund"),
         ] {
-            assert!(Word::new(a).lemmas.iter().any(|lemma| Word::new(b).is(lemma)), "{a} {b}");
+            assert!(
+                Word::new(a).lemmas.iter().any(|lemma| Word::new(b).is(lemma)),
+                "{a} {b}"
+            );
         }
     }
 
@@ -307,6 +359,22 @@ mod tests {
     fn numbers_and_hyphens_split_as_a_reader_would() {
         let text = "Что-то за 38 000 ₽, 0,15% до 5-го, бизнес-класс в 08:30; 2025 100";
         let forms: Vec<_> = words(text).into_iter().map(|word| word.form).collect();
-        assert_eq!(forms, ["что-то", "за", "38000", "0.15", "до", "5", "бизнес", "класс", "в", "08:30", "2025", "100"]);
+        assert_eq!(
+            forms,
+            [
+                "что-то",
+                "за",
+                "38000",
+                "0.15",
+                "до",
+                "5",
+                "бизнес",
+                "класс",
+                "в",
+                "08:30",
+                "2025",
+                "100"
+            ]
+        );
     }
 }

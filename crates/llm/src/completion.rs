@@ -1,18 +1,19 @@
-//! Reading a reply as it streams.
+//! Reads a reply as it streams.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, ops::ControlFlow, time::Duration};
 
 use reqwest::{Response, header::CONTENT_TYPE};
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use sufler_domain::{ErrorCode, Result};
+use sufler_domain::{ErrorCode, Result, message};
 use sufler_prompt::Masks;
 use tokio::sync::SemaphorePermit;
 
-use crate::{Client, Options, Protocol, endpoint::error_message, reasoning::ReasoningFilter, sse::Events};
+use crate::{Client, Options, Protocol, error_response, reasoning::ReasoningFilter, sse::EventSplitter};
 
-/// Far above any real reply, with its framing; it stops a provider that never ends.
-const MOST_BYTES: usize = 32 << 20;
+/// This is far above any real reply with its framing. It stops a provider that never ends.
+const MAX_REPLY_BYTES: usize = 32 << 20;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Piece {
@@ -21,9 +22,10 @@ pub enum Piece {
     Restart,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+/// The tokens that one call has taken.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Usage {
+pub struct TokenCount {
     pub prompt_tokens: u64,
     pub completion_tokens: u64,
 }
@@ -31,132 +33,193 @@ pub struct Usage {
 pub struct Completion<'a> {
     client: &'a Client,
     model: String,
-    patience: Option<std::time::Duration>,
+    max_silence: Option<Duration>,
     response: Response,
     body: Body,
-    received: usize,
+    received_bytes: usize,
     filter: ReasoningFilter,
     masks: Masks,
     _slot: SemaphorePermit<'a>,
+    /// The pieces that have passed the filter, with their placeholders still in them.
     ready: VecDeque<Piece>,
     finish_reason: Option<String>,
-    usage: Option<Usage>,
-    /// Set when nothing more will be read.
-    ending: Option<Result<()>>,
+    usage: Option<TokenCount>,
+    /// It is set when nothing more will be read.
+    outcome: Option<Result<()>>,
 }
 
 /// Some servers ignore `stream`, and some report an error as plain JSON with status 200.
 enum Body {
-    Stream(Events),
+    Stream(EventSplitter),
     Whole(Vec<u8>),
+}
+
+impl Body {
+    fn of(response: &Response) -> Self {
+        let content_type = response
+            .headers()
+            .get(CONTENT_TYPE)
+            .and_then(|value| value.to_str().ok());
+        let is_json = content_type.is_some_and(|value| value.starts_with("application/json"));
+        if is_json {
+            Self::Whole(Vec::new())
+        } else {
+            Self::Stream(EventSplitter::default())
+        }
+    }
+
+    /// Gives the payloads that this chunk completes.
+    fn push(&mut self, chunk: &[u8]) -> Vec<String> {
+        match self {
+            Self::Stream(events) => events.push(chunk),
+            Self::Whole(bytes) => {
+                bytes.extend_from_slice(chunk);
+                Vec::new()
+            }
+        }
+    }
+
+    /// Gives the payloads that the end of the body completes.
+    fn finish(&mut self) -> Vec<String> {
+        match self {
+            Self::Stream(events) => events.push(b"\n"),
+            Self::Whole(bytes) => vec![String::from_utf8_lossy(bytes).into_owned()],
+        }
+    }
 }
 
 impl<'a> Completion<'a> {
     pub(crate) fn new(
         client: &'a Client,
-        Options { model, patience, .. }: Options<'_>,
+        options: Options<'_>,
         response: Response,
         masks: Masks,
         slot: SemaphorePermit<'a>,
     ) -> Self {
-        let kind = response.headers().get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok());
-        let whole = kind.is_some_and(|kind| kind.starts_with("application/json"));
+        let body = Body::of(&response);
         Self {
             client,
-            model: model.to_owned(),
-            patience,
+            model: options.model.to_owned(),
+            max_silence: options.max_silence,
             response,
-            body: if whole { Body::Whole(Vec::new()) } else { Body::Stream(Events::default()) },
-            received: 0,
+            body,
+            received_bytes: 0,
+            filter: ReasoningFilter::new(client.opening_tag(options.model)),
             masks,
             _slot: slot,
-            filter: ReasoningFilter::new(client.silent_thinkers.lock().contains(model)),
             ready: VecDeque::new(),
             finish_reason: None,
             usage: None,
-            ending: None,
+            outcome: None,
         }
     }
 
-    /// The next piece; `None` after a complete reply; an error if the reply broke off.
+    /// Gives the next piece. It gives `None` after a complete reply, and an error if the reply broke off.
     pub async fn next(&mut self) -> Result<Option<Piece>> {
         loop {
-            let certain = match self.ready.pop_front() {
-                Some(Piece::Text(text)) => self.masks.restore(&text),
-                Some(Piece::Restart) => {
-                    self.masks.rest();
-                    return Ok(Some(Piece::Restart));
-                }
-                None => String::new(),
-            };
-            if !certain.is_empty() {
-                return Ok(Some(Piece::Text(certain)));
-            } else if !self.ready.is_empty() {
-                continue;
+            if let Some(piece) = self.next_ready_piece() {
+                return Ok(Some(piece));
             }
-            if let Some(ending) = &self.ending {
-                let rest = self.masks.rest();
-                return if rest.is_empty() { ending.clone().map(|()| None) } else { Ok(Some(Piece::Text(rest))) };
+            if let Some(outcome) = &self.outcome {
+                let held_text = self.masks.rest();
+                if !held_text.is_empty() {
+                    return Ok(Some(Piece::Text(held_text)));
+                }
+                outcome.clone()?;
+                return Ok(None);
             }
             match self.read_chunk().await {
-                Ok(true) => {}
-                Ok(false) => self.end(self.verdict()),
+                Ok(ControlFlow::Continue(())) => {}
+                Ok(ControlFlow::Break(())) => self.finish(self.check_finish_reason()),
                 // Only the usage can follow a finish reason.
-                Err(_) if self.finish_reason.is_some() => self.end(self.verdict()),
-                Err(error) => self.end(Err(error)),
+                Err(_) if self.finish_reason.is_some() => self.finish(self.check_finish_reason()),
+                Err(error) => self.finish(Err(error)),
             }
         }
     }
 
-    pub fn usage(&self) -> Option<Usage> {
+    pub fn usage(&self) -> Option<TokenCount> {
         self.usage
     }
 
-    /// Returns whether more may come.
-    async fn read_chunk(&mut self) -> Result<bool> {
-        let endpoint = &self.client.endpoint;
-        let read = async { self.response.chunk().await.map_err(|error| endpoint.transport(error)) };
-        let chunk = endpoint.within(self.patience, read).await?;
-        self.received += chunk.as_ref().map_or(0, |chunk| chunk.len());
-        if self.received > MOST_BYTES {
-            return Err(endpoint.fault("the reply never ends"));
-        }
-        let payloads = match (&mut self.body, &chunk) {
-            (Body::Stream(events), Some(chunk)) => events.push(chunk),
-            (Body::Stream(events), None) => events.push(b"\n"),
-            (Body::Whole(bytes), Some(chunk)) => {
-                bytes.extend_from_slice(chunk);
-                Vec::new()
+    fn next_ready_piece(&mut self) -> Option<Piece> {
+        while let Some(piece) = self.ready.pop_front() {
+            let Piece::Text(text) = piece else {
+                // What the masks hold back was reasoning too, so it is thrown away.
+                self.masks.rest();
+                return Some(Piece::Restart);
+            };
+            let restored = self.masks.restore(&text);
+            if !restored.is_empty() {
+                return Some(Piece::Text(restored));
             }
-            (Body::Whole(bytes), None) => vec![String::from_utf8_lossy(bytes).into_owned()],
+        }
+        None
+    }
+
+    /// Reads one chunk of the response, and tells whether more may come.
+    async fn read_chunk(&mut self) -> Result<ControlFlow<()>> {
+        let endpoint = &self.client.endpoint;
+        let read = async {
+            self.response
+                .chunk()
+                .await
+                .map_err(|error| endpoint.transport_error(error))
+        };
+        let chunk = endpoint.with_timeout(self.max_silence, read).await?;
+        let payloads = match &chunk {
+            Some(bytes) => {
+                self.received_bytes += bytes.len();
+                if self.received_bytes > MAX_REPLY_BYTES {
+                    return Err(ErrorCode::ProviderFailed.with(message!("provider_reply_endless")));
+                }
+                self.body.push(bytes)
+            }
+            None => self.body.finish(),
         };
         for payload in payloads {
             if payload == "[DONE]" {
-                return Ok(false);
+                return Ok(ControlFlow::Break(()));
             }
-            self.take(&serde_json::from_str(&payload).map_err(|_| endpoint.fault("it sent malformed JSON"))?)?;
+            self.read_event(&payload)?;
         }
-        Ok(chunk.is_some())
+        if chunk.is_some() {
+            Ok(ControlFlow::Continue(()))
+        } else {
+            Ok(ControlFlow::Break(()))
+        }
     }
 
     /// Reasoning that comes in a field of its own is never read.
-    fn take(&mut self, event: &Value) -> Result<()> {
-        if let Some(message) = error_message(event) {
-            return Err(self.client.endpoint.fault(&message));
+    fn read_event(&mut self, payload: &str) -> Result<()> {
+        let Ok(event) = serde_json::from_str::<Value>(payload) else {
+            return Err(ErrorCode::ProviderFailed.with(message!("provider_reply_malformed")));
+        };
+        if let Some(text) = error_response::error_field(&event) {
+            let cause = self.client.endpoint.quote(&text);
+            return Err(ErrorCode::ProviderFailed.with(message!("provider_reported_error", cause)));
         }
         match self.client.endpoint.connection.protocol {
-            Protocol::Anthropic => self.take_anthropic(event),
-            _ => self.take_choice(event),
+            Protocol::Anthropic => self.read_anthropic_event(&event),
+            _ => self.read_open_ai_event(&event),
         }
         Ok(())
     }
 
-    fn take_anthropic(&mut self, event: &Value) {
-        // The first event counts the prompt, and the last one the reply.
-        let count = |name| event["message"]["usage"][name].as_u64().or(event["usage"][name].as_u64());
-        if let Some(prompt_tokens) = count("input_tokens").or(self.usage.map(|usage| usage.prompt_tokens)) {
-            let completion_tokens = count("output_tokens").or(self.usage.map(|usage| usage.completion_tokens));
-            self.usage = Some(Usage { prompt_tokens, completion_tokens: completion_tokens.unwrap_or(0) });
+    fn read_anthropic_event(&mut self, event: &Value) {
+        // The first event counts the prompt, and the last one counts the reply.
+        let count = |name: &str| {
+            event["message"]["usage"][name]
+                .as_u64()
+                .or(event["usage"][name].as_u64())
+        };
+        let prompt_tokens = count("input_tokens").or(self.usage.map(|usage| usage.prompt_tokens));
+        let completion_tokens = count("output_tokens").or(self.usage.map(|usage| usage.completion_tokens));
+        if let Some(prompt_tokens) = prompt_tokens {
+            self.usage = Some(TokenCount {
+                prompt_tokens,
+                completion_tokens: completion_tokens.unwrap_or(0),
+            });
         }
         if let Some(text) = event["delta"]["text"].as_str() {
             self.ready.extend(self.filter.push(text));
@@ -166,42 +229,55 @@ impl<'a> Completion<'a> {
         }
     }
 
-    fn take_choice(&mut self, event: &Value) {
-        let count = |name| event["usage"][name].as_u64();
-        if let (Some(prompt_tokens), Some(completion_tokens)) = (count("prompt_tokens"), count("completion_tokens")) {
-            self.usage = Some(Usage { prompt_tokens, completion_tokens });
+    fn read_open_ai_event(&mut self, event: &Value) {
+        if let Some(prompt_tokens) = event["usage"]["prompt_tokens"].as_u64()
+            && let Some(completion_tokens) = event["usage"]["completion_tokens"].as_u64()
+        {
+            self.usage = Some(TokenCount {
+                prompt_tokens,
+                completion_tokens,
+            });
         }
         let choice = &event["choices"][0];
-        if let Some(text) = choice["delta"]["content"].as_str().or(choice["message"]["content"].as_str()) {
+        if let Some(text) = choice["delta"]["content"]
+            .as_str()
+            .or(choice["message"]["content"].as_str())
+        {
             self.ready.extend(self.filter.push(text));
         }
-        if let Some(reason) = choice["finish_reason"].as_str().filter(|reason| !reason.is_empty()) {
+        if let Some(reason) = choice["finish_reason"].as_str()
+            && !reason.is_empty()
+        {
             self.finish_reason = Some(reason.to_owned());
         }
     }
 
-    fn verdict(&self) -> Result<()> {
-        let cause = match self.finish_reason.as_deref() {
-            None => "The model's reply broke off before its end. Try again.",
-            Some("length" | "max_tokens" | "model_context_window_exceeded") => {
-                "The model's reply reached its limit of tokens. Raise `limits.reply` in the profile."
-            }
-            Some("content_filter" | "blacklist" | "refusal") => {
-                "The provider's content filter stopped the reply. Rephrase it."
-            }
+    /// Fails unless the provider has said that the reply is complete.
+    fn check_finish_reason(&self) -> Result<()> {
+        let message = match self.finish_reason.as_deref() {
+            None => message!("provider_reply_broke_off"),
+            Some("length" | "max_tokens" | "model_context_window_exceeded") => message!("provider_reply_out_of_tokens"),
+            Some("content_filter" | "blacklist" | "refusal") => message!("provider_reply_filtered"),
             Some("error" | "insufficient_system_resource" | "schema_enforcement_failed") => {
-                "The provider failed in the middle of the reply. Try again."
+                message!("provider_failed_during_reply")
             }
             Some(_) => return Ok(()),
         };
-        Err(ErrorCode::ProviderFailed.with(cause))
+        Err(ErrorCode::ProviderFailed.with(message))
     }
 
-    fn end(&mut self, ending: Result<()>) {
-        if self.filter.closed_unopened() {
-            self.client.silent_thinkers.lock().insert(self.model.clone());
+    fn finish(&mut self, outcome: Result<()>) {
+        if self.filter.saw_unopened_closing_tag() {
+            self.client.record_omitted_opening_tag(&self.model);
         }
-        self.ready.extend(self.filter.finish(ending.is_ok()));
-        self.ending = Some(ending);
+        let last_piece = if outcome.is_ok() {
+            self.filter.finish()
+        } else {
+            self.filter.finish_broken_off()
+        };
+        if let Some(piece) = last_piece {
+            self.ready.push_back(piece);
+        }
+        self.outcome = Some(outcome);
     }
 }

@@ -1,10 +1,10 @@
-//! Where a provider is, and what it speaks.
+//! Describes where a provider is, and which protocol it speaks.
 
 use std::time::Duration;
 
 use url::{Host, Url};
 
-/// Endings of names that no public host can have.
+/// No public host can have a name with one of these endings.
 const PRIVATE_DOMAINS: [&str; 6] = [".localhost", ".local", ".internal", ".lan", ".home.arpa", ".svc"];
 
 #[derive(Clone)]
@@ -23,13 +23,13 @@ pub struct Connection {
     pub authorities: Option<Vec<u8>>,
     /// How many requests may be under way at once.
     pub concurrency: Option<usize>,
-    pub names: Names,
+    pub names: SettingNames,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Protocol {
     OpenAi,
-    /// OpenAI's, with Yandex Cloud's headers.
+    /// OpenAI's protocol, with Yandex Cloud's headers.
     Yandex,
     Anthropic,
     GigaChat {
@@ -40,21 +40,25 @@ pub enum Protocol {
 
 /// What the owner calls each setting, so that an error can name the cure.
 #[derive(Debug, Clone)]
-pub struct Names {
+pub struct SettingNames {
     pub url: String,
     pub model: String,
     pub api_key: String,
 }
 
-impl Names {
-    /// Environment variables with one prefix, such as `SUFLER_LLM`.
+impl SettingNames {
+    /// Gives the names of the environment variables with one prefix, such as `SUFLER_LLM`.
     pub fn variables(prefix: &str) -> Self {
-        Self { url: format!("{prefix}_URL"), model: format!("{prefix}_MODEL"), api_key: format!("{prefix}_API_KEY") }
+        Self {
+            url: format!("{prefix}_URL"),
+            model: format!("{prefix}_MODEL"),
+            api_key: format!("{prefix}_API_KEY"),
+        }
     }
 }
 
 impl Connection {
-    /// To an OpenAI-compatible server, with no key.
+    /// Describes a connection to an OpenAI-compatible server, with no key.
     pub fn new(url: &str, model: &str) -> Self {
         Self {
             url: url.into(),
@@ -66,17 +70,19 @@ impl Connection {
             retries: 0,
             authorities: None,
             concurrency: None,
-            names: Names::variables("SUFLER_LLM"),
+            names: SettingNames::variables("SUFLER_LLM"),
         }
     }
 
-    /// Whether its address is on this host or in a private network. It is told by the URL alone, with no look-up.
+    /// Tells whether its address is on this host or in a private network. It goes by the URL alone, with no look-up.
     pub fn is_private(&self) -> bool {
-        let Ok(url) = Url::parse(self.url.trim()) else { return false };
+        let Ok(url) = Url::parse(self.url.trim()) else {
+            return false;
+        };
         match url.host() {
             Some(Host::Ipv4(address)) => {
                 // 100.64.0.0/10 is where overlay networks such as Tailscale put their hosts.
-                let is_shared = address.octets()[0] == 100 && address.octets()[1] >> 6 == 1;
+                let is_shared = matches!(address.octets(), [100, 64..=127, _, _]);
                 address.is_loopback() || address.is_private() || address.is_unspecified() || is_shared
             }
             Some(Host::Ipv6(address)) => address.is_loopback() || address.is_unique_local(),
@@ -93,13 +99,26 @@ mod tests {
     #[test]
     fn only_this_host_and_private_networks_are_private() {
         let is_private = |host| Connection::new(&format!("http://{host}/v1"), "test").is_private();
-        for host in
-            ["localhost:11434", "127.0.0.1", "[::1]", "10.1.2.3", "192.168.0.7:8000", "ollama", "host.docker.internal"]
-        {
+        let private_hosts = [
+            "localhost:11434",
+            "127.0.0.1",
+            "[::1]",
+            "10.1.2.3",
+            "192.168.0.7:8000",
+            "ollama",
+            "host.docker.internal",
+        ];
+        for host in private_hosts {
             assert!(is_private(host), "{host}");
         }
-        for host in ["api.example.com", "203.0.113.5", "localhost.example.com", "10.0.0.1.example.com", "[2001:db8::1]"]
-        {
+        let public_hosts = [
+            "api.example.com",
+            "203.0.113.5",
+            "localhost.example.com",
+            "10.0.0.1.example.com",
+            "[2001:db8::1]",
+        ];
+        for host in public_hosts {
             assert!(!is_private(host), "{host}");
         }
     }

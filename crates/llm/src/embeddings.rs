@@ -1,6 +1,8 @@
+//! Asks a provider for the vectors of texts.
+
 use serde::Deserialize;
 use serde_json::json;
-use sufler_domain::Result;
+use sufler_domain::{ErrorCode, Result, message};
 
 use crate::{Connection, endpoint::Endpoint};
 
@@ -23,7 +25,9 @@ struct Item {
 
 impl Embeddings {
     pub fn new(connection: Connection) -> Result<Self> {
-        Ok(Self { endpoint: Endpoint::new(connection, "/embeddings")? })
+        Ok(Self {
+            endpoint: Endpoint::new(connection, "/embeddings")?,
+        })
     }
 
     pub fn model(&self) -> &str {
@@ -34,14 +38,21 @@ impl Embeddings {
         &self.endpoint.connection
     }
 
-    /// One vector for each text, in order.
+    /// Gives one vector for each text, in order.
     pub async fn embed(&self, texts: &[String]) -> Result<Vec<Vec<f32>>> {
         let body = json!({"model": self.model(), "input": texts});
         let response = self.endpoint.post(&body).await.map_err(|failure| failure.error)?;
-        let bytes = response.bytes().await.map_err(|error| self.endpoint.transport(error))?;
-        let mut items = serde_json::from_slice::<Response>(&bytes).map(|response| response.data).unwrap_or_default();
-        if items.len() != texts.len() || items.iter().any(|item| item.embedding.is_empty()) {
-            return Err(self.endpoint.fault("it did not return a vector for each text"));
+        let bytes = response
+            .bytes()
+            .await
+            .map_err(|error| self.endpoint.transport_error(error))?;
+        let mut items = match serde_json::from_slice::<Response>(&bytes) {
+            Ok(response) => response.data,
+            Err(_) => Vec::new(),
+        };
+        let is_complete = items.len() == texts.len() && items.iter().all(|item| !item.embedding.is_empty());
+        if !is_complete {
+            return Err(ErrorCode::ProviderFailed.with(message!("provider_vectors_missing")));
         }
         items.sort_by_key(|item| item.index);
         Ok(items.into_iter().map(|item| item.embedding).collect())

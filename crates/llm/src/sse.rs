@@ -1,10 +1,13 @@
-/// Splits server-sent events into their `data` lines. It decodes whole lines only, so a chunk may end mid-character.
+//! Reads server-sent events.
+
+/// Splits a stream into its `data` lines. It decodes whole lines only, so a chunk may end in the middle of a character.
 #[derive(Default)]
-pub(crate) struct Events {
+pub(crate) struct EventSplitter {
     line: Vec<u8>,
 }
 
-impl Events {
+impl EventSplitter {
+    /// Gives the payloads of the lines that these bytes complete.
     pub(crate) fn push(&mut self, bytes: &[u8]) -> Vec<String> {
         let mut payloads = Vec::new();
         for &byte in bytes {
@@ -12,8 +15,10 @@ impl Events {
                 self.line.push(byte);
                 continue;
             }
-            let data = self.line.strip_prefix(b"data:").map(<[u8]>::trim_ascii).filter(|data| !data.is_empty());
-            payloads.extend(data.map(|data| String::from_utf8_lossy(data).into_owned()));
+            let data = self.line.strip_prefix(b"data:").unwrap_or_default().trim_ascii();
+            if !data.is_empty() {
+                payloads.push(String::from_utf8_lossy(data).into_owned());
+            }
             self.line.clear();
         }
         payloads

@@ -1,15 +1,16 @@
-//! Deciding what enters a prompt.
+//! Decides what enters a prompt.
 
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
-use sufler_domain::{ErrorCode, Passage, Result, Role, VariantId};
+use sufler_domain::{ErrorCode, Passage, Result, Role, VariantId, message};
 
-use crate::{PromptDraft, Recipe, Repair, Sources, assemble, recipe::ASSEMBLER, tokens::message_tokens};
+use crate::{PromptDraft, Recipe, Repair, Sources, assemble, recipe::ASSEMBLER_VERSION, tokens::message_tokens};
 
 /// While there is history to show, passages after the first may take this share of the free room.
-const PASSAGE_SHARE: f64 = 0.75;
+const MAX_PASSAGE_SHARE: f64 = 0.75;
 
 /// The `promptText` of a selected variant.
 #[derive(Debug, Clone)]
@@ -25,24 +26,25 @@ pub struct Exchange {
     pub answer: Option<Utterance>,
 }
 
+/// Everything that may enter a prompt, before it is fitted to a budget.
 #[derive(Debug, Default)]
-pub struct Ingredients<'a> {
+pub struct PromptInput<'a> {
     pub system: &'a str,
     pub request: &'a str,
     pub policies: &'a [String],
     pub variables: Map<String, Value>,
-    /// Best first.
+    /// The best come first.
     pub passages: &'a [Arc<Passage>],
-    /// Oldest first.
+    /// The oldest come first.
     pub history: &'a [Exchange],
-    /// Messages before `history`, which were too old even to be loaded.
+    /// The number of messages before `history`, which were too old even to be loaded.
     pub earlier_messages: usize,
     pub message: Option<&'a Utterance>,
     pub schema: Option<&'a Value>,
     pub repair: Option<Repair>,
 }
 
-#[derive(Debug, Clone, Copy, Serialize)]
+#[derive(Debug, Clone, Copy, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Budget {
     pub context_tokens: usize,
@@ -54,7 +56,8 @@ pub struct Budget {
 
 impl Budget {
     pub fn prompt_tokens(&self) -> usize {
-        (self.context_tokens.saturating_sub(self.reply_tokens) as f64 * (1.0 - self.margin)) as usize
+        let tokens_left = self.context_tokens.saturating_sub(self.reply_tokens);
+        (tokens_left as f64 * (1.0 - self.margin)) as usize
     }
 }
 
@@ -67,7 +70,7 @@ pub struct Composition {
 }
 
 /// What went in, what was left out, and why.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Trimming {
     pub tokens: usize,
@@ -79,45 +82,100 @@ pub struct Trimming {
     pub dropped_by_message_limit: usize,
 }
 
-/// Fits the ingredients to the budget. Instructions and the current message always stay, or the call is refused.
-pub fn compose(ingredients: Ingredients<'_>, budget: &Budget) -> Result<Composition> {
-    let Ingredients { system, request, policies, variables, passages, history, message, schema, repair, .. } =
-        ingredients;
+/// Fits the input to the budget. Instructions and the current message always stay, or the call is refused.
+pub fn compose(input: PromptInput<'_>, budget: &Budget) -> Result<Composition> {
+    let PromptInput {
+        passages,
+        history,
+        earlier_messages,
+        ..
+    } = input;
     let mut sources = Sources::default();
-    sources.variants.extend(message.map(|message| (message.variant.clone(), message.text.clone())));
-    let mut recipe = Recipe {
-        assembler: ASSEMBLER,
-        system: sources.pin(system),
-        request: sources.pin(request),
-        policies: policies.iter().map(|policy| sources.pin(policy)).collect(),
-        variables,
-        passages: Vec::new(),
-        history: Vec::new(),
-        message: message.map(|message| message.variant.clone()),
-        schema: schema.map(|schema| sources.pin(&schema.to_string())),
-        repair,
-    };
-    let allowed = budget.prompt_tokens();
+    let mut recipe = minimal_recipe(input, &mut sources);
     let mut trimming = Trimming {
         tokens: assemble(&recipe, &sources)?.tokens(),
-        allowed_tokens: allowed,
-        dropped_by_message_limit: ingredients.earlier_messages,
+        allowed_tokens: budget.prompt_tokens(),
+        dropped_by_message_limit: earlier_messages,
         ..Trimming::default()
     };
-    if trimming.tokens > allowed {
-        return Err(ErrorCode::ContextOverflow.with(format!(
-            "The message and the instructions take {} tokens, and a window of {} leaves room for {allowed}. \
-             Shorten the message, or raise SUFLER_LLM_CONTEXT if the model's window is larger.",
-            trimming.tokens, budget.context_tokens
+    if trimming.tokens > trimming.allowed_tokens {
+        return Err(ErrorCode::ContextOverflow.with(message!(
+            "prompt_exceeds_window",
+            tokens = trimming.tokens,
+            window = budget.context_tokens,
+            allowed = trimming.allowed_tokens,
         )));
     }
 
-    let share = if history.is_empty() { 1.0 } else { PASSAGE_SHARE };
-    let passage_room = trimming.tokens + ((allowed - trimming.tokens) as f64 * share) as usize;
+    let passage_share = if history.is_empty() { 1.0 } else { MAX_PASSAGE_SHARE };
+    add_passages(passages, passage_share, &mut recipe, &mut sources, &mut trimming)?;
+
+    for (role, utterance) in fit_history(history, budget, &mut trimming) {
+        sources
+            .variants
+            .insert(utterance.variant.clone(), utterance.text.clone());
+        recipe.history.push((role, utterance.variant.clone()));
+        trimming.history_kept.push(utterance.variant.clone());
+    }
+    // A passage that was tried and didn't fit has left its text among the sources.
+    sources
+        .revisions
+        .retain(|digest, _| recipe.revisions().any(|used| used == digest));
+    let draft = assemble(&recipe, &sources)?;
+    Ok(Composition {
+        draft,
+        recipe,
+        sources,
+        trimming,
+    })
+}
+
+/// Writes the recipe of what is never trimmed, which is all but the passages and the history.
+fn minimal_recipe(input: PromptInput<'_>, sources: &mut Sources) -> Recipe {
+    let mut recipe = Recipe {
+        assembler: ASSEMBLER_VERSION,
+        system: sources.add_revision(input.system),
+        request: sources.add_revision(input.request),
+        policies: Vec::new(),
+        variables: input.variables,
+        passages: Vec::new(),
+        history: Vec::new(),
+        message: None,
+        schema: None,
+        repair: input.repair,
+    };
+    for policy in input.policies {
+        recipe.policies.push(sources.add_revision(policy));
+    }
+    if let Some(message) = input.message {
+        sources.variants.insert(message.variant.clone(), message.text.clone());
+        recipe.message = Some(message.variant.clone());
+    }
+    if let Some(schema) = input.schema {
+        recipe.schema = Some(sources.add_revision(&schema.to_string()));
+    }
+    recipe
+}
+
+/// Adds passages until one doesn't fit. The first may take all the free room, and the others only `share` of it.
+fn add_passages(
+    passages: &[Arc<Passage>],
+    share: f64,
+    recipe: &mut Recipe,
+    sources: &mut Sources,
+    trimming: &mut Trimming,
+) -> Result<()> {
+    let free_tokens = trimming.allowed_tokens - trimming.tokens;
+    let max_tokens_within_share = trimming.tokens + (free_tokens as f64 * share) as usize;
     for (index, passage) in passages.iter().enumerate() {
-        recipe.passages.push(sources.pin(&passage_revision(passage)));
-        let tokens = assemble(&recipe, &sources)?.tokens();
-        if tokens > if index == 0 { allowed } else { passage_room } {
+        let max_tokens = if index == 0 {
+            trimming.allowed_tokens
+        } else {
+            max_tokens_within_share
+        };
+        recipe.passages.push(sources.add_revision(&passage_revision(passage)));
+        let tokens = assemble(recipe, sources)?.tokens();
+        if tokens > max_tokens {
             recipe.passages.pop();
             break;
         }
@@ -125,70 +183,84 @@ pub fn compose(ingredients: Ingredients<'_>, budget: &Budget) -> Result<Composit
     }
     trimming.passages_kept = recipe.passages.len();
     trimming.passages_dropped = passages.len() - recipe.passages.len();
-
-    for (role, utterance) in fit_history(history, budget, &mut trimming) {
-        sources.variants.insert(utterance.variant.clone(), utterance.text.clone());
-        recipe.history.push((role, utterance.variant.clone()));
-        trimming.history_kept.push(utterance.variant.clone());
-    }
-    sources.revisions.retain(|digest, _| recipe.revisions().any(|used| used == digest));
-    Ok(Composition { draft: assemble(&recipe, &sources)?, recipe, sources, trimming })
+    Ok(())
 }
 
+/// Writes a passage as it is stored, and as a template sees it.
 fn passage_revision(passage: &Passage) -> String {
     let heading = passage.headings().collect::<Vec<_>>().join(" › ");
     json!({"document": passage.citation.document, "title": passage.title, "heading": heading, "text": passage.text})
         .to_string()
 }
 
-/// The newest exchanges that fit, oldest first.
+/// Gives the messages of the newest exchanges that fit, oldest first.
 fn fit_history<'a>(history: &'a [Exchange], budget: &Budget, trimming: &mut Trimming) -> Vec<(Role, &'a Utterance)> {
-    let (mut kept, mut seen, mut full) = (Vec::new(), 0, false);
+    let mut kept = Vec::new();
+    let mut messages_seen = 0;
+    let mut is_full = false;
     for exchange in history.iter().rev() {
-        let answer = exchange.answer.iter().map(|answer| (Role::Assistant, answer));
-        let parts: Vec<_> = answer.chain([(Role::User, &exchange.question)]).collect();
-        seen += parts.len();
-        if seen > budget.history_messages {
-            trimming.dropped_by_message_limit += parts.len();
+        let messages = messages_newest_first(exchange);
+        messages_seen += messages.len();
+        if messages_seen > budget.history_messages {
+            trimming.dropped_by_message_limit += messages.len();
             continue;
         }
-        if !full {
-            let tokens: usize = parts.iter().map(|(_, part)| message_tokens(&part.text)).sum();
+        if !is_full {
+            let tokens: usize = messages
+                .iter()
+                .map(|(_, utterance)| message_tokens(&utterance.text))
+                .sum();
             if trimming.tokens + tokens <= trimming.allowed_tokens {
                 trimming.tokens += tokens;
-                kept.extend(parts);
+                kept.extend(messages);
                 continue;
             }
             // A message that was refused as too large must not evict everything before it.
-            full = exchange.answer.is_some();
+            is_full = exchange.answer.is_some();
         }
-        trimming.dropped_by_tokens.extend(parts.iter().map(|(_, part)| part.variant.clone()));
+        for (_, utterance) in messages {
+            trimming.dropped_by_tokens.push(utterance.variant.clone());
+        }
     }
     kept.reverse();
     trimming.dropped_by_tokens.reverse();
     kept
 }
 
+fn messages_newest_first(exchange: &Exchange) -> Vec<(Role, &Utterance)> {
+    match &exchange.answer {
+        Some(answer) => vec![(Role::Assistant, answer), (Role::User, &exchange.question)],
+        None => vec![(Role::User, &exchange.question)],
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::{prelude::*, test_runner::RngSeed};
-    use sufler_domain::{Citation, DocumentId};
+    use sufler_domain::{Citation, DocumentId, TopicId};
 
     use super::*;
     use crate::Origin;
 
     const REQUEST: &str = "{% for passage in passages %}{{ passage.text }}\n{% endfor %}{{ message }}";
 
-    fn said(text: &str) -> Utterance {
-        Utterance { variant: VariantId::generate(), text: text.to_owned() }
+    fn utterance(text: &str) -> Utterance {
+        Utterance {
+            variant: VariantId::generate(),
+            text: text.to_owned(),
+        }
     }
 
     fn passage(text: &str) -> Arc<Passage> {
         Arc::new(Passage {
-            document: DocumentId::of("test", "a.md"),
+            topic: TopicId::from(DocumentId::of("test", "a.md")),
             ordinal: 0,
             title: "А".into(),
-            citation: Citation { document: "a.md".into(), heading: "А".into(), ..Citation::default() },
+            citation: Citation {
+                document: "a.md".into(),
+                heading: "А".into(),
+                ..Citation::default()
+            },
             subsection: None,
             text: text.into(),
             sentences: vec![],
@@ -196,40 +268,63 @@ mod tests {
     }
 
     fn fit(history: &[Exchange], passages: &[Arc<Passage>], message: &str, budget: Budget) -> Result<Composition> {
-        let (policies, message) = (["Правило.".to_owned()], said(message));
-        let ingredients = Ingredients {
+        let policies = ["Правило.".to_owned()];
+        let message = utterance(message);
+        let input = PromptInput {
             system: "Инструкция.",
             request: REQUEST,
             policies: &policies,
             passages,
             history,
             message: Some(&message),
-            ..Ingredients::default()
+            ..PromptInput::default()
         };
-        compose(ingredients, &budget)
+        compose(input, &budget)
     }
 
     fn window(context_tokens: usize, history_messages: usize) -> Budget {
-        Budget { context_tokens, reply_tokens: context_tokens / 4, margin: 0.1, history_messages }
+        Budget {
+            context_tokens,
+            reply_tokens: context_tokens / 4,
+            margin: 0.1,
+            history_messages,
+        }
     }
 
     #[test]
-    fn a_refused_giant_does_not_evict_the_history_before_it() {
+    fn a_message_refused_as_too_large_does_not_evict_the_history_before_it() {
         let history = [
-            Exchange { question: said("меня зовут Аня"), answer: Some(said("приятно")) },
-            Exchange { question: said(&"очень длинно ".repeat(900)), answer: None },
+            Exchange {
+                question: utterance("меня зовут Аня"),
+                answer: Some(utterance("приятно")),
+            },
+            Exchange {
+                question: utterance(&"очень длинно ".repeat(900)),
+                answer: None,
+            },
         ];
         let composed = fit(&history, &[], "как меня зовут?", window(512, 10)).unwrap();
         assert_eq!(composed.trimming.history_kept.len(), 2);
-        assert_eq!(composed.trimming.dropped_by_tokens, [history[1].question.variant.clone()]);
+        assert_eq!(
+            composed.trimming.dropped_by_tokens,
+            [history[1].question.variant.clone()]
+        );
     }
 
     /// Old runs must verify in every later version.
     #[test]
     fn the_hash_of_a_known_draft_never_changes() {
-        let history = [Exchange { question: said("раз"), answer: Some(said("два")) }];
-        let draft = fit(&history, &[passage("Текст.")], "три", window(512, 10)).unwrap().draft;
-        assert_eq!(draft.hash().as_str(), "3f5880c2394ea2b7fc8626f19323b5655031efc8c83a828426ce43a5809f8824");
+        let history = [Exchange {
+            question: utterance("раз"),
+            answer: Some(utterance("два")),
+        }];
+        let draft = fit(&history, &[passage("Текст.")], "три", window(512, 10))
+            .unwrap()
+            .draft;
+        assert_eq!(
+            draft.hash().as_str(),
+            "3f5880c2394ea2b7fc8626f19323b5655031efc8c83a828426ce43a5809f8824"
+        );
     }
 
     proptest! {
@@ -241,27 +336,38 @@ mod tests {
             passages in prop::collection::vec("[а-я ]{1,300}", 0..5),
             message in "[а-я]{1,9}( [а-я]{1,9}){0,40}",
             context in 64usize..3000,
-            most_messages in 0usize..30,
+            max_messages in 0usize..30,
         ) {
-            let history: Vec<_> = pairs.iter().map(|(q, a)| Exchange { question: said(q), answer: Some(said(a)) }).collect();
-            let passages: Vec<_> = passages.iter().map(|text| passage(text)).collect();
-            let budget = window(context, most_messages);
-            match fit(&history, &passages, &message, budget) {
-                Err(error) => prop_assert_eq!(error.code, ErrorCode::ContextOverflow),
-                Ok(Composition { draft, recipe, sources, trimming }) => {
-                    prop_assert!(draft.tokens() <= budget.prompt_tokens());
-                    prop_assert_eq!(draft.tokens(), trimming.tokens);
-                    let messages = draft.messages();
-                    prop_assert_eq!((messages[0].role, messages[1].role), (Role::System, Role::Developer));
-                    prop_assert!(messages[messages.len() - 1].content.ends_with(&message));
-
-                    let kept: Vec<_> = messages.iter().filter(|m| matches!(m.origin, Origin::History { .. })).map(|m| &m.content).collect();
-                    let all: Vec<_> = pairs.iter().flat_map(|(q, a)| [q, a]).collect();
-                    prop_assert!(kept.len() % 2 == 0 && kept.len() <= most_messages && all.ends_with(&kept));
-                    prop_assert_eq!(kept.len() + trimming.dropped_by_tokens.len() + trimming.dropped_by_message_limit, all.len());
-                    prop_assert_eq!(assemble(&recipe, &sources).unwrap(), draft);
-                }
+            let mut history = Vec::new();
+            let mut all_texts: Vec<&String> = Vec::new();
+            for (question, answer) in &pairs {
+                history.push(Exchange { question: utterance(question), answer: Some(utterance(answer)) });
+                all_texts.extend([question, answer]);
             }
+            let passages: Vec<_> = passages.iter().map(|text| passage(text)).collect();
+            let budget = window(context, max_messages);
+            let Composition { draft, recipe, sources, trimming } = match fit(&history, &passages, &message, budget) {
+                Ok(composition) => composition,
+                Err(error) => {
+                    prop_assert_eq!(error.code, ErrorCode::ContextOverflow);
+                    return Ok(());
+                }
+            };
+            prop_assert!(draft.tokens() <= budget.prompt_tokens());
+            prop_assert_eq!(draft.tokens(), trimming.tokens);
+            let messages = draft.messages();
+            prop_assert_eq!(messages[0].role, Role::System);
+            prop_assert_eq!(messages[1].role, Role::Developer);
+            prop_assert!(messages[messages.len() - 1].content.ends_with(&message));
+
+            let kept = messages.iter().filter(|message| matches!(message.origin, Origin::History { .. }));
+            let kept_texts: Vec<_> = kept.map(|message| &message.content).collect();
+            prop_assert_eq!(kept_texts.len() % 2, 0);
+            prop_assert!(kept_texts.len() <= max_messages);
+            prop_assert!(all_texts.ends_with(&kept_texts));
+            let dropped = trimming.dropped_by_tokens.len() + trimming.dropped_by_message_limit;
+            prop_assert_eq!(kept_texts.len() + dropped, all_texts.len());
+            prop_assert_eq!(assemble(&recipe, &sources).unwrap(), draft);
         }
     }
 }

@@ -1,3 +1,5 @@
+//! Counts the tokens of a text.
+
 use std::{
     collections::HashMap,
     hash::{BuildHasher, RandomState},
@@ -6,9 +8,9 @@ use std::{
 
 use parking_lot::Mutex;
 
-/// What a chat template adds around each message.
+/// A chat template adds this many tokens around each message.
 const MESSAGE_OVERHEAD: usize = 4;
-const MOST_REMEMBERED: usize = 16_384;
+const MAX_CACHED_COUNTS: usize = 16_384;
 
 /// Counts with `cl100k_base`. It splits Russian finer than most newer tokenizers do, so it errs on the safe side.
 pub fn count_tokens(text: &str) -> usize {
@@ -19,24 +21,25 @@ pub fn count_tokens(text: &str) -> usize {
     if let Some(&tokens) = COUNTS.lock().get(&hash) {
         return tokens;
     }
-    let tokens = count_afresh(text);
+    let tokens = count_uncached(text);
     let mut counts = COUNTS.lock();
-    if counts.len() == MOST_REMEMBERED {
+    if counts.len() == MAX_CACHED_COUNTS {
         counts.clear();
     }
     counts.insert(hash, tokens);
     tokens
 }
 
-fn count_afresh(text: &str) -> usize {
+fn count_uncached(text: &str) -> usize {
     // The tokenizer's regex can overflow its stack on a very long run of one character class.
-    const STRETCH: usize = 8192;
+    const MAX_CHUNK_BYTES: usize = 8192;
     let tokenizer = tiktoken_rs::cl100k_base_singleton();
-    let (mut rest, mut tokens) = (text, 0);
-    while !rest.is_empty() {
-        let (stretch, tail) = rest.split_at(rest.floor_char_boundary(STRETCH));
-        tokens += tokenizer.count_ordinary(stretch);
-        rest = tail;
+    let mut remaining = text;
+    let mut tokens = 0;
+    while !remaining.is_empty() {
+        let (chunk, tail) = remaining.split_at(remaining.floor_char_boundary(MAX_CHUNK_BYTES));
+        tokens += tokenizer.count_ordinary(chunk);
+        remaining = tail;
     }
     tokens
 }

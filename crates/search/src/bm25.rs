@@ -1,64 +1,149 @@
+//! BM25 over the live texts of several segments.
+
 use std::{borrow::Borrow, collections::HashMap, hash::Hash};
+
+use crate::live::Numbering;
 
 const K1: f32 = 1.2;
 const B: f32 = 0.75;
 
-/// An inverted index over numbered texts.
-pub(crate) struct Bm25<K> {
-    /// Ascending text numbers, each with its term frequency, saturated and normalised for length.
-    postings: HashMap<K, Vec<(u32, f32)>>,
-    texts: usize,
+#[derive(Clone, Copy)]
+pub(crate) struct Posting {
+    pub(crate) text: u32,
+    count: u32,
 }
 
-impl<K: Hash + Eq> Bm25<K> {
-    pub(crate) fn new(texts: impl Iterator<Item = impl IntoIterator<Item = K>>) -> Self {
-        let (mut postings, mut lengths) = (HashMap::<K, Vec<(u32, f32)>>::new(), Vec::new());
-        for (number, keys) in (0..).zip(texts) {
-            let mut length = 0.0;
-            for key in keys {
-                length += 1.0;
-                match postings.entry(key).or_default() {
-                    list if list.last().is_none_or(|(last, _)| *last != number) => list.push((number, 1.0)),
-                    list => list.last_mut().into_iter().for_each(|(_, count)| *count += 1.0),
-                }
+/// One field of one segment's texts.
+pub(crate) struct InvertedIndex<K> {
+    /// Each list is in the order of the texts.
+    postings: HashMap<K, Vec<Posting>>,
+    lengths: Vec<u32>,
+}
+
+impl<K> Default for InvertedIndex<K> {
+    fn default() -> Self {
+        Self {
+            postings: HashMap::new(),
+            lengths: Vec::new(),
+        }
+    }
+}
+
+impl<K: Hash + Eq> InvertedIndex<K> {
+    /// Adds the next text.
+    pub(crate) fn push(&mut self, keys: Vec<K>) {
+        let text = self.lengths.len() as u32;
+        self.lengths.push(keys.len() as u32);
+        for key in keys {
+            let postings = self.postings.entry(key).or_default();
+            match postings.last_mut() {
+                Some(last) if last.text == text => last.count += 1,
+                _ => postings.push(Posting { text, count: 1 }),
             }
-            lengths.push(length);
         }
-        let average = (lengths.iter().sum::<f32>() / lengths.len() as f32).max(1.0);
-        for (number, count) in postings.values_mut().flatten() {
-            *count = *count * (K1 + 1.0) / (*count + K1 * (1.0 - B + B * lengths[*number as usize] / average));
-        }
-        postings.values_mut().for_each(Vec::shrink_to_fit);
-        Self { postings, texts: lengths.len() }
     }
 
-    pub(crate) fn zeros(&self) -> Vec<f32> {
-        vec![0.0; self.texts]
+    pub(crate) fn shrink_to_fit(&mut self) {
+        for postings in self.postings.values_mut() {
+            postings.shrink_to_fit();
+        }
     }
 
     pub(crate) fn keys(&self) -> impl Iterator<Item = &K> {
         self.postings.keys()
     }
 
-    pub(crate) fn postings<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> &[(u32, f32)]
+    pub(crate) fn postings<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> &[Posting]
     where
         K: Borrow<Q>,
     {
         self.postings.get(key).map_or(&[], Vec::as_slice)
     }
 
-    pub(crate) fn idf(&self, matches: usize) -> f32 {
-        (1.0 + ((self.texts - matches) as f32 + 0.5) / (matches as f32 + 0.5)).ln()
+    pub(crate) fn total_length(&self, texts: &Numbering) -> u64 {
+        texts.live().map(|text| u64::from(self.lengths[text])).sum()
+    }
+}
+
+/// A text that holds a key. Its weight is the key's frequency there, saturated and normalised for the text's length.
+#[derive(Clone, Copy)]
+pub(crate) struct Match {
+    pub(crate) text: usize,
+    pub(crate) weight: f32,
+}
+
+/// One field of a whole index, whose live texts are numbered through all its segments.
+pub(crate) struct Bm25<'a, K> {
+    segments: Vec<(&'a InvertedIndex<K>, &'a Numbering)>,
+    text_count: usize,
+    total_length: u64,
+}
+
+impl<K> Default for Bm25<'_, K> {
+    fn default() -> Self {
+        Self {
+            segments: Vec::new(),
+            text_count: 0,
+            total_length: 0,
+        }
+    }
+}
+
+impl<'a, K: Hash + Eq> Bm25<'a, K> {
+    pub(crate) fn add_segment(&mut self, field: &'a InvertedIndex<K>, texts: &'a Numbering, total_length: u64) {
+        self.segments.push((field, texts));
+        self.text_count += texts.len();
+        self.total_length += total_length;
     }
 
-    pub(crate) fn score<'a>(&self, keys: impl IntoIterator<Item = &'a K>) -> Vec<f32>
+    pub(crate) fn zero_scores(&self) -> Vec<f32> {
+        vec![0.0; self.text_count]
+    }
+
+    /// Gives the texts that hold the key, in ascending order.
+    pub(crate) fn matches(&self, key: &K) -> Vec<Match> {
+        let average_length = (self.total_length as f32 / self.text_count as f32).max(1.0);
+        let length_factor = K1 * B / average_length;
+        let mut matches = Vec::new();
+        let mut first = 0;
+        for (field, texts) in &self.segments {
+            let postings = field.postings(key);
+            matches.reserve(postings.len());
+            for posting in postings {
+                let Some(rank) = texts.rank(posting.text as usize) else {
+                    continue;
+                };
+                let count = posting.count as f32;
+                let length = field.lengths[posting.text as usize] as f32;
+                let weight = count * (K1 + 1.0) / (count + K1 * (1.0 - B) + length_factor * length);
+                matches.push(Match {
+                    text: first + rank,
+                    weight,
+                });
+            }
+            first += texts.len();
+        }
+        matches
+    }
+
+    pub(crate) fn idf(&self, match_count: usize) -> f32 {
+        (1.0 + ((self.text_count - match_count) as f32 + 0.5) / (match_count as f32 + 0.5)).ln()
+    }
+
+    /// Scores every text. A key counts once, however often it is given.
+    pub(crate) fn score(&self, mut keys: Vec<K>) -> Vec<f32>
     where
-        K: 'a,
+        K: Ord,
     {
-        let mut scores = self.zeros();
-        for postings in keys.into_iter().map(|key| self.postings(key)) {
-            let idf = self.idf(postings.len());
-            postings.iter().for_each(|(number, frequency)| scores[*number as usize] += idf * frequency);
+        keys.sort_unstable();
+        keys.dedup();
+        let mut scores = self.zero_scores();
+        for key in &keys {
+            let matches = self.matches(key);
+            let idf = self.idf(matches.len());
+            for found in matches {
+                scores[found.text] += idf * found.weight;
+            }
         }
         scores
     }

@@ -5,88 +5,130 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use sufler_domain::{Query, Spelling, Term};
 use sufler_lang::{Word, words};
 
-use crate::bm25::Bm25;
+use crate::{
+    Index,
+    bm25::{Bm25, Match},
+};
 
 const GRAM_LENGTHS: [usize; 2] = [4, 5];
+/// Other wordings of a query count for less than the user's own.
+const PHRASE_WEIGHT: f32 = 0.25;
 
-/// One field of every passage or document.
-pub(crate) struct Field {
-    pub(crate) lemmas: Bm25<String>,
+pub(crate) struct Channel {
+    pub(crate) weight: f32,
+    /// There is one for each live passage of the index.
+    pub(crate) scores: Vec<f32>,
 }
 
-pub(crate) struct Grams(Bm25<u64>);
-
-impl Grams {
-    pub(crate) fn new(texts: &[String]) -> Self {
-        Self(Bm25::new(texts.iter().map(|text| grams(text))))
-    }
-
-    pub(crate) fn score(&self, text: &str) -> Vec<f32> {
-        self.0.score(&distinct(grams(text)))
+impl Index {
+    /// `topic_of_passage` has the number of each passage's topic.
+    pub(crate) fn word_channels(&self, query: &Query, topic_of_passage: &[usize]) -> Vec<Channel> {
+        let mut text = Bm25::default();
+        let mut headings = Bm25::default();
+        let mut whole_topics = Bm25::default();
+        let mut letters = Bm25::default();
+        for live in &self.segments {
+            let fields = &live.segment.fields;
+            text.add_segment(&fields.text, &live.passages, live.lengths.text);
+            headings.add_segment(&fields.headings, &live.passages, live.lengths.headings);
+            whole_topics.add_segment(&fields.whole_topics, &live.topics, live.lengths.text);
+            letters.add_segment(&fields.grams, &live.passages, live.lengths.grams);
+        }
+        let by_topic = score_terms(&whole_topics, &query.terms);
+        vec![
+            Channel {
+                weight: 1.0,
+                scores: score_terms(&text, &query.terms),
+            },
+            Channel {
+                weight: 1.0,
+                scores: score_terms(&headings, &query.terms),
+            },
+            Channel {
+                weight: 1.0,
+                scores: topic_of_passage.iter().map(|topic| by_topic[*topic]).collect(),
+            },
+            Channel {
+                weight: 1.0,
+                scores: letters.score(grams(&words(&query.text))),
+            },
+            Channel {
+                weight: PHRASE_WEIGHT,
+                scores: text.score(lemmas(words(&query.phrases.join("\n")))),
+            },
+        ]
     }
 }
 
-impl Field {
-    pub(crate) fn new(texts: &[String]) -> Self {
-        Self { lemmas: Bm25::new(texts.iter().map(|text| lemmas(text))) }
-    }
-
-    /// A term counts once in a text, by its best spelling there.
-    pub(crate) fn by_terms(&self, terms: &[Term]) -> Vec<f32> {
-        let (mut scores, mut best) = (self.lemmas.zeros(), self.lemmas.zeros());
-        for term in terms {
-            let found: Vec<_> =
-                term.spellings.iter().map(|spelling| (spelling.closeness, self.matches(spelling))).collect();
+/// A term counts once in a text, by its best spelling there.
+fn score_terms(field: &Bm25<'_, String>, terms: &[Term]) -> Vec<f32> {
+    let mut scores = field.zero_scores();
+    let mut best_of_term = field.zero_scores();
+    for term in terms {
+        let mut spellings = Vec::new();
+        let mut own_match_count = 0;
+        for spelling in &term.spellings {
+            let matches = match_spelling(field, spelling);
+            if spelling.closeness >= 1.0 {
+                own_match_count = own_match_count.max(matches.len());
+            }
+            spellings.push((spelling.closeness, matches));
+        }
+        for (closeness, matches) in &spellings {
             // A rare synonym of a common word is no better evidence than the word itself.
-            let own = found.iter().filter(|(closeness, _)| *closeness >= 1.0).map(|(_, matches)| matches.len()).max();
-            for (closeness, matches) in &found {
-                let weight = closeness * self.lemmas.idf(matches.len().max(own.unwrap_or(0)));
-                for (number, frequency) in matches {
-                    best[*number as usize] = best[*number as usize].max(weight * frequency);
-                }
-            }
-            for (number, _) in found.iter().flat_map(|(_, matches)| matches) {
-                scores[*number as usize] += term.weight * std::mem::take(&mut best[*number as usize]);
+            let idf = field.idf(matches.len().max(own_match_count));
+            for found in matches {
+                best_of_term[found.text] = best_of_term[found.text].max(closeness * idf * found.weight);
             }
         }
-        scores
-    }
-
-    pub(crate) fn by_lemmas(&self, text: &str) -> Vec<f32> {
-        self.lemmas.score(&distinct(lemmas(text)))
-    }
-
-    fn matches(&self, spelling: &Spelling) -> Vec<(u32, f32)> {
-        let mut lists = spelling.lemmas.iter().map(|lemma| self.lemmas.postings(lemma));
-        let mut matches = lists.next().unwrap_or_default().to_vec();
-        for list in lists {
-            matches.retain(|(number, _)| list.binary_search_by_key(number, |(other, _)| *other).is_ok());
+        for found in spellings.iter().flat_map(|(_, matches)| matches) {
+            scores[found.text] += term.weight * std::mem::take(&mut best_of_term[found.text]);
         }
-        matches
     }
+    scores
 }
 
-/// A text's own words, of equal weight and with no synonyms.
-pub fn plain_query(text: &str) -> Query {
-    let term = |word: Word| Term {
-        weight: 1.0,
-        spellings: word.lemmas.into_iter().map(|lemma| Spelling { lemmas: vec![lemma], closeness: 1.0 }).collect(),
+fn match_spelling(field: &Bm25<'_, String>, spelling: &Spelling) -> Vec<Match> {
+    let Some((first, others)) = spelling.lemmas.split_first() else {
+        return Vec::new();
     };
-    Query { text: text.into(), terms: words(text).into_iter().map(term).collect(), ..Query::default() }
+    let mut matches = field.matches(first);
+    for lemma in others {
+        let required = field.matches(lemma);
+        matches.retain(|found| required.binary_search_by_key(&found.text, |other| other.text).is_ok());
+    }
+    matches
 }
 
-fn lemmas(text: &str) -> Vec<String> {
-    words(text)
-        .into_iter()
-        .filter(|word| word.is_content() || word.is_negation())
-        .flat_map(|word| word.lemmas)
-        .collect()
+/// Makes a query of a text's own words, of equal weight and with no synonyms.
+pub fn plain_query(text: &str) -> Query {
+    let mut terms = Vec::new();
+    for word in words(text) {
+        let spellings = word.lemmas.into_iter().map(|lemma| Spelling {
+            lemmas: vec![lemma],
+            closeness: 1.0,
+        });
+        terms.push(Term {
+            weight: 1.0,
+            spellings: spellings.collect(),
+        });
+    }
+    Query {
+        text: text.into(),
+        terms,
+        ..Query::default()
+    }
 }
 
-/// Numbers have none: 1 500 is no misspelling of 15 000.
-fn grams(text: &str) -> Vec<u64> {
+pub(crate) fn lemmas(words: Vec<Word>) -> Vec<String> {
+    let meaningful = words.into_iter().filter(|word| word.is_content() || word.is_negation());
+    meaningful.flat_map(|word| word.lemmas).collect()
+}
+
+/// Gives the hashes of the words' runs of letters. Numbers have none, because 1 500 is no misspelling of 15 000.
+pub(crate) fn grams(words: &[Word]) -> Vec<u64> {
     let mut grams = Vec::new();
-    for word in words(text).into_iter().filter(|word: &Word| word.is_content() && !word.is_number()) {
+    for word in words.iter().filter(|word| word.is_content() && !word.is_number()) {
         let letters: Vec<char> = format!(" {} ", word.form).chars().collect();
         for gram in GRAM_LENGTHS.iter().flat_map(|length| letters.windows(*length)) {
             let mut hasher = DefaultHasher::new();
@@ -95,10 +137,4 @@ fn grams(text: &str) -> Vec<u64> {
         }
     }
     grams
-}
-
-fn distinct<T: Ord>(mut items: Vec<T>) -> Vec<T> {
-    items.sort_unstable();
-    items.dedup();
-    items
 }

@@ -18,7 +18,7 @@ use hyper_util::{
     rt::{TokioIo, TokioTimer},
     service::TowerToHyperService,
 };
-use sufler_engine::Engine;
+use sufler_engine::services::Lifecycle;
 use tokio::{
     io,
     net::{TcpListener, TcpStream},
@@ -27,18 +27,18 @@ use tokio::{
 use tokio_io_timeout::TimeoutStream;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-/// How long a client may take to send a request's head, stay idle between requests, pause within a body, or leave a
+/// A client may take this long to send a request's head, stay idle between requests, pause within a body, or leave a
 /// response unread.
 pub(crate) const CLIENT_TIMEOUT: Duration = Duration::from_secs(30);
-/// How long the turns under way get to finish once the server is asked to stop.
-const DRAIN: Duration = Duration::from_secs(20);
-/// How long those that are then stopped get to be stored and sent.
-const LAST_WORDS: Duration = Duration::from_secs(3);
+/// The turns under way get this long to finish once the server is asked to stop.
+const DRAIN_TIME: Duration = Duration::from_secs(20);
+/// Those that are then stopped get this long to be stored and sent.
+const ABORT_GRACE: Duration = Duration::from_secs(3);
 
 pub(crate) async fn serve(
     mut listener: TcpListener,
     router: Router,
-    engine: &Engine,
+    lifecycle: &Lifecycle,
     shutdown: impl Future<Output = ()>,
 ) {
     let connections = TaskTracker::new();
@@ -50,23 +50,26 @@ pub(crate) async fn serve(
             accepted = Listener::accept(&mut listener) => accepted,
             () = &mut shutdown => break,
         };
-        connections.spawn(converse(socket, peer, router.clone(), stopping.clone()));
+        connections.spawn(serve_connection(socket, peer, router.clone(), stopping.clone()));
     }
     drop(listener);
     stopping.cancel();
     connections.close();
     let drained = || async {
         connections.wait().await;
-        engine.drain().await;
+        lifecycle.drain().await;
     };
-    if timeout(DRAIN, drained()).await.is_err() {
-        tracing::warn!("The turns and requests that are still under way after {} s are stopped.", DRAIN.as_secs());
-        engine.stop_runs();
-        timeout(LAST_WORDS, drained()).await.ok();
+    if timeout(DRAIN_TIME, drained()).await.is_err() {
+        tracing::warn!(
+            "The turns and requests that are still under way after {} s are stopped.",
+            DRAIN_TIME.as_secs()
+        );
+        lifecycle.stop_runs();
+        timeout(ABORT_GRACE, drained()).await.ok();
     }
 }
 
-async fn converse(socket: TcpStream, peer: SocketAddr, router: Router, stopping: CancellationToken) {
+async fn serve_connection(socket: TcpStream, peer: SocketAddr, router: Router, stopping: CancellationToken) {
     // Without this, each small event of a stream waits for the previous one's acknowledgement.
     socket.set_nodelay(true).ok();
     let mut stream = TimeoutStream::new(socket);
@@ -95,5 +98,7 @@ async fn converse(socket: TcpStream, peer: SocketAddr, router: Router, stopping:
         }
     }
     // A client that is still sending a refused upload would get a reset in place of the refusal, so the rest is read.
-    stopping.run_until_cancelled(timeout(CLIENT_TIMEOUT, io::copy(&mut stream, &mut io::sink()))).await;
+    stopping
+        .run_until_cancelled(timeout(CLIENT_TIMEOUT, io::copy(&mut stream, &mut io::sink())))
+        .await;
 }

@@ -1,4 +1,6 @@
-//! Errors on their way out. All of them pass the redactor here: they may quote what a user sent.
+//! Errors on their way out. All of them pass the redactor here, since they may quote what a user sent.
+
+use std::sync::Arc;
 
 use axum::{
     Extension, Json,
@@ -9,61 +11,116 @@ use axum::{
     },
     response::{IntoResponse, Response},
 };
-use serde_json::{Value, json};
-use sufler_domain::{Error, ErrorCode};
-use sufler_engine::{Engine, Started};
+use schemars::JsonSchema;
+use serde::Serialize;
+use sufler_domain::{BranchId, Error, ErrorCode, MessageId, RunId, VariantId, excerpt, message};
+use sufler_engine::{Caller, Services, api::TurnIds};
 
-use crate::App;
+use crate::Server;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Failure {
-    pub(crate) error: Error,
+    pub(crate) error: Box<Error>,
     /// The turn that failed, so that the client can regenerate it.
-    pub(crate) turn: Option<Box<Started>>,
-    /// Seconds.
-    pub(crate) retry_after: Option<u64>,
+    pub(crate) turn: Option<Box<TurnIds>>,
+    pub(crate) retry_after_seconds: Option<u64>,
 }
 
-pub(crate) type Answer<T = Value> = Result<Json<T>, Failure>;
+/// The body of every error. The ids are there if a turn has failed.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(rename = "Error")]
+pub(crate) struct ErrorBody {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    run_id: Option<RunId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    branch_id: Option<BranchId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message_id: Option<MessageId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    variant_id: Option<VariantId>,
+    error: Error,
+}
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self { error, turn: None, retry_after: None }
+        Self {
+            error: error.into(),
+            turn: None,
+            retry_after_seconds: None,
+        }
     }
 }
 
 impl Failure {
-    pub(crate) fn body(&self, engine: &Engine) -> Value {
-        let mut body = self.turn.as_ref().map_or(json!({}), |turn| json!(turn));
-        body["error"] = json!({"code": self.error.code, "message": engine.settings().redactor.json(&self.error.message.as_str().into())});
-        body
+    pub(crate) fn as_seen_by(self, caller: &Caller) -> Self {
+        Self {
+            error: caller.visible_error(*self.error).into(),
+            ..self
+        }
+    }
+
+    pub(crate) fn body(self, services: &Services) -> ErrorBody {
+        let settings = services.lifecycle.settings();
+        let redact_and_cut = |text: &str| {
+            settings
+                .redactor
+                .json(&text.into())
+                .as_str()
+                .unwrap_or_default()
+                .to_owned()
+        };
+        let ids = self.turn.as_deref();
+        ErrorBody {
+            run_id: ids.map(|ids| ids.run_id.clone()),
+            branch_id: ids.map(|ids| ids.branch_id.clone()),
+            message_id: ids.map(|ids| ids.message_id.clone()),
+            variant_id: ids.map(|ids| ids.variant_id.clone()),
+            error: self.error.code.with(self.error.message.map_texts(redact_and_cut)),
+        }
     }
 }
 
+/// The response only carries the failure, which the gate may yet change. [`render`] writes it.
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
         Extension(self).into_response()
     }
 }
 
-pub(crate) async fn render(State(engine): App, mut response: Response) -> Response {
-    response.headers_mut().insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-    let Some(failure) = response.extensions().get::<Failure>() else { return response };
-    let status = StatusCode::from_u16(failure.error.code.http_status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-    let mut response = (status, Json(failure.body(&engine))).into_response();
-    response.headers_mut().extend(failure.retry_after.map(|seconds| (RETRY_AFTER, seconds.into())));
-    if status == StatusCode::UNAUTHORIZED {
-        response.headers_mut().insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+pub(crate) async fn render(State(server): State<Arc<Server>>, mut response: Response) -> Response {
+    if let Some(failure) = response.extensions_mut().remove::<Failure>() {
+        let status =
+            StatusCode::from_u16(failure.error.code.http_status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        let retry_after = failure.retry_after_seconds;
+        response = (status, Json(failure.body(&server.services))).into_response();
+        if let Some(seconds) = retry_after {
+            response.headers_mut().insert(RETRY_AFTER, seconds.into());
+        }
+        if status == StatusCode::UNAUTHORIZED {
+            response
+                .headers_mut()
+                .insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+        }
     }
+    response
+        .headers_mut()
+        .insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     response
 }
 
 pub(crate) async fn no_route(OriginalUri(uri): OriginalUri) -> Failure {
-    Error::not_found("route", uri.path(), "docs/api.md lists them.").into()
+    ErrorCode::NotFound
+        .with(message!("route_not_found", path = excerpt(uri.path())))
+        .into()
 }
 
 pub(crate) async fn wrong_method(method: Method, OriginalUri(uri): OriginalUri) -> Failure {
     ErrorCode::MethodNotAllowed
-        .with(format!("{} doesn't take {method}. docs/api.md lists its methods.", uri.path()))
+        .with(message!(
+            "method_not_allowed",
+            path = uri.path(),
+            method = method.as_str()
+        ))
         .into()
 }

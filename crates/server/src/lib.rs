@@ -1,54 +1,54 @@
-//! The HTTP API and the web app: a thin layer that checks access, parses requests and calls the engine.
+//! The HTTP API and the web app: an adapter that turns requests into calls to the engine's services.
 //! `routes` is the table of it all, and `docs/api.md` describes it.
 
-mod access;
-mod assistants;
-mod bars;
-mod chats;
 mod connections;
-mod documents;
-mod downloads;
-mod erasure;
 mod extract;
 mod failure;
-mod improvement;
+mod gate;
+mod handlers;
 mod limiter;
-mod openai;
 mod openapi;
+mod replies;
 mod routes;
-mod staff;
-mod status;
-mod turns;
-mod visitors;
+mod signature;
 mod web;
 
 use std::sync::Arc;
 
-use axum::extract::State;
-pub use bars::{BarImporter, BarOptions};
-pub use limiter::Rates;
-use sufler_engine::Engine;
+pub use limiter::RateLimits;
+pub use openapi::openapi_document;
+use sufler_domain::OwnerFiles;
+use sufler_engine::Services;
 use tokio::net::TcpListener;
 
 use crate::limiter::Limiter;
 
-type App = State<Arc<Engine>>;
-
 pub struct Server {
-    engine: Arc<Engine>,
+    services: Arc<Services>,
     admin_token: String,
     limiter: Limiter,
-    bars: Box<dyn BarImporter>,
+    /// The files beside `sufler.toml`, which skills' tools read.
+    server_files: Arc<dyn OwnerFiles>,
 }
 
 impl Server {
-    pub fn new(engine: Arc<Engine>, admin_token: String, rates: Rates, bars: Box<dyn BarImporter>) -> Self {
-        Self { engine, admin_token, limiter: Limiter::new(rates), bars }
+    pub fn new(
+        services: Arc<Services>,
+        admin_token: String,
+        limits: RateLimits,
+        server_files: Arc<dyn OwnerFiles>,
+    ) -> Self {
+        Self {
+            services,
+            admin_token,
+            limiter: Limiter::new(limits),
+            server_files,
+        }
     }
 
-    /// Serves until `shutdown`, then gives the requests and runs under way a little time to finish.
+    /// Serves until `shutdown`, and then gives the requests and runs under way a little time to finish.
     pub async fn serve(self, listener: TcpListener, shutdown: impl Future<Output = ()>) {
-        let engine = self.engine.clone();
-        connections::serve(listener, routes::router(self.into()), &engine, shutdown).await;
+        let services = self.services.clone();
+        connections::serve(listener, routes::router(self.into()), &services.lifecycle, shutdown).await;
     }
 }

@@ -1,43 +1,51 @@
-//! A backup is a SQLite file, whichever database it was made from.
+//! Backups. A backup is a SQLite file, whichever database it was made from.
 
-use std::path::{Path, PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::mpsc,
+};
 
 use rusqlite::{Connection, OpenFlags};
-use sufler_domain::{Error, ErrorCode, Result};
+use sufler_domain::{Error, ErrorCode, Result, message, sql::Dataset};
 
 use crate::{
     Db, IfMissing, Store,
-    sqlite::{COPY_PREFIX, FILE, connect, failed, files},
+    sqlite::{COPY_PREFIX, FILE, SqliteDriver, connect, failed, files},
     store::Backend,
-    transfer,
+    transfer::{self, Chunk},
 };
 
 impl Store {
-    /// Of one moment, though others may be writing. `file` must not exist.
+    /// Copies the database as it is at one moment, though others may be writing. `file` must not exist.
     pub async fn back_up(&self, file: &Path) -> Result<()> {
         if let Backend::Sqlite(sqlite) = &self.backend {
             return files::copy(&connect(&sqlite.file)?, file);
         }
-        let ((parcels, arriving), file) = (transfer::channel(), file.to_owned());
-        let fill = |partial: &Path| {
-            let mut connection = connect(partial)?;
-            let transaction = connection.transaction().map_err(failed)?;
-            Db(&*transaction).migrate()?;
-            Db(&*transaction).receive_all(arriving)?;
-            transaction.commit().map_err(failed)
-        };
-        let written = tokio::task::spawn_blocking(move || files::create_whole(&file, fill));
-        self.read(move |db| db.send_all(&parcels)).await.and(written.await.map_err(Error::internal)?)
+        let (sender, receiver) = transfer::channel();
+        let file = file.to_owned();
+        let datasets = self.datasets.clone();
+        let writing = tokio::task::spawn_blocking(move || {
+            files::create_whole(&file, |partial| receive_into_file(partial, &datasets, receiver))
+        });
+        let datasets = self.datasets.clone();
+        let sent = self.read(move |db| db.send_all(&datasets, sender)).await;
+        let written = writing.await.map_err(Error::internal)?;
+        sent?;
+        written
     }
 
-    /// The databases in a data folder that Sufler has left behind: the copies made before migrations, and the SQLite
-    /// file after a move to PostgreSQL.
+    /// Lists the databases that Sufler has left behind in a data folder: the copies made before migrations, and the
+    /// SQLite file after a move to PostgreSQL.
     pub fn earlier_copies(&self, folder: &Path) -> Vec<PathBuf> {
+        let Ok(entries) = fs::read_dir(folder) else {
+            return Vec::new();
+        };
         let has_moved = matches!(self.backend, Backend::Postgres(_));
         let mut copies = Vec::new();
-        for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+        for entry in entries.flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();
-            if name.starts_with(COPY_PREFIX) || has_moved && name == FILE {
+            if name.starts_with(COPY_PREFIX) || (has_moved && name == FILE) {
                 copies.push(entry.path());
             }
         }
@@ -45,22 +53,43 @@ impl Store {
         copies
     }
 
-    /// Into a folder that has no database, so that nothing is ever overwritten.
+    /// Restores a backup into a folder that has no database, so that nothing is ever overwritten.
     pub fn restore(file: &Path, folder: &Path) -> Result<Self> {
-        if ["", "-wal"].iter().any(|suffix| folder.join(format!("{FILE}{suffix}")).exists()) {
-            let cure = format!("Stop the server and move {FILE}* away, or name another folder with --data.");
-            return Err(ErrorCode::InvalidRequest.with(format!("{} has a database already. {cure}", folder.display())));
+        let database = folder.join(FILE);
+        let log = folder.join(format!("{FILE}-wal"));
+        if database.exists() || log.exists() {
+            let folder = folder.display().to_string();
+            return Err(ErrorCode::InvalidRequest.with(message!("database_already_in_folder", folder, file = FILE)));
         }
-        let no_backup = || {
-            ErrorCode::InvalidRequest
-                .with(format!("{} is no backup. Give a file that `sufler backup` wrote.", file.display()))
+        let Some(backup) = open_backup(file) else {
+            return Err(
+                ErrorCode::InvalidRequest.with(message!("database_backup_invalid", file = file.display().to_string()))
+            );
         };
-        let source = Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_ONLY).map_err(|_| no_backup())?;
-        source.prepare("SELECT recipe FROM generations").map_err(|_| no_backup())?;
-        Db(&source).outdated_format()?;
-        Db(&source).0.check()?;
+        let driver = SqliteDriver(&backup);
+        let db = Db(&driver);
+        // This refuses a backup from a newer version.
+        db.outdated_format()?;
+        db.0.check()?;
         files::create_folder(folder)?;
-        files::copy(&source, &folder.join(FILE))?;
+        files::copy(&backup, &database)?;
         Self::open(folder, IfMissing::Fail)
     }
+}
+
+fn receive_into_file(file: &Path, datasets: &[Dataset], receiver: mpsc::Receiver<Chunk>) -> Result<()> {
+    let mut connection = connect(file)?;
+    let transaction = connection.transaction().map_err(failed)?;
+    let driver = SqliteDriver(&transaction);
+    let db = Db(&driver);
+    db.migrate()?;
+    db.receive_all(datasets, receiver)?;
+    transaction.commit().map_err(failed)
+}
+
+/// Opens a file for reading, if it is a database of Sufler's.
+fn open_backup(file: &Path) -> Option<Connection> {
+    let connection = Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_ONLY).ok()?;
+    connection.prepare("SELECT recipe FROM generations").ok()?;
+    Some(connection)
 }

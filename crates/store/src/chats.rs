@@ -1,15 +1,18 @@
-use jiff::Timestamp;
-use serde::Serialize;
-use serde_json::Value;
-use sufler_domain::{BranchId, ChatId, Error, Result};
+//! Chats and their branches.
 
-use crate::{
-    Db, Filter,
-    value::{Row, json},
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use sufler_domain::{
+    BranchId, ChatId, ErrorCode, Result, message,
+    sql::{Row, json},
+    stored_as_text,
 };
 
-#[derive(Debug, Clone, Serialize)]
-#[serde(rename_all = "camelCase")]
+use crate::{ChatFilter, Db};
+
+#[derive(Debug, Clone)]
 pub struct Chat {
     pub id: ChatId,
     pub assistant: String,
@@ -17,32 +20,30 @@ pub struct Chat {
     pub active_branch_id: BranchId,
     pub profile: Option<Value>,
     pub channel: Channel,
-    #[serde(skip)]
+    /// Who may use it besides staff: a key's id, a visitor's token digest, or a messenger's chat.
     pub owner: Option<String>,
     /// Whether a person has taken it over.
     pub operator: bool,
     /// When an operator last wrote in it.
-    #[serde(skip)]
     pub operator_at: Option<Timestamp>,
     /// The words by which the user was told what they agree to by sending a phone number.
-    #[serde(skip)]
     pub consent: Option<String>,
     /// How many bytes its turns have stored.
-    #[serde(skip)]
     pub size: usize,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
 }
 
-#[derive(Debug, Clone, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone)]
 pub struct Branch {
     pub id: BranchId,
     pub parent_id: Option<BranchId>,
     pub created_at: Timestamp,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, serde::Deserialize)]
+/// The way by which a chat's messages arrive.
+// This is a stored format.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Channel {
     Api,
@@ -53,10 +54,12 @@ pub enum Channel {
     Eval,
 }
 
-const CHAT: &str = "id, assistant, title, active_branch_id, profile, channel, owner, operator, created_at, updated_at, \
-    operator_at, consent, size";
+stored_as_text!(Channel);
 
-fn chat(row: &mut Row) -> Result<Chat> {
+const CHAT_COLUMNS: &str = "id, assistant, title, active_branch_id, profile, channel, owner, operator, created_at, \
+    updated_at, operator_at, consent, size";
+
+fn read_chat(row: &mut Row) -> Result<Chat> {
     Ok(Chat {
         id: row.take()?,
         assistant: row.take()?,
@@ -76,32 +79,45 @@ fn chat(row: &mut Row) -> Result<Chat> {
 
 impl Db<'_> {
     pub fn create_chat(&self, assistant: &str, channel: Channel, owner: Option<&str>) -> Result<Chat> {
-        let (id, branch, now) = (ChatId::generate(), BranchId::generate(), Timestamp::now());
-        let insert =
-            format!("INSERT INTO chats ({CHAT}) VALUES (?1, ?2, '', ?3, NULL, ?4, ?5, 0, ?6, ?6, NULL, NULL, 0)");
-        self.execute(&insert, &[&id, &assistant, &branch, &channel, &owner, &now])?;
-        self.execute("INSERT INTO branches (id, chat_id, created_at) VALUES (?1, ?2, ?3)", &[&branch, &id, &now])?;
+        let id = ChatId::generate();
+        let branch = BranchId::generate();
+        let now = Timestamp::now();
+        let sql = format!(
+            "INSERT INTO chats ({CHAT_COLUMNS}) VALUES (?1, ?2, '', ?3, NULL, ?4, ?5, 0, ?6, ?6, NULL, NULL, 0)"
+        );
+        self.execute(&sql, &[&id, &assistant, &branch, &channel, &owner, &now])?;
+        self.execute(
+            "INSERT INTO branches (id, chat_id, created_at) VALUES (?1, ?2, ?3)",
+            &[&branch, &id, &now],
+        )?;
         self.chat(&id)
     }
 
-    /// In a write it also holds the chat, so that changes to one chat come one after another, whichever process makes them.
+    /// In a write it also locks the chat, so that changes to one chat come one after another, whichever process makes
+    /// them.
     pub fn chat(&self, id: &ChatId) -> Result<Chat> {
-        self.hold(id.as_str())?;
-        self.one(&format!("SELECT {CHAT} FROM chats WHERE id = ?1"), &[id], chat)?
-            .ok_or_else(|| Error::not_found("chat", id, "GET /api/chats lists them; POST /api/chats starts one."))
+        self.lock(id.as_str())?;
+        let chat = self.one(
+            &format!("SELECT {CHAT_COLUMNS} FROM chats WHERE id = ?1"),
+            &[id],
+            read_chat,
+        )?;
+        chat.ok_or_else(|| ErrorCode::NotFound.with(message!("chat_not_found", id)))
     }
 
-    /// The most recently active first.
-    pub fn chats(&self, filter: &Filter) -> Result<Vec<Chat>> {
-        self.page(&format!("SELECT {CHAT} FROM chats c"), "updated_at DESC, id", filter, chat)
+    /// Lists them, the most recently active first.
+    pub fn chats(&self, filter: &ChatFilter) -> Result<Vec<Chat>> {
+        self.page(
+            &format!("SELECT {CHAT_COLUMNS} FROM chats c"),
+            "updated_at DESC, id",
+            filter,
+            read_chat,
+        )
     }
 
     pub fn latest_chat_of(&self, owner: &str) -> Result<Option<Chat>> {
-        self.one(
-            &format!("SELECT {CHAT} FROM chats WHERE owner = ?1 ORDER BY created_at DESC LIMIT 1"),
-            &[&owner],
-            chat,
-        )
+        let sql = format!("SELECT {CHAT_COLUMNS} FROM chats WHERE owner = ?1 ORDER BY created_at DESC LIMIT 1");
+        self.one(&sql, &[&owner], read_chat)
     }
 
     /// Saves all that may change, and marks the chat as active now.
@@ -119,38 +135,57 @@ impl Db<'_> {
                 &chat.operator,
                 &chat.operator_at,
             ],
-        )
-        .map(drop)
+        )?;
+        Ok(())
     }
 
     /// Keeps the first words that were shown.
     pub fn note_consent(&self, chat: &ChatId, text: &str) -> Result<()> {
-        self.execute("UPDATE chats SET consent = coalesce(consent, ?2) WHERE id = ?1", &[chat, &text]).map(drop)
+        self.execute(
+            "UPDATE chats SET consent = coalesce(consent, ?2) WHERE id = ?1",
+            &[chat, &text],
+        )?;
+        Ok(())
     }
 
     pub fn grow_chat(&self, chat: &ChatId, bytes: usize) -> Result<()> {
-        self.execute("UPDATE chats SET size = size + ?2 WHERE id = ?1", &[chat, &bytes]).map(drop)
+        self.execute("UPDATE chats SET size = size + ?2 WHERE id = ?1", &[chat, &bytes])?;
+        Ok(())
     }
 
-    /// Takes its messages, runs and leads with it.
+    /// Deletes a chat with its messages, runs and leads.
     pub fn delete_chat(&self, id: &ChatId) -> Result<()> {
-        self.execute("DELETE FROM chats WHERE id = ?1", &[&self.chat(id)?.id]).map(drop)
+        let chat = self.chat(id)?;
+        self.execute("DELETE FROM chats WHERE id = ?1", &[&chat.id])?;
+        Ok(())
     }
 
     pub fn branches(&self, chat: &ChatId) -> Result<Vec<Branch>> {
-        self.all("SELECT id, parent_id, created_at FROM branches WHERE chat_id = ?1 ORDER BY id", &[chat], |row| {
-            Ok(Branch { id: row.take()?, parent_id: row.take()?, created_at: row.take()? })
-        })
+        self.all(
+            "SELECT id, parent_id, created_at FROM branches WHERE chat_id = ?1 ORDER BY id",
+            &[chat],
+            |row| {
+                Ok(Branch {
+                    id: row.take()?,
+                    parent_id: row.take()?,
+                    created_at: row.take()?,
+                })
+            },
+        )
     }
 
-    /// The requested branch if it is this chat's, or else the active one.
+    /// Gives the requested branch, which must be this chat's, or the active one if none is requested.
     pub fn branch_of(&self, chat: &Chat, requested: Option<&BranchId>) -> Result<BranchId> {
-        let Some(id) = requested else { return Ok(chat.active_branch_id.clone()) };
-        self.one("SELECT id FROM branches WHERE id = ?1 AND chat_id = ?2", &[id, &chat.id], |row| row.take())?
-            .ok_or_else(|| Error::not_found("branch", id, "GET /api/chats/:id lists this chat's branches."))
+        let Some(id) = requested else {
+            return Ok(chat.active_branch_id.clone());
+        };
+        if !self.exists("SELECT 1 FROM branches WHERE id = ?1 AND chat_id = ?2", &[id, &chat.id])? {
+            return Err(ErrorCode::NotFound.with(message!("branch_not_found", id)));
+        }
+        Ok(id.clone())
     }
 
-    /// A new branch with the first `length` messages of `from`, and their selections as they stand.
+    /// Makes a branch with the first `length` messages of `from`, and their selections as they stand.
     pub fn fork(&self, chat: &ChatId, from: &BranchId, length: usize) -> Result<BranchId> {
         let id = BranchId::generate();
         self.execute(

@@ -1,14 +1,12 @@
 //! The chats that have called for a person.
 
 use jiff::Timestamp;
-use serde::Serialize;
 use sufler_domain::{ChatId, Result};
 
-use crate::{Db, Filter};
+use crate::{ChatFilter, Db};
 
-#[derive(Debug, Clone, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct OpenedHandoff {
+#[derive(Debug, Clone)]
+pub struct StoredHandoff {
     pub chat_id: ChatId,
     pub assistant: String,
     /// The message that called for a person.
@@ -18,11 +16,12 @@ pub struct OpenedHandoff {
 }
 
 impl Db<'_> {
-    /// Newest first.
-    pub fn handoffs(&self, filter: &Filter) -> Result<Vec<OpenedHandoff>> {
-        let select = "SELECT h.chat_id, c.assistant, h.request, h.open, h.created_at FROM handoffs h JOIN chats c ON c.id = h.chat_id";
+    /// Lists them, newest first.
+    pub fn handoffs(&self, filter: &ChatFilter) -> Result<Vec<StoredHandoff>> {
+        let select = "SELECT h.chat_id, c.assistant, h.request, h.open, h.created_at
+            FROM handoffs h JOIN chats c ON c.id = h.chat_id";
         self.page(select, "h.created_at DESC", filter, |row| {
-            Ok(OpenedHandoff {
+            Ok(StoredHandoff {
                 chat_id: row.take()?,
                 assistant: row.take()?,
                 request: row.take()?,
@@ -34,11 +33,14 @@ impl Db<'_> {
 
     /// Tells whether it is new: a chat has one open handoff, however often it asks.
     pub fn open_handoff(&self, chat: &ChatId, request: &str) -> Result<bool> {
-        let sql = "INSERT INTO handoffs VALUES (?1, ?2, 1, ?3) ON CONFLICT (chat_id) DO UPDATE SET request = ?2, open = 1, created_at = ?3 WHERE handoffs.open = 0";
-        Ok(self.execute(sql, &[chat, &request, &Timestamp::now()])? > 0)
+        let sql = "INSERT INTO handoffs VALUES (?1, ?2, 1, ?3)
+            ON CONFLICT (chat_id) DO UPDATE SET request = ?2, open = 1, created_at = ?3 WHERE handoffs.open = 0";
+        let changed = self.execute(sql, &[chat, &request, &Timestamp::now()])?;
+        Ok(changed > 0)
     }
 
     pub fn close_handoff(&self, chat: &ChatId) -> Result<()> {
-        self.execute("UPDATE handoffs SET open = 0 WHERE chat_id = ?1", &[chat]).map(drop)
+        self.execute("UPDATE handoffs SET open = 0 WHERE chat_id = ?1", &[chat])?;
+        Ok(())
     }
 }

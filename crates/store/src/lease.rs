@@ -24,10 +24,11 @@ pub(crate) trait Lock: Send {
     fn keep(&mut self) -> Result<bool>;
 }
 
-/// Until it is dropped, it keeps trying to hold its name.
+/// A claim to a name. Until it is dropped, it keeps trying to hold the name.
 pub struct Lease {
     is_held: watch::Receiver<Result<bool>>,
-    _wanted: mpsc::Sender<()>,
+    /// Dropping this stops the thread that keeps the lock.
+    _stop_on_drop: mpsc::Sender<()>,
 }
 
 impl Store {
@@ -39,25 +40,39 @@ impl Store {
             }
             Backend::Postgres(postgres) => Box::new(SessionLock::new(postgres.address.clone(), name)),
         };
-        let ((tell, is_held), (wanted, dropped)) = (watch::channel(Ok(false)), mpsc::channel());
-        let beat = move || {
+        let (status, is_held) = watch::channel(Ok(false));
+        let (stop_on_drop, stopped) = mpsc::channel();
+        let keep_lock = move || {
             loop {
-                tell.send_replace(lock.keep()).ok();
-                if dropped.recv_timeout(HEARTBEAT) != Err(RecvTimeoutError::Timeout) {
+                status.send_replace(lock.keep()).ok();
+                if stopped.recv_timeout(HEARTBEAT) != Err(RecvTimeoutError::Timeout) {
                     return;
                 }
             }
         };
-        thread::Builder::new().name("lease".into()).spawn(beat).map_err(Error::internal)?;
-        Ok(Lease { is_held, _wanted: wanted })
+        thread::Builder::new()
+            .name("lease".into())
+            .spawn(keep_lock)
+            .map_err(Error::internal)?;
+        Ok(Lease {
+            is_held,
+            _stop_on_drop: stop_on_drop,
+        })
     }
 }
 
 impl Lease {
     /// Waits while another process has it. After an error it goes on trying.
     pub async fn gained(&mut self) -> Result<()> {
-        let state = self.is_held.wait_for(|is_held| *is_held != Ok(false)).await.map_err(Error::internal)?;
-        state.clone().map(drop)
+        let is_held = self
+            .is_held
+            .wait_for(|is_held| *is_held != Ok(false))
+            .await
+            .map_err(Error::internal)?;
+        match &*is_held {
+            Ok(_) => Ok(()),
+            Err(error) => Err(error.clone()),
+        }
     }
 
     pub async fn lost(&mut self) {

@@ -1,13 +1,16 @@
-//! The database. All SQL lives here, as methods of [`Db`]; callers compose them inside [`Store::read`] and
+//! The database. The platform's SQL lives here, as methods of [`Db`], which callers compose inside [`Store::read`] and
 //! [`Store::write`]. It knows rows, and nothing of prompts, models or skills.
+//!
+//! A skill keeps its own tables as a [`Dataset`](sufler_domain::sql::Dataset), and reaches them through
+//! [`Store::database`].
 
 mod backup;
-mod bars;
 mod chats;
-mod coverage;
+mod datasets;
 mod db;
-mod dialect;
+mod documents;
 mod erasure;
+mod examples;
 mod feedback;
 mod filter;
 mod generations;
@@ -16,39 +19,38 @@ mod health;
 mod keys;
 mod leads;
 mod lease;
-mod letters;
 mod messages;
 mod migrate;
+mod outbox;
+mod outlines;
 mod pg;
-mod query_builder;
 mod runs;
-mod series;
-mod shelf;
 mod sqlite;
 mod states;
 mod store;
+mod telegram;
 mod threads;
 mod transfer;
 mod usage;
-mod value;
 mod vectors;
 
 pub use chats::{Branch, Channel, Chat};
 pub use db::Db;
-pub use erasure::{Erasure, Source};
-pub use feedback::{Lack, Unanswered, Vote};
-pub use filter::Filter;
+pub use documents::Upload;
+pub use erasure::{Erasure, RunSource};
+pub use examples::Example;
+pub use feedback::{Unanswered, UnansweredReason, Vote};
+pub use filter::ChatFilter;
 pub use generations::{Acceptance, Generation};
-pub use handoffs::OpenedHandoff;
+pub use handoffs::StoredHandoff;
 pub use keys::{Key, KeyRole};
-pub use leads::{Consent, ConsentShown, StoredLead};
+pub use leads::{Consent, ConsentShown, LeadVersion, StoredLead};
 pub use lease::Lease;
-pub use letters::{Errand, Letter, Undelivered};
-pub use messages::{Entry, Place, Status, Variant, VariantKind};
+pub use messages::{MessageLocation, Status, TimelineEntry, Variant, VariantKind};
+pub use outbox::{OutboxMessage, OutboxPayload, UndeliveredAlert};
 pub use runs::Run;
-pub use series::Origin;
-pub use shelf::{Example, Upload};
 pub use sqlite::files::create_folder;
 pub use states::{StateIndex, StoredState};
-pub use store::{Durability, IfMissing, Store};
-pub use usage::{DailyUsage, Spent};
+pub use store::{IfMissing, Store};
+pub use sufler_domain::sql::Durability;
+pub use usage::{DailyUsage, Usage};

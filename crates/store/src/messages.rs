@@ -1,31 +1,36 @@
 //! Messages, their variants, and each branch's timeline of selected variants.
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use sufler_domain::{BranchId, Error, MessageId, Result, Role, RunId, VariantId};
-
-use crate::{
-    Chat, Db, StateIndex, Vote,
-    value::{Row, json},
+use sufler_domain::{
+    BranchId, ChatId, ErrorCode, MessageId, Result, Role, RunId, VariantId, message,
+    sql::{Row, json},
+    stored_as_text,
 };
 
-/// Of a run, and of the variant that it writes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+use crate::{Chat, Db, StateIndex, Vote};
+
+/// The status of a run, and of the variant that it writes.
+// This is a stored format.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     Running,
     Complete,
     /// The model's reply broke off.
     Incomplete,
-    /// Stopped by the user.
+    /// The user stopped it.
     Aborted,
     Failed,
-    /// Cut by a crash.
+    /// A crash cut it short.
     Interrupted,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+/// How a variant of a message came about.
+// This is a stored format.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum VariantKind {
     Original,
@@ -35,6 +40,8 @@ pub enum VariantKind {
     Edited,
     Operator,
 }
+
+stored_as_text!(Status, VariantKind);
 
 #[derive(Debug, Clone)]
 pub struct Variant {
@@ -52,7 +59,7 @@ pub struct Variant {
 }
 
 impl Variant {
-    /// A finished variant that is only text.
+    /// Makes a finished variant that is only text.
     pub fn new(message_id: MessageId, kind: VariantKind, text: impl Into<String>) -> Self {
         Self {
             id: VariantId::generate(),
@@ -71,7 +78,7 @@ impl Variant {
 
 /// A message on a branch, with the variant selected there.
 #[derive(Debug, Clone)]
-pub struct Entry {
+pub struct TimelineEntry {
     pub position: usize,
     pub message_id: MessageId,
     pub role: Role,
@@ -81,17 +88,25 @@ pub struct Entry {
 
 /// Where a message stands.
 #[derive(Debug, Clone)]
-pub struct Place {
+pub struct MessageLocation {
     pub chat: Chat,
     pub branch: BranchId,
-    pub entry: Entry,
+    pub entry: TimelineEntry,
 }
 
-const VARIANT: &str = "id, message_id, kind, status, prompt_text, content, state, run_id, vote, created_at";
-const ENTRIES: &str = "SELECT t.position, t.message_id, m.role, t.variant_id, v.prompt_text FROM timeline t
+/// Where a message was written. It has the same position on every branch that has it.
+struct MessageOrigin {
+    chat: ChatId,
+    branch: BranchId,
+    position: usize,
+}
+
+const VARIANT_COLUMNS: &str = "id, message_id, kind, status, prompt_text, content, state, run_id, vote, created_at";
+/// A query for the timeline of the branch `?1`.
+const TIMELINE: &str = "SELECT t.position, t.message_id, m.role, t.variant_id, v.prompt_text FROM timeline t
     JOIN messages m ON m.id = t.message_id JOIN variants v ON v.id = t.variant_id WHERE t.branch_id = ?1";
 
-fn variant(row: &mut Row) -> Result<Variant> {
+fn read_variant(row: &mut Row) -> Result<Variant> {
     Ok(Variant {
         id: row.take()?,
         message_id: row.take()?,
@@ -106,8 +121,8 @@ fn variant(row: &mut Row) -> Result<Variant> {
     })
 }
 
-fn entry(row: &mut Row) -> Result<Entry> {
-    Ok(Entry {
+fn read_entry(row: &mut Row) -> Result<TimelineEntry> {
+    Ok(TimelineEntry {
         position: row.take()?,
         message_id: row.take()?,
         role: row.take()?,
@@ -119,9 +134,9 @@ fn entry(row: &mut Row) -> Result<Entry> {
 impl Db<'_> {
     /// Adds a message to the end of a branch with `first` selected, and returns its position.
     pub fn append_message(&self, branch: &BranchId, role: Role, first: &Variant) -> Result<usize> {
-        let last = "SELECT max(position) FROM timeline WHERE branch_id = ?1";
-        let last: Option<usize> = self.one(last, &[branch], |row| row.take())?.flatten();
-        let position = last.map_or(0, |last| last + 1);
+        let sql = "SELECT max(position) FROM timeline WHERE branch_id = ?1";
+        let last_position = self.one(sql, &[branch], |row| row.take::<Option<usize>>())?.flatten();
+        let position = last_position.map_or(0, |last| last + 1);
         self.execute(
             "INSERT INTO messages (id, branch_id, role, created_at) VALUES (?1, ?2, ?3, ?4)",
             &[&first.message_id, branch, &role, &first.created_at],
@@ -135,63 +150,112 @@ impl Db<'_> {
     }
 
     pub fn add_variant(&self, variant: &Variant) -> Result<()> {
-        let Variant { id, message_id, kind, status, prompt_text, content, state, run_id, vote, created_at } = variant;
+        let Variant {
+            id,
+            message_id,
+            kind,
+            status,
+            prompt_text,
+            content,
+            state,
+            run_id,
+            vote,
+            created_at,
+        } = variant;
         self.execute(
-            &format!("INSERT INTO variants ({VARIANT}) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)"),
-            &[id, message_id, kind, status, prompt_text, &json(content)?, &json(state)?, run_id, vote, created_at],
-        )
-        .map(drop)
+            &format!("INSERT INTO variants ({VARIANT_COLUMNS}) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)"),
+            &[
+                id,
+                message_id,
+                kind,
+                status,
+                prompt_text,
+                &json(content)?,
+                &json(state)?,
+                run_id,
+                vote,
+                created_at,
+            ],
+        )?;
+        Ok(())
     }
 
     /// Fills in a running variant, once.
     pub fn finish_variant(&self, variant: &Variant) -> Result<()> {
         self.execute(
-            "UPDATE variants SET status = ?2, prompt_text = ?3, content = ?4, state = ?5 WHERE id = ?1 AND status = 'running'",
-            &[&variant.id, &variant.status, &variant.prompt_text, &json(&variant.content)?, &json(&variant.state)?],
-        )
-        .map(drop)
+            "UPDATE variants SET status = ?2, prompt_text = ?3, content = ?4, state = ?5
+             WHERE id = ?1 AND status = 'running'",
+            &[
+                &variant.id,
+                &variant.status,
+                &variant.prompt_text,
+                &json(&variant.content)?,
+                &json(&variant.state)?,
+            ],
+        )?;
+        Ok(())
     }
 
     pub fn variant(&self, id: &VariantId) -> Result<Variant> {
-        self.one(&format!("SELECT {VARIANT} FROM variants WHERE id = ?1"), &[id], variant)?.ok_or_else(|| {
-            Error::not_found("variant", id, "GET /api/chats/:id/messages lists each message's variants.")
-        })
+        let variant = self.one(
+            &format!("SELECT {VARIANT_COLUMNS} FROM variants WHERE id = ?1"),
+            &[id],
+            read_variant,
+        )?;
+        variant.ok_or_else(|| ErrorCode::NotFound.with(message!("variant_not_found", id)))
     }
 
-    /// Oldest first.
+    /// Lists a message's variants, oldest first.
     pub fn variants(&self, message: &MessageId) -> Result<Vec<Variant>> {
-        self.all(&format!("SELECT {VARIANT} FROM variants WHERE message_id = ?1 ORDER BY id"), &[message], variant)
+        let sql = format!("SELECT {VARIANT_COLUMNS} FROM variants WHERE message_id = ?1 ORDER BY id");
+        self.all(&sql, &[message], read_variant)
     }
 
     pub fn select(&self, branch: &BranchId, variant: &Variant) -> Result<()> {
         let sql = "UPDATE timeline SET variant_id = ?3 WHERE message_id = ?2 AND branch_id = ?1";
-        self.execute(sql, &[branch, &variant.message_id, &variant.id]).map(drop)
+        self.execute(sql, &[branch, &variant.message_id, &variant.id])?;
+        Ok(())
     }
 
-    /// The last `limit` entries before a position, oldest first.
-    pub fn timeline(&self, branch: &BranchId, before: usize, limit: usize) -> Result<Vec<Entry>> {
-        let sql = format!("{ENTRIES} AND t.position < ?2 ORDER BY t.position DESC LIMIT ?3");
-        let mut entries = self.all(&sql, &[branch, &before, &limit], entry)?;
+    /// Gives the last `limit` entries before a position, oldest first.
+    pub fn timeline(&self, branch: &BranchId, before: usize, limit: usize) -> Result<Vec<TimelineEntry>> {
+        let sql = format!("{TIMELINE} AND t.position < ?2 ORDER BY t.position DESC LIMIT ?3");
+        let mut entries = self.all(&sql, &[branch, &before, &limit], read_entry)?;
         entries.reverse();
         Ok(entries)
     }
 
-    /// Finds a message on the requested branch; with none requested, on the active one or else where it was written.
-    pub fn place(&self, message: &MessageId, requested: Option<&BranchId>) -> Result<Place> {
-        let missing = |cure| Error::not_found("message", message, cure);
-        let sql = "SELECT b.chat_id, b.id, t.position FROM messages m JOIN branches b ON b.id = m.branch_id
-            JOIN timeline t ON t.message_id = m.id WHERE m.id = ?1 LIMIT 1";
-        let (chat, home, position): (_, BranchId, usize) = self
-            .one(sql, &[message], |row| Ok((row.take()?, row.take()?, row.take()?)))?
-            .ok_or_else(|| missing("GET /api/chats/:id/messages lists them."))?;
-        let chat = self.chat(&chat)?;
-        let candidates = [Some(self.branch_of(&chat, requested)?), requested.is_none().then_some(home)];
-        for branch in candidates.into_iter().flatten() {
-            let found = self.one(&format!("{ENTRIES} AND t.position = ?2"), &[&branch, &position], entry)?;
-            if let Some(entry) = found.filter(|entry| entry.message_id == *message) {
-                return Ok(Place { chat, branch, entry });
+    /// Finds a message on the requested branch. With none requested, it looks on the active one, and then where the
+    /// message was written.
+    pub fn locate(&self, id: &MessageId, requested: Option<&BranchId>) -> Result<MessageLocation> {
+        let origin = self.origin_of(id)?;
+        let chat = self.chat(&origin.chat)?;
+        let mut branches = vec![self.branch_of(&chat, requested)?];
+        if requested.is_none() {
+            branches.push(origin.branch);
+        }
+        let sql = format!("{TIMELINE} AND t.position = ?2");
+        for branch in branches {
+            let entry = self.one(&sql, &[&branch, &origin.position], read_entry)?;
+            if let Some(entry) = entry
+                && entry.message_id == *id
+            {
+                return Ok(MessageLocation { chat, branch, entry });
             }
         }
-        Err(missing("It is on another branch: leave `branchId` out."))
+        Err(ErrorCode::NotFound.with(message!("message_on_another_branch", id)))
+    }
+
+    fn origin_of(&self, id: &MessageId) -> Result<MessageOrigin> {
+        let sql = "SELECT b.chat_id, b.id, t.position FROM messages m JOIN branches b ON b.id = m.branch_id
+            JOIN timeline t ON t.message_id = m.id WHERE m.id = ?1 LIMIT 1";
+        let origin = self.one(sql, &[id], |row| {
+            Ok(MessageOrigin {
+                chat: row.take()?,
+                branch: row.take()?,
+                position: row.take()?,
+            })
+        })?;
+        origin.ok_or_else(|| ErrorCode::NotFound.with(message!("message_not_found", id)))
     }
 }

@@ -11,7 +11,7 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use sufler_domain::{Error, ErrorCode, Result};
+use sufler_domain::{Error, ErrorCode, Result, message, sql::Dataset};
 use tokio::sync::oneshot;
 
 pub(crate) use self::address::Address;
@@ -20,7 +20,7 @@ use crate::{
     Db, Durability, IfMissing,
     db::Driver,
     lease::Lock,
-    store::{Work, attempt},
+    store::{Work, run_catching_panics},
     transfer::TABLES,
 };
 
@@ -42,40 +42,63 @@ pub(crate) struct Postgres {
 impl Postgres {
     pub(crate) async fn connect(url: &str, if_missing: IfMissing) -> Result<Self> {
         let address = Arc::new(Address::parse(url)?);
-        let postgres = Self { readers: Pool::new(&address, READERS)?, writers: Pool::new(&address, WRITERS)?, address };
-        match postgres.read(|db| db.outdated_format()).await? {
-            Some(0) if if_missing == IfMissing::Fail => {
-                let address = &postgres.address;
-                return Err(ErrorCode::NotFound.with(format!("{address} holds no data of Sufler's. Check the URL.")));
-            }
-            Some(_) => postgres.write_alone(|db| driver::prepare_database(db).and_then(|()| db.migrate())).await?,
-            None => {}
+        let readers = Pool::new(&address, READERS)?;
+        let writers = Pool::new(&address, WRITERS)?;
+        let postgres = Self {
+            address,
+            readers,
+            writers,
+        };
+
+        let outdated_format = postgres.read(|db| db.outdated_format()).await?;
+        if outdated_format == Some(0) && if_missing == IfMissing::Fail {
+            return Err(
+                ErrorCode::NotFound.with(message!("postgres_has_no_data", address = postgres.address.to_string()))
+            );
+        }
+        if outdated_format.is_some() {
+            let migration = postgres.write_alone(|db| {
+                driver::prepare_database(db)?;
+                db.migrate()
+            });
+            migration.await?;
         }
         Ok(postgres)
     }
 
     pub(crate) async fn read<T: Send + 'static>(&self, work: impl Work<T>) -> Result<T> {
-        self.readers.run(|line| line.transact(READ, work)).await
+        self.readers.run(|session| session.transact(READ, work)).await
     }
 
     pub(crate) async fn write<T: Send + 'static>(&self, durability: Durability, work: impl Work<T>) -> Result<T> {
-        let begin = if durability == Durability::PowerLoss { WRITE } else { WRITE_LAZILY };
-        self.writers.run(|line| line.transact(begin, work)).await
+        let begin = match durability {
+            Durability::PowerLoss => WRITE,
+            Durability::Crash => WRITE_LAZILY,
+        };
+        self.writers.run(move |session| session.transact(begin, work)).await
     }
 
     pub(crate) async fn write_alone<T: Send + 'static>(&self, work: impl Work<T>) -> Result<T> {
-        self.writers.run(|line| line.transact(WRITE_ALONE, work)).await
+        self.writers.run(|session| session.transact(WRITE_ALONE, work)).await
     }
 
-    /// Rewrites the tables that hold text. The others are large, and only have their dead rows freed.
-    pub(crate) async fn compact(&self) -> Result<()> {
-        let texts = TABLES.into_iter().filter(|table| !["bars", "rollups", "calendar", "vectors"].contains(table));
-        let rewrite = format!("VACUUM (FULL, ANALYZE) {}", texts.collect::<Vec<_>>().join(", "));
-        self.writers.run(move |line| line.start(&rewrite)?.script("VACUUM vectors")).await
+    /// Rewrites the tables that hold text. Vectors and datasets are large, and only have their dead rows freed.
+    pub(crate) async fn compact(&self, datasets: &[Dataset]) -> Result<()> {
+        let mut text_tables = TABLES.to_vec();
+        text_tables.retain(|table| *table != "vectors");
+        let mut large_tables = vec!["vectors"];
+        for dataset in datasets {
+            large_tables.extend_from_slice(dataset.tables);
+        }
+        let rewrite = format!("VACUUM (FULL, ANALYZE) {}", text_tables.join(", "));
+        let free_dead_rows = format!("VACUUM {}", large_tables.join(", "));
+        self.writers
+            .run(move |session| session.start(&rewrite)?.script(&free_dead_rows))
+            .await
     }
 }
 
-type Job = Box<dyn FnOnce(&mut Line) + Send>;
+type Job = Box<dyn FnOnce(&mut LazySession) + Send>;
 
 struct Pool(mpsc::Sender<Job>);
 
@@ -84,42 +107,75 @@ impl Pool {
         let (jobs, queue) = mpsc::channel::<Job>();
         let queue = Arc::new(Mutex::new(queue));
         for _ in 0..size {
-            let (queue, mut line) = (queue.clone(), Line { address: address.clone(), session: None });
-            let serve = move || std::iter::from_fn(|| queue.lock().recv().ok()).for_each(|job| job(&mut line));
-            thread::Builder::new().name("store".into()).spawn(serve).map_err(Error::internal)?;
+            let queue = queue.clone();
+            let session = LazySession {
+                address: address.clone(),
+                session: None,
+            };
+            thread::Builder::new()
+                .name("store".into())
+                .spawn(move || serve_jobs(&queue, session))
+                .map_err(Error::internal)?;
         }
         Ok(Self(jobs))
     }
 
-    async fn run<T: Send + 'static>(&self, job: impl FnOnce(&mut Line) -> Result<T> + Send + 'static) -> Result<T> {
+    async fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut LazySession) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
         let (answer, answered) = oneshot::channel();
-        self.0.send(Box::new(|line| drop(answer.send(job(line))))).map_err(Error::internal)?;
+        let job = move |session: &mut LazySession| {
+            // The caller may have stopped waiting.
+            answer.send(work(session)).ok();
+        };
+        self.0.send(Box::new(job)).map_err(Error::internal)?;
         answered.await.map_err(Error::internal)?
     }
 }
 
+fn serve_jobs(queue: &Mutex<mpsc::Receiver<Job>>, mut session: LazySession) {
+    loop {
+        // The queue must be unlocked before the job runs, which it would not be in a `while let`.
+        let next = queue.lock().recv();
+        let Ok(job) = next else { return };
+        job(&mut session);
+    }
+}
+
 /// A connection that is made when it is needed, and again after the server has restarted.
-struct Line {
+struct LazySession {
     address: Arc<Address>,
     session: Option<Session>,
 }
 
-impl Line {
+impl LazySession {
     /// Runs a first statement, which is safe to repeat, and so finds out whether the connection is alive.
     fn start(&mut self, sql: &str) -> Result<&mut Session> {
-        let session = match self.session.take().filter(|session| session.script(sql).is_ok()) {
-            Some(session) => session,
-            None => Session::open(&self.address).and_then(|session| session.script(sql).map(|()| session))?,
-        };
+        if let Some(session) = self.session.take()
+            && session.script(sql).is_ok()
+        {
+            return Ok(self.session.insert(session));
+        }
+        let session = Session::open(&self.address)?;
+        session.script(sql)?;
         Ok(self.session.insert(session))
     }
 
     fn transact<T>(&mut self, begin: &str, work: impl Work<T>) -> Result<T> {
         let session = self.start(begin)?;
         session.is_writing = begin != READ;
-        let result = attempt(&Db(session), work);
-        let ended = session.script(if result.is_ok() { "COMMIT" } else { "ROLLBACK" });
-        result.and_then(|value| ended.map(|()| value))
+        match run_catching_panics(&Db(&*session), work) {
+            Ok(value) => {
+                session.script("COMMIT")?;
+                Ok(value)
+            }
+            Err(error) => {
+                // The work's own error is the one to tell, whatever happens to the rollback.
+                session.script("ROLLBACK").ok();
+                Err(error)
+            }
+        }
     }
 }
 
@@ -133,7 +189,12 @@ pub(crate) struct SessionLock {
 
 impl SessionLock {
     pub(crate) fn new(address: Arc<Address>, name: &str) -> Self {
-        Self { address, name: name.into(), session: None, is_held: false }
+        Self {
+            address,
+            name: name.into(),
+            session: None,
+            is_held: false,
+        }
     }
 }
 
@@ -144,7 +205,8 @@ impl Lock for SessionLock {
             None => {
                 self.is_held = false;
                 let session = Session::open(&self.address)?;
-                session.script("SET idle_session_timeout = '20s'").map(|()| session)?
+                session.script("SET idle_session_timeout = '20s'")?;
+                session
             }
         };
         if self.is_held {

@@ -2,15 +2,20 @@
 
 use std::{
     hash::{DefaultHasher, Hash, Hasher},
+    mem,
     sync::mpsc,
 };
 
-use sufler_domain::{Error, ErrorCode, Result};
+use sufler_domain::{
+    Error, ErrorCode, Result, message,
+    sql::{Dataset, Dialect, Value},
+};
 
-use crate::{Db, Store, dialect::Dialect, sqlite::files, store::Backend, value::Value};
+use crate::{Db, Store, sqlite::files, store::Backend};
 
-/// Each comes after those that it refers to.
-pub(crate) const TABLES: [&str; 31] = [
+/// The store's own tables, each after those that it refers to. The table `datasets` is not among them, because it
+/// describes a database's own schema.
+pub(crate) const TABLES: &[&str] = &[
     "chats",
     "branches",
     "messages",
@@ -21,10 +26,6 @@ pub(crate) const TABLES: [&str; 31] = [
     "revisions",
     "vectors",
     "leads",
-    "series",
-    "bars",
-    "rollups",
-    "calendar",
     "uploads",
     "removals",
     "examples",
@@ -42,13 +43,49 @@ pub(crate) const TABLES: [&str; 31] = [
     "lead_versions",
     "moved_peers",
     "probes",
+    "outlines",
 ];
 const BATCH_BYTES: usize = 1 << 20;
+const MAX_CHUNKS_IN_FLIGHT: usize = 4;
 
-pub(crate) enum Parcel {
+/// Lists every table that a transfer copies, in the order in which it must.
+pub(crate) fn all_tables(datasets: &[Dataset]) -> Vec<&'static str> {
+    let mut tables = TABLES.to_vec();
+    for dataset in datasets {
+        tables.extend_from_slice(dataset.tables);
+    }
+    tables
+}
+
+pub(crate) enum Chunk {
     Rows(&'static str, Vec<Vec<Value>>),
-    /// The end of a table.
-    Tally(&'static str, Tally),
+    EndOfTable(&'static str, Tally),
+}
+
+pub(crate) struct ChunkSender {
+    channel: mpsc::SyncSender<Chunk>,
+    is_receiver_gone: bool,
+}
+
+impl ChunkSender {
+    fn send(&mut self, chunk: Chunk) -> Result<()> {
+        if let Err(error) = self.channel.send(chunk) {
+            self.is_receiver_gone = true;
+            return Err(Error::internal(error));
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn channel() -> (ChunkSender, mpsc::Receiver<Chunk>) {
+    let (channel, receiver) = mpsc::sync_channel(MAX_CHUNKS_IN_FLIGHT);
+    (
+        ChunkSender {
+            channel,
+            is_receiver_gone: false,
+        },
+        receiver,
+    )
 }
 
 /// What some rows add up to, in any order.
@@ -61,7 +98,8 @@ pub(crate) struct Tally {
 impl Tally {
     /// Returns about how many bytes the row takes.
     fn add(&mut self, row: &[Value]) -> usize {
-        let (mut hasher, mut bytes) = (DefaultHasher::new(), size_of_val(row));
+        let mut hasher = DefaultHasher::new();
+        let mut bytes = size_of_val(row);
         for value in row {
             let content: &[u8] = match value {
                 Value::Null => &[],
@@ -71,7 +109,7 @@ impl Tally {
                 Value::Text(text) => text.as_bytes(),
                 Value::Blob(blob) => blob,
             };
-            (std::mem::discriminant(value), content).hash(&mut hasher);
+            (mem::discriminant(value), content).hash(&mut hasher);
             bytes += content.len();
         }
         self.rows += 1;
@@ -81,78 +119,111 @@ impl Tally {
 }
 
 impl Store {
-    /// Copies all of it or nothing, and returns how many rows that was. The source is left as it is.
+    /// Copies all of it or nothing, datasets included, and returns how many rows that was. The source is left as it is.
     pub async fn migrate_to(&self, target: &Self) -> Result<usize> {
         // What a server wrote after the copy would be left behind.
-        if matches!(&self.backend, Backend::Sqlite(sqlite) if files::sweep_leases(&sqlite.file)) {
-            return Err(ErrorCode::InvalidRequest.with(format!("Sufler is running on {self}. Stop it first.")));
+        if let Backend::Sqlite(sqlite) = &self.backend
+            && files::sweep_leases(&sqlite.file)
+        {
+            return Err(ErrorCode::InvalidRequest.with(message!("database_in_use", database = self.to_string())));
         }
-        let (parcels, arriving) = channel();
-        let (sent, received) =
-            tokio::join!(self.read(move |db| db.send_all(&parcels)), target.write_alone(|db| db.receive_all(arriving)));
-        sent.and(received)
+        let (sender, receiver) = channel();
+        let datasets = self.datasets.clone();
+        let sending = self.read(move |db| db.send_all(&datasets, sender));
+        let datasets = self.datasets.clone();
+        let receiving = target.write_alone(move |db| db.receive_all(&datasets, receiver));
+        let (sent, received) = tokio::join!(sending, receiving);
+        sent?;
+        received
     }
-}
-
-pub(crate) fn channel() -> (mpsc::SyncSender<Parcel>, mpsc::Receiver<Parcel>) {
-    mpsc::sync_channel(4)
 }
 
 impl Db<'_> {
-    /// Stops quietly if the receiver has given up: its error is the one to tell.
-    pub(crate) fn send_all(&self, parcels: &mpsc::SyncSender<Parcel>) -> Result<()> {
-        let mut is_wanted = true;
-        let mut send = |parcel| parcels.send(parcel).inspect_err(|_| is_wanted = false).map_err(Error::internal);
-        let sent = TABLES.into_iter().try_for_each(|table| {
-            let (mut tally, mut batch, mut bytes) = (Tally::default(), Vec::new(), 0);
-            self.each_row(table, |row| {
-                bytes += tally.add(&row);
-                batch.push(row);
-                if bytes < BATCH_BYTES {
-                    return Ok(());
-                }
-                bytes = 0;
-                send(Parcel::Rows(table, std::mem::take(&mut batch)))
-            })?;
-            send(Parcel::Rows(table, batch))?;
-            send(Parcel::Tally(table, tally))
-        });
-        if is_wanted { sent } else { Ok(()) }
+    /// Stops quietly if the receiver has given up, because its error is the one to tell.
+    pub(crate) fn send_all(&self, datasets: &[Dataset], mut sender: ChunkSender) -> Result<()> {
+        self.check_datasets_are_known(datasets)?;
+        for table in all_tables(datasets) {
+            let sent = self.send_table(table, &mut sender);
+            if sender.is_receiver_gone {
+                return Ok(());
+            }
+            sent?;
+        }
+        Ok(())
     }
 
-    /// Reads each table back, and compares it with what was sent.
-    pub(crate) fn receive_all(&self, parcels: mpsc::Receiver<Parcel>) -> Result<usize> {
-        for table in TABLES {
-            if self.one(&format!("SELECT * FROM {table} LIMIT 1"), &[], |_| Ok(()))?.is_some() {
-                let cure = "Nothing is ever overwritten, so name an empty one.";
-                return Err(ErrorCode::InvalidRequest.with(format!("That database has data already. {cure}")));
+    fn send_table(&self, table: &'static str, sender: &mut ChunkSender) -> Result<()> {
+        let mut tally = Tally::default();
+        let mut batch = Vec::new();
+        let mut batch_bytes = 0;
+        self.scan(table, |row| {
+            batch_bytes += tally.add(&row);
+            batch.push(row);
+            if batch_bytes >= BATCH_BYTES {
+                batch_bytes = 0;
+                sender.send(Chunk::Rows(table, mem::take(&mut batch)))?;
             }
-        }
-        let (mut rows, mut tables) = (0, 0);
-        for parcel in parcels {
-            match parcel {
-                Parcel::Rows(table, batch) => self.0.insert_all(table, &batch)?,
-                Parcel::Tally(table, sent) => {
-                    let mut stored = Tally::default();
-                    self.each_row(table, |row| Ok(_ = stored.add(&row)))?;
-                    if stored != sent {
-                        return Err(Error::internal(format!("the copy of `{table}` differs, so nothing was kept")));
-                    }
-                    (rows, tables) = (rows + sent.rows, tables + 1);
+            Ok(())
+        })?;
+        sender.send(Chunk::Rows(table, batch))?;
+        sender.send(Chunk::EndOfTable(table, tally))
+    }
+
+    /// Installs the datasets, stores all that arrives, and returns how many rows that was.
+    pub(crate) fn receive_all(&self, datasets: &[Dataset], receiver: mpsc::Receiver<Chunk>) -> Result<usize> {
+        self.migrate_datasets(datasets)?;
+        let tables = all_tables(datasets);
+        self.check_empty(&tables)?;
+
+        let mut rows = 0;
+        let mut finished_tables = 0;
+        for chunk in receiver {
+            match chunk {
+                Chunk::Rows(table, batch) => self.transaction().insert_all(table, &batch)?,
+                Chunk::EndOfTable(table, sent) => {
+                    self.check_copy(table, &sent)?;
+                    rows += sent.rows;
+                    finished_tables += 1;
                 }
             }
         }
-        if tables < TABLES.len() {
+        if finished_tables < tables.len() {
             return Err(Error::internal("the copy broke off"));
         }
+
         if self.dialect() == Dialect::Postgres {
-            self.0.script("SELECT setval(pg_get_serial_sequence('letters', 'id'), max(id)) FROM letters")?;
-            self.0.script(&format!("ANALYZE {}", TABLES.join(", ")))?;
+            self.0
+                .script("SELECT setval(pg_get_serial_sequence('letters', 'id'), max(id)) FROM letters")?;
+            self.0.script(&format!("ANALYZE {}", tables.join(", ")))?;
         }
         Ok(rows)
     }
 
-    fn each_row(&self, table: &str, mut each: impl FnMut(Vec<Value>) -> Result<()>) -> Result<()> {
+    fn check_empty(&self, tables: &[&str]) -> Result<()> {
+        for table in tables {
+            if self.exists(&format!("SELECT 1 FROM {table} LIMIT 1"), &[])? {
+                return Err(ErrorCode::InvalidRequest.with(message!("database_target_not_empty")));
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads a table back, and compares it with what was sent.
+    fn check_copy(&self, table: &str, sent: &Tally) -> Result<()> {
+        let mut stored = Tally::default();
+        self.scan(table, |row| {
+            stored.add(&row);
+            Ok(())
+        })?;
+        if stored != *sent {
+            return Err(Error::internal(format!(
+                "the copy of `{table}` differs, so nothing was kept"
+            )));
+        }
+        Ok(())
+    }
+
+    fn scan(&self, table: &str, mut each: impl FnMut(Vec<Value>) -> Result<()>) -> Result<()> {
         self.0.query(&format!("SELECT * FROM {table}"), &[], &mut each)
     }
 }

@@ -1,189 +1,159 @@
-//! Loading assistants from their folders.
+//! Finding assistants' folders, and loading them.
 
 use std::collections::HashMap;
 
-use anyhow::{Context, Result, bail, ensure};
-use serde::Deserialize;
-use sufler_engine::{Contacts, Definition, Face, Profile, Reader};
+use anyhow::{Result, ensure};
+use sufler_domain::{Error, ErrorCode, Message, SkillContext, message};
+use sufler_engine::{AssistantConfig, AssistantSpec, SpecContext, api::Diagnostic};
 
 use crate::{
-    contacts::{TelegramTable, WebhookTable},
-    folder::{Folder, OutsideLinks, Stamp},
-    knowledge::Knowledge,
-    settings::{Settings, complete_profile, read_toml},
-    skills,
+    folder::{Folder, OutsideLinks, Stamps},
+    knowledge_folder::KnowledgeFolder,
+    settings::{Settings, variable},
+    skills::REGISTRY,
 };
 
 pub(crate) const MANIFEST: &str = "assistant.toml";
-const KNOWLEDGE: &str = "knowledge";
+pub(crate) const KNOWLEDGE_FOLDER: &str = "knowledge";
 /// This file in the data folder says that the owner's assistants have been served from it.
-const NO_DEMOS: &str = "no-demos";
-
-/// `assistant.toml`.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Manifest {
-    pub(crate) skills: Vec<String>,
-    name: Option<String>,
-    knowledge: Option<String>,
-    #[serde(default)]
-    follow_links: bool,
-    #[serde(default)]
-    policies: Vec<String>,
-    #[serde(default)]
-    profile: Profile,
-    #[serde(default)]
-    starters: Vec<String>,
-    #[serde(default)]
-    public: bool,
-    #[serde(default)]
-    origins: Vec<String>,
-    telegram: Option<TelegramTable>,
-    webhook: Option<WebhookTable>,
-    #[serde(default)]
-    pub(crate) booking: bool,
-    pub(crate) symbol: Option<String>,
-    pub(crate) summary_headings: Option<Vec<String>>,
-    pub(crate) hard_limit: Option<usize>,
-    #[serde(default)]
-    pub(crate) style: sufler_draft::Style,
-}
-
-impl Manifest {
-    fn links(&self) -> OutsideLinks {
-        if self.follow_links { OutsideLinks::Follow } else { OutsideLinks::Skip }
-    }
-}
+const NO_DEMOS_MARK: &str = "no-demos";
 
 /// Remembers that the data folder has assistants, so that the demos never stand in for them if they go missing.
 pub(crate) fn note_own(settings: &Settings) -> Result<()> {
-    if settings.assistants.is_none() && matches!(root(settings)?, Folder::Disk(_)) {
+    if settings.assistants.is_none() && !root(settings)?.is_demo() {
         // A data folder that can't be written to is no reason not to serve.
-        std::fs::write(settings.data.join(NO_DEMOS), "").ok();
+        std::fs::write(settings.data.join(NO_DEMOS_MARK), "").ok();
     }
     Ok(())
 }
 
-/// Where the assistants are: the folder that was named; else the data folder's, once it has one; else the demos.
+/// Gives the folder that was named; else the data folder's own, once it has an assistant; else the demos.
 pub(crate) fn root(settings: &Settings) -> Result<Folder> {
     let own = Folder::Disk(settings.own_assistants());
-    match &settings.assistants {
-        Some(path) if !path.is_dir() => bail!(
+    if let Some(path) = &settings.assistants {
+        ensure!(
+            path.is_dir(),
             "{} is not a folder. Give --assistants the folder that holds your assistants' folders.",
             path.display()
-        ),
-        None if ids(&own).is_empty() => {
-            let mark = settings.data.join(NO_DEMOS);
-            ensure!(
-                !mark.exists(),
-                "Your assistants are gone from {}. Restore that folder; or delete {}, to be served the demos.",
-                own.describe(""),
-                mark.display()
-            );
-            Ok(Folder::Demo("".into()))
-        }
-        _ => Ok(own),
+        );
+        return Ok(own);
     }
+    if !ids(&own).is_empty() {
+        return Ok(own);
+    }
+    let mark = settings.data.join(NO_DEMOS_MARK);
+    ensure!(
+        !mark.exists(),
+        "Your assistants are gone from {}. Restore that folder; or delete {}, to be served the demos.",
+        own.path_of(""),
+        mark.display()
+    );
+    Ok(Folder::demos())
 }
 
 pub(crate) fn ids(root: &Folder) -> Vec<String> {
-    root.files(2).iter().filter_map(|file| Some(file.strip_suffix(MANIFEST)?.strip_suffix('/')?.to_owned())).collect()
+    let suffix = format!("/{MANIFEST}");
+    root.files(2)
+        .iter()
+        .filter_map(|file| file.strip_suffix(&suffix))
+        .map(String::from)
+        .collect()
 }
 
 /// `only` names the one assistant that is wanted.
 pub(crate) fn wanted(root: &Folder, only: Option<&str>) -> Result<Vec<String>> {
     let ids = ids(root);
+    let example = root.join("NAME").path_of(MANIFEST);
     ensure!(
         !ids.is_empty(),
-        "There are no assistants: no {} exists. Make one with `sufler init NAME`.",
-        root.join("NAME").describe(MANIFEST)
+        "There are no assistants: no {example} exists. Make one with `sufler init NAME`."
     );
     let Some(only) = only else { return Ok(ids) };
-    ensure!(ids.iter().any(|id| id == only), "There is no assistant `{only}`. Use one of: {}.", ids.join(", "));
+    ensure!(
+        ids.iter().any(|id| id == only),
+        "There is no assistant `{only}`. Use one of: {}.",
+        ids.join(", ")
+    );
     Ok(vec![only.into()])
 }
 
+/// These change whenever anything that the assistant is made from does.
+pub(crate) fn stamps(folder: &Folder) -> Stamps {
+    let mut stamps = folder.stamps(OutsideLinks::Skip);
+    if let Ok(spec) = folder.read_toml::<AssistantSpec>(MANIFEST) {
+        stamps.extend(knowledge_folder_of(&spec, folder).stamps(outside_links(&spec)));
+        if let Some(template) = spec.profile.template {
+            stamps.push((template.clone(), folder.stamp(&template)));
+        }
+    }
+    stamps
+}
+
+pub(crate) fn settings_diagnostic(message: Message) -> Diagnostic {
+    Diagnostic::error(MANIFEST, "invalid_settings", message)
+}
+
+/// It remembers each assistant's files, so that a reload reads only those that have changed.
+#[derive(Default)]
 pub(crate) struct Loader {
-    reader: Reader,
-    /// By assistant.
-    knowledge: HashMap<String, Knowledge>,
+    knowledge_folders: HashMap<String, KnowledgeFolder>,
 }
 
 impl Loader {
-    pub(crate) fn new(reader: Reader) -> Self {
-        Self { reader, knowledge: HashMap::new() }
-    }
-
-    /// Changes whenever anything that the assistant is made from does.
-    pub(crate) fn stamps(folder: &Folder) -> Vec<(String, Stamp)> {
-        let mut stamps = folder.stamps(OutsideLinks::Skip);
-        if let Ok(manifest) = read_toml::<Manifest>(folder, MANIFEST) {
-            let knowledge = folder.join(manifest.knowledge.as_deref().unwrap_or(KNOWLEDGE));
-            stamps.extend(knowledge.stamps(manifest.links()));
-            stamps.extend(manifest.profile.template.map(|file| (file.clone(), folder.stamp(&file))));
-        }
-        stamps
-    }
-
-    pub(crate) fn load(&mut self, id: &str, folder: &Folder, settings: &Settings) -> Result<Definition> {
-        let manifest: Manifest = read_toml(folder, MANIFEST)?;
-        let in_folder = || format!("In {}", folder.describe(""));
-        let skills = skills::build(&manifest, folder, settings).with_context(in_folder)?;
-        let links = manifest.links();
-        let (profile, template_file) = complete_profile(manifest.profile, manifest.policies, folder)?;
-        let resolved = profile.over(&settings.profile);
-        resolved.check().with_context(in_folder)?;
-        if profile.model.is_some() || profile.fallback.is_some() || !profile.tasks.is_empty() {
-            profile.check_models(&settings.providers()?).with_context(in_folder)?;
-        }
-        let origins: Vec<_> =
-            manifest.origins.iter().map(|origin| origin.trim_end_matches('/').to_lowercase()).collect();
-        let is_origin = |origin: &&String| {
-            *origin == "*"
-                || origin.split_once("://").is_some_and(|(scheme, host)| {
-                    scheme.starts_with("http") && host.chars().all(|c| c.is_ascii_alphanumeric() || ".-:*".contains(c))
-                })
+    pub(crate) fn load(
+        &mut self,
+        id: &str,
+        folder: &Folder,
+        server_files: &Folder,
+        settings: &sufler_engine::Settings,
+    ) -> Result<AssistantConfig, Error> {
+        let in_folder = |cause: Error| {
+            cause
+                .code
+                .with(message!("settings_in_folder", folder = folder.path_of(""), cause))
         };
-        if let Some(odd) = origins.iter().find(|origin| !is_origin(origin)) {
-            bail!(
-                "{}: `origins` has `{odd}`. Write a scheme and a host in Latin letters or Punycode, such as https://example.com.",
-                folder.describe(MANIFEST)
-            );
-        }
-        let knowledge = manifest.knowledge.as_deref().unwrap_or(KNOWLEDGE);
-        let read = self.knowledge.entry(id.to_owned()).or_default();
-        ensure!(
-            manifest.knowledge.is_none() || folder.has(knowledge) || read.was_read_from(&folder.join(knowledge)),
-            "{}: the `knowledge` folder {knowledge} doesn't exist. Correct its path.",
-            folder.describe(MANIFEST)
-        );
-
-        let summaries =
-            manifest.summary_headings.unwrap_or_else(|| sufler_consult::SUMMARY_HEADINGS.map(String::from).into());
-        let mut definition = Definition {
-            id: id.to_owned(),
-            name: manifest.name.unwrap_or_else(|| id.to_owned()),
-            skills,
-            profile,
-            summary_headings: summaries.iter().map(|heading| sufler_lang::fold(heading)).collect(),
-            face: Face { starters: manifest.starters, public: manifest.public, origins },
-            contacts: Contacts {
-                bot: manifest.telegram.map(TelegramTable::resolve).transpose().with_context(in_folder)?,
-                webhook: manifest.webhook.map(WebhookTable::resolve).transpose().with_context(in_folder)?,
-            },
-            ..Definition::default()
-        };
-        if let (Some(file), Some(source)) =
-            (template_file.as_ref().or(settings.template_file.as_ref()), &resolved.template)
+        let spec: AssistantSpec = folder.read_toml(MANIFEST)?;
+        let knowledge = knowledge_folder_of(&spec, folder);
+        let links = outside_links(&spec);
+        let known = self.knowledge_folders.entry(id.to_owned()).or_default();
+        if let Some(named) = &spec.knowledge
+            && !folder.has(named)
+            && !known.has_files_from(&knowledge)
         {
-            definition.check_template(file, source)?;
+            return Err(in_folder(
+                ErrorCode::InvalidSettings.with(message!("knowledge_folder_not_found", folder = named)),
+            ));
         }
-        if definition.skills.iter().any(|skill| skill.reads_files()) {
-            read.refresh(id, &folder.join(knowledge), links, &self.reader);
-            definition.files = read.files();
-            definition.error = read.error.clone();
-            definition.folder_findings = read.findings.clone();
+
+        let skill = SkillContext {
+            assistant_files: folder,
+            server_files,
+            is_demo: folder.is_demo(),
+        };
+        let context = SpecContext {
+            registry: &REGISTRY,
+            settings,
+            skill,
+            variable: &variable,
+        };
+        let mut config = spec.build(id, &context).map_err(in_folder)?;
+        if config.reads_files() {
+            known.refresh(&knowledge, links);
+            config.folder_files = known.files();
+            config.diagnostics = known.diagnostics.clone();
         }
-        Ok(definition)
+        Ok(config)
+    }
+}
+
+fn knowledge_folder_of(spec: &AssistantSpec, folder: &Folder) -> Folder {
+    folder.join(spec.knowledge.as_deref().unwrap_or(KNOWLEDGE_FOLDER))
+}
+
+fn outside_links(spec: &AssistantSpec) -> OutsideLinks {
+    if spec.follow_links {
+        OutsideLinks::Follow
+    } else {
+        OutsideLinks::Skip
     }
 }

@@ -12,9 +12,12 @@ use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::Subscriber
 use crate::settings::Settings;
 
 pub(crate) fn start(settings: &Settings) {
-    let format =
-        tracing_subscriber::fmt::layer().with_target(false).with_writer(Arc::new(Redacting(settings.redactor.clone())));
-    let ours = Targets::new().with_default(Level::WARN).with_target("sufler", settings.log_level);
+    let format = tracing_subscriber::fmt::layer()
+        .with_target(false)
+        .with_writer(Arc::new(Redacting(settings.redactor.clone())));
+    let ours = Targets::new()
+        .with_default(Level::WARN)
+        .with_target("sufler", settings.log_level);
     tracing_subscriber::registry().with(format).with(ours).init();
 }
 
@@ -23,7 +26,9 @@ struct Redacting(Redactor);
 /// The formatter writes each event whole, so no secret is split between two calls.
 impl Write for &Redacting {
     fn write(&mut self, event: &[u8]) -> io::Result<usize> {
-        io::stderr().write_all(self.0.text(&String::from_utf8_lossy(event)).as_bytes()).map(|()| event.len())
+        let redacted = self.0.text(&String::from_utf8_lossy(event));
+        io::stderr().write_all(redacted.as_bytes())?;
+        Ok(event.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {

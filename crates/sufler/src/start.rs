@@ -1,47 +1,58 @@
-//! Starting an engine from the settings.
+//! Starting the engine's services from the settings.
 
 use std::sync::Arc;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
-use sufler_engine::{Engine, Setup, VectorStatus};
+use sufler_engine::{Services, Setup, api::VectorStatus};
 use sufler_store::IfMissing;
 
-use crate::{assistants, folder::Folder, settings::Settings, synthetic, watch::Watcher};
+use crate::{settings::Settings, skills::REGISTRY, watch::Watcher};
 
-/// With no vectors. `only` names the one assistant to load, if the others are not needed.
-pub(crate) async fn start_engine(settings: &Settings, only: Option<&str>) -> Result<(Arc<Engine>, Watcher)> {
-    let (watcher, assistants) = Watcher::load(settings, only)?;
-    let store = settings.store(IfMissing::Create).await?;
-    let setup = Setup { assistants, settings: settings.for_engine()?, store, reader: settings.reader() };
-    Ok((Engine::start(setup).await?, watcher))
+/// Starts with no vectors. `only` names the one assistant to load, if the others are not needed.
+pub(crate) async fn start_services(settings: &Settings, only: Option<&str>) -> Result<Arc<Services>> {
+    let (services, _) = start_with_watcher(settings, only).await?;
+    Ok(services)
 }
 
-/// Starts, in the background, on what answering needs: vectors, and the demo's bars.
-pub(crate) async fn warm_up(engine: &Arc<Engine>, settings: &Settings) -> Result<()> {
-    let is_demo = matches!(assistants::root(settings)?, Folder::Demo(_));
-    if is_demo && engine.assistants().iter().any(|assistant| assistant.skill_names().contains(&"analyze")) {
-        let (store, instruments) = (engine.store().clone(), settings.instruments.clone());
-        engine.allow_synthetic_bars(async move { synthetic::top_up(&store, &instruments).await }).await;
+pub(crate) async fn start_with_watcher(settings: &Settings, only: Option<&str>) -> Result<(Arc<Services>, Watcher)> {
+    let engine_settings = Arc::new(settings.for_engine()?);
+    let (watcher, assistants) = Watcher::load(settings, &engine_settings, only)?;
+    let setup = Setup {
+        store: settings.open_store(IfMissing::Create).await?,
+        registry: REGISTRY.clone(),
+        assistants,
+        settings: engine_settings,
+        reader: settings.reader(),
+    };
+    Ok((Services::start(setup).await?, watcher))
+}
+
+/// Starts, in the background, on what answering needs: the skills' own preparations, and vectors.
+pub(crate) fn warm_up(services: &Services, settings: &Settings) {
+    services.lifecycle.warm_up_skills();
+    if let Some(source) = settings.embeddings.clone() {
+        services.lifecycle.start_embedding(source);
     }
-    settings.embeddings.clone().into_iter().for_each(|source| engine.index_with(source));
-    Ok(())
 }
 
-/// One assistant, as good as it is going to get.
-pub(crate) async fn start_settled(settings: &Settings, assistant: &str) -> Result<Arc<Engine>> {
-    let (engine, _) = start_engine(settings, Some(assistant)).await?;
-    warm_up(&engine, settings).await?;
-    let (mut status, mut bar) = (engine.vector_status(), None);
+/// Starts one assistant, and waits until its search is as good as it is going to get.
+pub(crate) async fn start_settled(settings: &Settings, assistant: &str) -> Result<Arc<Services>> {
+    let services = start_services(settings, Some(assistant)).await?;
+    warm_up(&services, settings);
     let style = ProgressStyle::with_template("Reading the files {wide_bar} {percent}%")?;
-    let settled = status.wait_for(|status| {
-        if let VectorStatus::Embedding { done, total, .. } = status {
-            bar.get_or_insert_with(|| ProgressBar::new(*total as u64).with_style(style.clone()))
-                .set_position(*done as u64);
+    let progress = ProgressBar::no_length().with_style(style);
+    let mut updates = services.lifecycle.vector_status();
+    loop {
+        let status = updates.borrow_and_update().clone();
+        if status.is_settled() {
+            progress.finish_and_clear();
+            return Ok(services);
         }
-        status.is_settled()
-    });
-    settled.await?;
-    bar.inspect(ProgressBar::finish_and_clear);
-    Ok(engine)
+        if let VectorStatus::Embedding { done, total, .. } = status {
+            progress.set_length(total as u64);
+            progress.set_position(done as u64);
+        }
+        updates.changed().await?;
+    }
 }

@@ -22,7 +22,10 @@ pub struct Seen {
 
 impl Seen {
     pub fn header(&self, name: &str) -> &str {
-        self.headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
+        self.headers
+            .get(name)
+            .and_then(|value| value.to_str().ok())
+            .unwrap_or_default()
     }
 
     pub fn json(&self) -> Value {
@@ -41,20 +44,35 @@ impl Loopback {
         let (seen, responder) = (Arc::new(Mutex::new(Vec::new())), Arc::new(Mutex::new(responder)));
         let log = seen.clone();
         let handle = move |uri: Uri, headers: HeaderMap, body: Bytes| {
-            let request = Seen { path: uri.path().into(), headers, body: String::from_utf8_lossy(&body).into() };
+            let request = Seen {
+                path: uri.path().into(),
+                headers,
+                body: String::from_utf8_lossy(&body).into(),
+            };
             let script = responder.lock()(&request);
             log.lock().push(request);
             std::future::ready(script.into_response())
         };
-        let listener = TcpListener::bind("127.0.0.1:0").await.expect("loopback has a free port");
+        let listener = TcpListener::bind("127.0.0.1:0")
+            .await
+            .expect("loopback has a free port");
         let url = format!("http://{}", listener.local_addr().expect("the listener is bound"));
         let serve = axum::serve(listener, Router::new().fallback(handle));
-        Self { url, seen, server: tokio::spawn(async { serve.await.expect("the mock serves") }) }
+        Self {
+            url,
+            seen,
+            server: tokio::spawn(async { serve.await.expect("the mock serves") }),
+        }
     }
 
     /// The requests so far whose path ends so.
     pub fn seen(&self, ending: &str) -> Vec<Seen> {
-        self.seen.lock().iter().filter(|request| request.path.ends_with(ending)).cloned().collect()
+        self.seen
+            .lock()
+            .iter()
+            .filter(|request| request.path.ends_with(ending))
+            .cloned()
+            .collect()
     }
 }
 

@@ -13,11 +13,18 @@ pub struct ScratchDatabase {
 impl ScratchDatabase {
     pub fn create() -> Self {
         static MADE: AtomicUsize = AtomicUsize::new(0);
-        let name = format!("sufler_test_{}_{}", std::process::id(), MADE.fetch_add(1, Ordering::Relaxed));
+        let name = format!(
+            "sufler_test_{}_{}",
+            std::process::id(),
+            MADE.fetch_add(1, Ordering::Relaxed)
+        );
         let server = server();
         run(&server, &format!("CREATE DATABASE {name}"));
         let (host, _) = server.rsplit_once('/').expect("the URL ends in a database's name");
-        Self { url: format!("{host}/{name}"), name }
+        Self {
+            url: format!("{host}/{name}"),
+            name,
+        }
     }
 
     /// Returns the first column of each row.
@@ -53,7 +60,11 @@ fn run(url: &str, sql: &str) -> Vec<String> {
     };
     let query = || Client::connect(url, NoTls).and_then(|mut client| client.simple_query(sql));
     let messages = std::thread::scope(|scope| scope.spawn(query).join()).expect("the client doesn't panic");
-    messages.expect("the server runs it").iter().filter_map(first_column).collect()
+    messages
+        .expect("the server runs it")
+        .iter()
+        .filter_map(first_column)
+        .collect()
 }
 
 /// Makes two tests of each `async fn(Option<ScratchDatabase>)`: one on SQLite, and an ignored one on PostgreSQL.

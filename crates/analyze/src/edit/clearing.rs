@@ -1,6 +1,6 @@
 //! Taking a whole kind of filter away.
 
-use sufler_domain::market::Grouping;
+use sufler_bars::Grouping;
 
 use super::{Editor, field, filters::NEGATIONS};
 use crate::{
@@ -9,18 +9,32 @@ use crate::{
 };
 
 fn tag_of(unit: Grouping) -> Tag {
-    [Tag::Hour, Tag::Day, Tag::Weekday, Tag::Week, Tag::Month, Tag::Quarter, Tag::Year][unit as usize]
+    [
+        Tag::Hour,
+        Tag::Day,
+        Tag::Weekday,
+        Tag::Week,
+        Tag::Month,
+        Tag::Quarter,
+        Tag::Year,
+    ][unit as usize]
 }
 
 impl Editor<'_> {
     /// «убери даты», «все дни недели», «без топа», «за всё время».
     pub(super) fn clear(&mut self) {
-        let names_a_period = self.phrases.iter().any(|phrase| matches!(phrase.clause, Clause::Period(_)));
+        let names_a_period = self
+            .phrases
+            .iter()
+            .any(|phrase| matches!(phrase.clause, Clause::Period(_)));
         if self.take_tag(&[Tag::AllTime]).is_some() && !names_a_period {
             self.query.period = None;
         }
         if self.says(&[Tag::Total])
-            && !self.phrases.iter().any(|phrase| matches!(phrase.clause, Clause::Group(_)))
+            && !self
+                .phrases
+                .iter()
+                .any(|phrase| matches!(phrase.clause, Clause::Group(_)))
             && self.take_tag(&[Tag::Total]).is_some()
         {
             (self.query.group_by, self.query.top_n, self.query.order_by) = (None, None, None);
@@ -31,7 +45,10 @@ impl Editor<'_> {
                 || at > 1 && self.is(at - 2, &[Tag::All]) && self.is(at - 1, &[Tag::By]);
             let is_dropped = self.operator(at).is_some_and(|(_, tag)| NEGATIONS.contains(&tag));
             let is_label = at > 0
-                && matches!(self.phrases[at - 1].clause, Clause::Single(Lex::Session(_) | Lex::Tag(Tag::Opex)))
+                && matches!(
+                    self.phrases[at - 1].clause,
+                    Clause::Single(Lex::Session(_) | Lex::Tag(Tag::Opex))
+                )
                 || self.phrases.get(at + 1).is_some_and(|next| {
                     matches!(
                         next.clause,

@@ -20,7 +20,9 @@ impl Editor<'_> {
         };
         // Two weekdays or years make a filter, unless they are compared; two symbols or sessions can't.
         let or_between = |list: &[(usize, String)]| {
-            self.phrases[list[0].0..list[1].0].iter().any(|phrase| phrase.text == "или" || phrase.text == "or")
+            self.phrases[list[0].0..list[1].0]
+                .iter()
+                .any(|phrase| phrase.text == "или" || phrase.text == "or")
         };
         let is_compared = |list: &Vec<(usize, String)>| {
             list.len() >= 2
@@ -36,13 +38,16 @@ impl Editor<'_> {
         let name = |clause: &Clause| match clause {
             Clause::Single(Lex::Symbol(name) | Lex::Session(name)) => Some(name.clone()),
             Clause::Weekdays(days) if days.len() == 1 => Some(days[0].key()),
-            Clause::Period(period) => {
-                period.only_year().filter(|year| Period::year(*year) == Some(*period)).map(|year| year.to_string())
-            }
+            Clause::Period(period) => period
+                .only_year()
+                .filter(|year| Period::year(*year) == Some(*period))
+                .map(|year| year.to_string()),
             _ => None,
         };
-        let mut items: Vec<(usize, String)> =
-            self.free().filter_map(|(at, clause)| Some((at, name(clause)?))).collect();
+        let mut items: Vec<(usize, String)> = self
+            .free()
+            .filter_map(|(at, clause)| Some((at, name(clause)?)))
+            .collect();
         items.dedup_by(|a, b| a.1 == b.1);
         items
     }
@@ -58,7 +63,12 @@ impl Editor<'_> {
         let alike: Vec<_> = self
             .items()
             .into_iter()
-            .filter(|(_, item)| self.query.items.first().is_some_and(|first| kind_of(first) == kind_of(item)))
+            .filter(|(_, item)| {
+                self.query
+                    .items
+                    .first()
+                    .is_some_and(|first| kind_of(first) == kind_of(item))
+            })
             .collect();
         if let Some(items) = self
             .compared()
@@ -82,7 +92,9 @@ impl Editor<'_> {
             if self.negated(at).is_some() {
                 self.query.items.retain(|other| *other != item);
             } else if self.adds(at) {
-                self.query.items.extend((!self.query.items.contains(&item)).then_some(item));
+                self.query
+                    .items
+                    .extend((!self.query.items.contains(&item)).then_some(item));
                 self.take_tag(&[Tag::Compare]);
             } else {
                 continue;
@@ -90,16 +102,19 @@ impl Editor<'_> {
             self.used[at] = true;
         }
         // «сравни с ES»: the other side is what the previous query had.
-        if let ([(at, item)], true) =
-            (&self.items()[..], self.says(&[Tag::Compare]) && self.query.what != What::Compare)
-        {
+        if let ([(at, item)], true) = (
+            &self.items()[..],
+            self.says(&[Tag::Compare]) && self.query.what != What::Compare,
+        ) {
             let (query, filters) = (&self.query, &self.query.filters);
             let own = match &self.phrases[*at].clause {
                 Clause::Single(Lex::Symbol(_)) => query.symbol.clone(),
                 Clause::Single(_) => filters.session.clone(),
-                Clause::Weekdays(_) => {
-                    filters.weekdays.first().filter(|_| filters.weekdays.len() == 1).map(|day| day.key())
-                }
+                Clause::Weekdays(_) => filters
+                    .weekdays
+                    .first()
+                    .filter(|_| filters.weekdays.len() == 1)
+                    .map(|day| day.key()),
                 _ => query.period.and_then(Period::only_year).map(|year| year.to_string()),
             };
             if let Some(own) = own.filter(|own| own != item) {

@@ -1,6 +1,6 @@
 //! Setting, adding to and negating a query's filters.
 
-use sufler_domain::market::Hours;
+use sufler_bars::Hours;
 
 use super::Editor;
 use crate::{
@@ -28,43 +28,64 @@ impl Editor<'_> {
                 || self.is(*place, &[Tag::Opex, Tag::QuadWitching, Tag::Top]);
             is_thing && kind(clause) != kind(&self.phrases[at].clause)
         };
-        let operator = |place: usize| OPERATORS.into_iter().find(|tag| self.is(place, &[*tag])).map(|tag| (place, tag));
+        let operator = |place: usize| {
+            OPERATORS
+                .into_iter()
+                .find(|tag| self.is(place, &[*tag]))
+                .map(|tag| (place, tag))
+        };
         let reaches = |place: &usize| !ends_clause(place) && !is_other_kind(place);
         let is_last = |(place, _): &(usize, Tag)| {
             let mut rest = (place + 1..self.phrases.len())
                 .filter(|next| !self.is(*next, &[Tag::Add, Tag::Filter, Tag::Same, Tag::From]));
-            rest.next().is_none_or(|next| self.phrases[next].clause == Clause::Single(Lex::Break))
+            rest.next()
+                .is_none_or(|next| self.phrases[next].clause == Clause::Single(Lex::Break))
         };
         let trailing = (at + 1..self.phrases.len())
             .take_while(reaches)
             .filter_map(operator)
             .filter(is_last)
             .min_by_key(|(_, tag)| !NEGATIONS.contains(tag));
-        trailing.filter(|(_, tag)| *tag != Tag::Only).or_else(|| (0..at).rev().take_while(reaches).find_map(operator))
+        trailing
+            .filter(|(_, tag)| *tag != Tag::Only)
+            .or_else(|| (0..at).rev().take_while(reaches).find_map(operator))
     }
 
     /// Whether the phrase is negated; if so the negation is used.
     pub(super) fn negated(&mut self, at: usize) -> Option<Tag> {
-        self.operator(at).filter(|(_, tag)| NEGATIONS.contains(tag)).map(|(place, tag)| {
-            self.used[place] = true;
-            tag
-        })
+        self.operator(at)
+            .filter(|(_, tag)| NEGATIONS.contains(tag))
+            .map(|(place, tag)| {
+                self.used[place] = true;
+                tag
+            })
     }
 
     pub(super) fn adds(&self, at: usize) -> bool {
         let opens_with_and =
             self.phrases.iter().take(2).any(|phrase| phrase.text == "и") && at <= 3 || self.phrases[0].text == "and";
-        !self.fresh && self.operator(at).map_or(opens_with_and, |(_, tag)| matches!(tag, Tag::Add | Tag::Restore))
+        !self.fresh
+            && self
+                .operator(at)
+                .map_or(opens_with_and, |(_, tag)| matches!(tag, Tag::Add | Tag::Restore))
     }
 
     pub(super) fn filters(&mut self) {
         if let Some((_, symbol)) = self.take_unnegated(|clause| {
-            if let Clause::Single(Lex::Symbol(symbol)) = clause { Some(symbol.clone()) } else { None }
+            if let Clause::Single(Lex::Symbol(symbol)) = clause {
+                Some(symbol.clone())
+            } else {
+                None
+            }
         }) {
             self.query.symbol = Some(symbol);
         }
         let session = self.take_unnegated(|clause| {
-            if let Clause::Single(Lex::Session(name)) = clause { Some(name.clone()) } else { None }
+            if let Clause::Single(Lex::Session(name)) = clause {
+                Some(name.clone())
+            } else {
+                None
+            }
         });
         let event = |clause: &Clause| match clause {
             Clause::Single(Lex::Tag(Tag::Opex)) => Some(Event::Opex),
@@ -94,16 +115,23 @@ impl Editor<'_> {
         }
         self.time();
 
-        let weekdays =
-            self.take_all(|clause| if let Clause::Weekdays(days) = clause { Some(days.clone()) } else { None });
+        let weekdays = self.take_all(|clause| {
+            if let Clause::Weekdays(days) = clause {
+                Some(days.clone())
+            } else {
+                None
+            }
+        });
         self.query.filters.weekdays = self.edited(self.query.filters.weekdays.clone(), weekdays, &Weekday::ALL[..5]);
         self.dates();
     }
 
     fn take_unnegated<T>(&mut self, read: impl Fn(&Clause) -> Option<T>) -> Option<(usize, T)> {
         let is_plain = |at: usize| self.operator(at).is_none_or(|(_, tag)| !NEGATIONS.contains(&tag));
-        let (at, found) =
-            self.free().filter(|(at, _)| is_plain(*at)).find_map(|(at, clause)| Some((at, read(clause)?)))?;
+        let (at, found) = self
+            .free()
+            .filter(|(at, _)| is_plain(*at))
+            .find_map(|(at, clause)| Some((at, read(clause)?)))?;
         let same = &self.phrases[at].clause;
         self.take_all(|clause| (clause == same).then_some(()));
         Some((at, found))
@@ -111,34 +139,47 @@ impl Editor<'_> {
 
     /// With no name, the trading day.
     fn session_hours(&self, name: Option<&str>) -> Option<Hours> {
-        let instrument =
-            self.instruments.iter().find(|instrument| Some(&instrument.symbol) == self.query.symbol.as_ref())?;
+        let instrument = self
+            .instruments
+            .iter()
+            .find(|instrument| Some(&instrument.symbol) == self.query.symbol.as_ref())?;
         name.map_or(Some(instrument.day), |name| instrument.sessions.get(name).copied())
     }
 
     fn time(&mut self) {
         let session = self.query.filters.session.clone();
-        let (bounds, main) =
-            (self.session_hours(session.as_deref()), self.session_hours(session.as_deref().or(Some("RTH"))));
+        let (bounds, main) = (
+            self.session_hours(session.as_deref()),
+            self.session_hours(session.as_deref().or(Some("RTH"))),
+        );
         let bounds_so_far = self.query.filters.time.filter(|_| self.says(&[Tag::Same])).or(bounds);
-        if self.phrases.iter().any(|phrase| matches!(phrase.clause, Clause::Time(_))) {
+        if self
+            .phrases
+            .iter()
+            .any(|phrase| matches!(phrase.clause, Clause::Time(_)))
+        {
             // «последний час, 15:00–16:00» says one thing twice.
             self.take(|clause| matches!(clause, Clause::Edge { .. }).then_some(()));
         }
         let window = self.take_unnegated(|clause| match *clause {
             Clause::Time(hours) => Some(hours),
-            Clause::Edge { first: true, minutes } => {
-                main.map(|main| Hours { start: main.start, end: main.clock(minutes) })
-            }
-            Clause::Edge { minutes, .. } => {
-                main.map(|main| Hours { start: main.clock(main.length().saturating_sub(minutes)), end: main.end })
-            }
+            Clause::Edge { first: true, minutes } => main.map(|main| Hours {
+                start: main.start,
+                end: main.clock(minutes),
+            }),
+            Clause::Edge { minutes, .. } => main.map(|main| Hours {
+                start: main.clock(main.length().saturating_sub(minutes)),
+                end: main.end,
+            }),
             Clause::Until { from: true, clock } => bounds_so_far.map(|bounds| Hours { start: clock, ..bounds }),
             Clause::Until { clock, .. } => bounds_so_far.map(|bounds| Hours { end: clock, ..bounds }),
             _ => None,
         });
         if let Some((_, hours)) = window {
-            let is_named = self.phrases.iter().any(|phrase| matches!(phrase.clause, Clause::Single(Lex::Session(_))));
+            let is_named = self
+                .phrases
+                .iter()
+                .any(|phrase| matches!(phrase.clause, Clause::Single(Lex::Session(_))));
             self.query
                 .filters
                 .session
@@ -160,14 +201,22 @@ impl Editor<'_> {
                 // «убери пятницы», when only Fridays are shown, takes the filter away.
                 Some(Tag::Remove) if list == values => list.clear(),
                 Some(_) => {
-                    let from = if list.is_empty() || list == values { all.to_vec() } else { list };
+                    let from = if list.is_empty() || list == values {
+                        all.to_vec()
+                    } else {
+                        list
+                    };
                     list = from.into_iter().filter(|value| !values.contains(value)).collect();
                 }
                 None if replaced || self.adds(at) && !list.is_empty() => list.extend(values),
                 None => (list, replaced) = (values, true),
             }
         }
-        if all.iter().all(|value| list.contains(value)) && list.len() == all.len() { Vec::new() } else { list }
+        if all.iter().all(|value| list.contains(value)) && list.len() == all.len() {
+            Vec::new()
+        } else {
+            list
+        }
     }
 }
 
@@ -175,6 +224,10 @@ impl Editor<'_> {
 pub(super) fn kind(clause: &Clause) -> (std::mem::Discriminant<Clause>, Option<std::mem::Discriminant<Lex>>) {
     (
         std::mem::discriminant(clause),
-        if let Clause::Single(lex) = clause { Some(std::mem::discriminant(lex)) } else { None },
+        if let Clause::Single(lex) = clause {
+            Some(std::mem::discriminant(lex))
+        } else {
+            None
+        },
     )
 }

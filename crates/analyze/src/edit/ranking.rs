@@ -1,6 +1,6 @@
 //! What the rows are, and how they are sorted and cut.
 
-use sufler_domain::market::{Direction, Grouping, Metric, Order};
+use sufler_bars::{Direction, Grouping, Metric, Order};
 
 use super::{Editor, field};
 use crate::{
@@ -30,7 +30,10 @@ impl Editor<'_> {
     pub(super) fn ranking(&mut self, previous: Option<&ParsedQuery>) -> Ranking {
         use Direction::{Asc, Desc};
         let mut ranking = Ranking::default();
-        let is_dropped = |at: usize| self.operator(at).is_some_and(|(_, tag)| matches!(tag, Tag::Remove | Tag::Except));
+        let is_dropped = |at: usize| {
+            self.operator(at)
+                .is_some_and(|(_, tag)| matches!(tag, Tag::Remove | Tag::Except))
+        };
         let markers: Vec<(usize, Tag)> = self
             .free()
             .filter_map(|(at, clause)| match clause {
@@ -78,7 +81,9 @@ impl Editor<'_> {
         });
         if !markers.is_empty()
             || bare_count
-                && self.free().all(|(_, clause)| matches!(clause, Clause::Single(lex) if *lex != Lex::Unknown))
+                && self
+                    .free()
+                    .all(|(_, clause)| matches!(clause, Clause::Single(lex) if *lex != Lex::Unknown))
         {
             let count = |clause: &Clause| {
                 if let Clause::Single(Lex::Number(number)) = clause {
@@ -93,7 +98,9 @@ impl Editor<'_> {
         let names_a_unit = matches!(self.phrases, [_, noun] | [_, noun, _] if matches!(&noun.clause, Clause::Single(lex) if unit(lex).is_some()));
         let reranks =
             self.is(0, &[Tag::GoOn]) && names_a_unit && previous.is_some_and(|previous| previous.top_n.is_some());
-        ranking.count = ranking.count.or(previous.filter(|_| reranks).and_then(|previous| previous.top_n));
+        ranking.count = ranking
+            .count
+            .or(previous.filter(|_| reranks).and_then(|previous| previous.top_n));
         ranking.asked = !markers.is_empty() || ranking.count.is_some() || self.turns_ranking(previous);
         if self.says(&[Tag::Except]) {
             // «наоборот, всё кроме пятниц».
@@ -115,10 +122,16 @@ impl Editor<'_> {
                 || self.is(at + 1, &[Tag::Opex, Tag::QuadWitching])
                 || at > 0 && self.is(at - 1, &[Tag::Opex, Tag::All])
         };
-        let units = self
-            .free()
-            .filter_map(|(at, clause)| if let Clause::Single(lex) = clause { Some((at, unit(lex)?)) } else { None });
-        if let Some((at, unit)) = units.filter(|(at, _)| !is_label(*at)).min_by_key(|(_, unit)| *unit == Grouping::Day)
+        let units = self.free().filter_map(|(at, clause)| {
+            if let Clause::Single(lex) = clause {
+                Some((at, unit(lex)?))
+            } else {
+                None
+            }
+        });
+        if let Some((at, unit)) = units
+            .filter(|(at, _)| !is_label(*at))
+            .min_by_key(|(_, unit)| *unit == Grouping::Day)
         {
             (ranking.unit, self.used[at]) = (Some(unit), true);
             ranking.singular = ranking.singular.or(Some(!is_plural_noun(&self.phrases[at].text)));
@@ -130,19 +143,33 @@ impl Editor<'_> {
             .find_map(|which| is_singular(&which.text)));
 
         // The figure named after «по» or last is the one to rank by; a first one of several says what to compute.
-        let named: Vec<_> = self.free().filter_map(|(at, clause)| Some((at, field(clause)?))).collect();
+        let named: Vec<_> = self
+            .free()
+            .filter_map(|(at, clause)| Some((at, field(clause)?)))
+            .collect();
         let is_the_subject = |at: usize| {
-            self.phrases[at + 1..].iter().any(|phrase| matches!(phrase.clause, Clause::Group(_)))
+            self.phrases[at + 1..]
+                .iter()
+                .any(|phrase| matches!(phrase.clause, Clause::Group(_)))
                 && !(at > 0 && self.is(at - 1, &[Tag::By]))
         };
         if let Some(&(at, named)) = named.last() {
-            ranking.field = if is_the_subject(at) { ranking.field.or(Some(named)) } else { Some(named) };
+            ranking.field = if is_the_subject(at) {
+                ranking.field.or(Some(named))
+            } else {
+                Some(named)
+            };
             self.used[at] = !is_the_subject(at);
         }
         if let Some((_, direction)) = self.take_tag(&[Tag::Up, Tag::Down]) {
-            let earlier = previous.filter(|_| self.turns_ranking(previous)).map(ParsedQuery::main_field);
-            ranking.field =
-                ranking.field.or(earlier).filter(|field| *field == Metric::GapPct).or(Some(Metric::ChangePct));
+            let earlier = previous
+                .filter(|_| self.turns_ranking(previous))
+                .map(ParsedQuery::main_field);
+            ranking.field = ranking
+                .field
+                .or(earlier)
+                .filter(|field| *field == Metric::GapPct)
+                .or(Some(Metric::ChangePct));
             (ranking.direction, turned) = (Some(if direction == Tag::Up { Desc } else { Asc }), false);
         }
         if has(&[Tag::Calm]) && previous.is_none_or(|previous| previous.main_field() != Metric::Volume) {
@@ -161,8 +188,15 @@ impl Editor<'_> {
 
     /// Sets what is computed, the grouping and the ranking. Returns whether the message said what to compute.
     pub(super) fn shape(&mut self, subject: Option<What>, ranking: Ranking) -> bool {
-        let group =
-            self.take(|clause| if let Clause::Group(unit) = clause { Some(*unit) } else { None }).map(|(_, unit)| unit);
+        let group = self
+            .take(|clause| {
+                if let Clause::Group(unit) = clause {
+                    Some(*unit)
+                } else {
+                    None
+                }
+            })
+            .map(|(_, unit)| unit);
         if let Some(unit) = group.or(ranking.unit) {
             self.take_all(|clause| {
                 (*clause == Clause::Group(unit)
@@ -191,7 +225,10 @@ impl Editor<'_> {
             Some(what) if before.what == What::Compare && !self.fresh && what.field().is_some() && group.is_none() => {}
             Some(what) => {
                 query.what = what;
-                query.order_by = query.order_by.zip(what.field()).map(|(order, metric)| Order { metric, ..order });
+                query.order_by = query
+                    .order_by
+                    .zip(what.field())
+                    .map(|(order, metric)| Order { metric, ..order });
                 query.top_n = query.top_n.filter(|_| query.order_by.is_some());
             }
             None => {}
@@ -226,22 +263,39 @@ impl Editor<'_> {
             let field = ranking.field.unwrap_or(if subject.is_some() {
                 query.main_field()
             } else {
-                ParsedQuery { what: before.what, ..query.clone() }.main_field()
+                ParsedQuery {
+                    what: before.what,
+                    ..query.clone()
+                }
+                .main_field()
             });
             // With nothing to group by, only days can be ranked; and a gap belongs to a day.
             if query.what != What::Compare
                 && !query.what.is_event_time()
-                && query.group_by.is_none_or(|unit| unit == Grouping::Day && field == Metric::GapPct)
+                && query
+                    .group_by
+                    .is_none_or(|unit| unit == Grouping::Day && field == Metric::GapPct)
             {
                 (query.what, query.group_by) = (What::Days, None);
             } else if query.what.field().is_some() && subject.is_none() && !ranking.sorts_only {
                 query.what = What::about(field);
             }
             let falls = query.what == What::Days
-                && query.filters.conditions.iter().any(|condition| condition.field == field && condition.value < 0.0);
+                && query
+                    .filters
+                    .conditions
+                    .iter()
+                    .any(|condition| condition.field == field && condition.value < 0.0);
             let earlier = before.order_by.map(|order| order.dir);
-            let is_size =
-                falls && !self.says(&[Tag::Best, Tag::Worst, Tag::Up, Tag::Down, Tag::Ascending, Tag::Descending]);
+            let is_size = falls
+                && !self.says(&[
+                    Tag::Best,
+                    Tag::Worst,
+                    Tag::Up,
+                    Tag::Down,
+                    Tag::Ascending,
+                    Tag::Descending,
+                ]);
             let dir = match ranking.direction {
                 // Among falls, the biggest is the most negative.
                 Some(direction) if is_size => opposite(direction),
@@ -257,7 +311,10 @@ impl Editor<'_> {
                 (None, Some(true)) => Some(1),
                 (None, Some(false)) => query.top_n.filter(|count| *count > 1),
                 (None, None) => query.top_n.or(Some(1).filter(|_| {
-                    !self.phrases.iter().any(|phrase| phrase.clause == Clause::Single(Lex::Tag(Tag::Top)))
+                    !self
+                        .phrases
+                        .iter()
+                        .any(|phrase| phrase.clause == Clause::Single(Lex::Tag(Tag::Top)))
                 })),
             };
         }
@@ -266,7 +323,11 @@ impl Editor<'_> {
 }
 
 fn opposite(direction: Direction) -> Direction {
-    if direction == Direction::Desc { Direction::Asc } else { Direction::Desc }
+    if direction == Direction::Desc {
+        Direction::Asc
+    } else {
+        Direction::Desc
+    }
 }
 
 /// By a Russian adjective's ending.

@@ -1,6 +1,6 @@
 //! Times of day.
 
-use sufler_domain::market::{Clock, DAY_MINUTES, Hours};
+use sufler_bars::{Clock, DAY_MINUTES, Hours};
 
 use super::{Clause, Cursor};
 use crate::lexeme::{Lex, Tag};
@@ -19,7 +19,9 @@ struct Time {
 impl Time {
     fn clock(self) -> Clock {
         Clock(
-            self.half.map_or(self.minutes, |afternoon| self.minutes % NOON + NOON * u16::from(afternoon)) % DAY_MINUTES,
+            self.half.map_or(self.minutes, |afternoon| {
+                self.minutes % NOON + NOON * u16::from(afternoon)
+            }) % DAY_MINUTES,
         )
     }
 }
@@ -33,8 +35,14 @@ pub(super) fn window(cursor: &mut Cursor<'_>) -> Option<Clause> {
     let Some(mut end) = cursor.attempt(|cursor| cursor.link(opener).and_then(|()| time(cursor))) else {
         let clock = Some(start.clock()).filter(|_| start.certain)?;
         return Some(match opener {
-            None => Clause::Time(Hours { start: clock, end: Clock((clock.0 + 60) % DAY_MINUTES) }),
-            Some(opener) => Clause::Until { from: matches!(opener, Tag::From | Tag::After), clock },
+            None => Clause::Time(Hours {
+                start: clock,
+                end: Clock((clock.0 + 60) % DAY_MINUTES),
+            }),
+            Some(opener) => Clause::Until {
+                from: matches!(opener, Tag::From | Tag::After),
+                clock,
+            },
         });
     };
     // «с 10 по 20 октября», «с 22 по 24 год».
@@ -49,13 +57,20 @@ pub(super) fn window(cursor: &mut Cursor<'_>) -> Option<Clause> {
     if end.half.is_none() && !end.certain && end.minutes < start.clock().0 && start.clock().0 < end.minutes + NOON {
         end.half = Some(true);
     }
-    Some(Clause::Time(Hours { start: start.clock(), end: end.clock() }))
+    Some(Clause::Time(Hours {
+        start: start.clock(),
+        end: end.clock(),
+    }))
 }
 
 fn time(cursor: &mut Cursor<'_>) -> Option<Time> {
     // «половина десятого» is 09:30.
     let half_to = cursor.attempt(|cursor| {
-        cursor.tag(&[Tag::Half]).and(cursor.number()).filter(|number| number.ordinal)?.within(1..=12)
+        cursor
+            .tag(&[Tag::Half])
+            .and(cursor.number())
+            .filter(|number| number.ordinal)?
+            .within(1..=12)
     });
     let half_to = half_to.map(|hour| (if hour == 1 { 12 } else { hour as u16 - 1 } * 60 + 30, true));
     let (minutes, mut certain) = half_to.or_else(|| {
@@ -80,10 +95,15 @@ fn time(cursor: &mut Cursor<'_>) -> Option<Time> {
         && certain | (minutes <= NOON)
         && cursor.peek(1).is_none_or(|next| *next != Lex::Tag(Tag::By));
     let at_night = cursor.rest.first().is_some_and(|next| next.text == "ночи") && (9 * 60..NOON).contains(&minutes);
-    let half =
-        cursor.tag(if by_day { &[Tag::Day] } else { &[Tag::Am, Tag::Pm] }).map(|half| half != Tag::Am || at_night);
+    let half = cursor
+        .tag(if by_day { &[Tag::Day] } else { &[Tag::Am, Tag::Pm] })
+        .map(|half| half != Tag::Am || at_night);
     certain |= half.is_some() && !by_day;
-    Some(Time { minutes, half: half.filter(|_| minutes < 13 * 60), certain })
+    Some(Time {
+        minutes,
+        half: half.filter(|_| minutes < 13 * 60),
+        certain,
+    })
 }
 
 /// «первый час», «последние 30 минут».
@@ -104,5 +124,9 @@ fn edge(cursor: &mut Cursor<'_>) -> Option<Clause> {
     if let Some(at) = cursor.rest.iter().take(2).position(|next| is_bound(&next.text)) {
         cursor.rest = &cursor.rest[at + 1..];
     }
-    Some(Clause::Edge { first, minutes: (count * length) as u16 }).filter(|_| (1.0..=720.0).contains(&(count * length)))
+    Some(Clause::Edge {
+        first,
+        minutes: (count * length) as u16,
+    })
+    .filter(|_| (1.0..=720.0).contains(&(count * length)))
 }

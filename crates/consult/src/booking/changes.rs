@@ -12,7 +12,11 @@ impl Form<'_> {
         if self.request().is_cancelled {
             return Response::Cancelled;
         }
-        if self.request().phone.is_some() { Response::Noted } else { Response::Filled }
+        if self.request().phone.is_some() {
+            Response::Noted
+        } else {
+            Response::Filled
+        }
     }
 
     pub(super) fn restore(&mut self) -> Response {
@@ -20,7 +24,10 @@ impl Form<'_> {
             return self.take_wish();
         }
         let is_cancelled = |index: &usize| self.requests[*index].is_cancelled;
-        let meant = self.target(None).filter(is_cancelled).or((0..self.requests.len()).rfind(is_cancelled));
+        let meant = self
+            .target(None)
+            .filter(is_cancelled)
+            .or((0..self.requests.len()).rfind(is_cancelled));
         *self.current = meant.unwrap_or(*self.current);
         self.request().is_cancelled = false;
         self.note_message();
@@ -35,7 +42,7 @@ impl Form<'_> {
     pub(super) fn cancel_or_ask(&mut self) -> Option<Response> {
         // «Не надо» answers an offer, or «что-нибудь ещё?», before it withdraws a request.
         let is_bare_no = self.message.has(Cue::No) && !self.message.asks();
-        if is_bare_no && matches!(self.awaited, Some(Awaiting::Topic { .. } | Awaiting::Booking))
+        if is_bare_no && matches!(self.awaited, Some(Awaiting::Subsection { .. } | Awaiting::Booking))
             || self.is_all_cancelled()
         {
             return None;
@@ -50,7 +57,9 @@ impl Form<'_> {
 
     pub(super) fn cancel(&mut self) -> Response {
         let is_open = |request: &Request| request.phone.is_some() && !request.is_cancelled;
-        let open: Vec<usize> = (0..self.requests.len()).filter(|index| is_open(&self.requests[*index])).collect();
+        let open: Vec<usize> = (0..self.requests.len())
+            .filter(|index| is_open(&self.requests[*index]))
+            .collect();
         let meant = match self.target(None) {
             _ if open.is_empty() && self.reading.context == Context::Asked => {
                 self.requests.retain(|request| request.phone.is_some());
@@ -61,7 +70,8 @@ impl Form<'_> {
             _ if open.len() == 1 || self.message.has(Cue::All) => open,
             Some(target) => vec![target],
             None => {
-                open.iter().for_each(|index| add(&mut self.requests[*index].wishes, self.text));
+                open.iter()
+                    .for_each(|index| add(&mut self.requests[*index].wishes, self.text));
                 return Response::ForStaff;
             }
         };
@@ -77,16 +87,26 @@ impl Form<'_> {
     /// calls wrong or corrects, by a name, by «мою», or by a word such as «мужа» that only one request has.
     pub(super) fn target(&self, new_phone: Option<&str>) -> Option<usize> {
         let reading = self.reading;
-        let leads: Vec<usize> =
-            (0..self.requests.len()).filter(|index| self.requests[*index].phone.is_some()).collect();
+        let leads: Vec<usize> = (0..self.requests.len())
+            .filter(|index| self.requests[*index].phone.is_some())
+            .collect();
         let only = |fits: &dyn Fn(&Request) -> bool| {
             let mut fitting = leads.iter().copied().filter(|index| fits(&self.requests[*index]));
             fitting.next().filter(|_| fitting.next().is_none())
         };
-        let is_quoted = |request: &Request| reading.numbers.iter().any(|number| number.phone.number == request.phone);
+        let is_quoted = |request: &Request| {
+            reading
+                .numbers
+                .iter()
+                .any(|number| number.phone.number == request.phone)
+        };
         let is_corrected = |request: &Request| {
             !request.has_borrowed_phone
-                && request.phone.as_deref().zip(new_phone).is_some_and(|(old, new)| is_slip_of(old, new))
+                && request
+                    .phone
+                    .as_deref()
+                    .zip(new_phone)
+                    .is_some_and(|(old, new)| is_slip_of(old, new))
         };
         let shares_a_person = |request: &Request| {
             let own = words(&request.request);
@@ -111,8 +131,14 @@ impl Form<'_> {
     /// In «дочка не пойдёт, а моя запись в силе» it is not, so «моя» counts only in the first clause.
     fn is_about_own_request(&self) -> bool {
         let message = self.message;
-        let opening =
-            message.text.match_indices([',', '.', ';', '!', '?']).next().map_or(message.text.len(), |(at, _)| at);
-        message.cues.iter().any(|found| found.cue == Cue::Mine && message.words[found.words[0]].span.start < opening)
+        let opening = message
+            .text
+            .match_indices([',', '.', ';', '!', '?'])
+            .next()
+            .map_or(message.text.len(), |(at, _)| at);
+        message
+            .cues
+            .iter()
+            .any(|found| found.cue == Cue::Mine && message.words[found.words[0]].span.start < opening)
     }
 }

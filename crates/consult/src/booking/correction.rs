@@ -17,12 +17,18 @@ pub(super) enum Part {
 pub(super) fn corrected(phone: &str, text: &str, part: Option<Part>) -> Option<String> {
     // «47 09» and «47-09» are one run of digits, and only words or commas part two.
     let joined = text.replace(['-', ' '], "");
-    let groups: Vec<&str> = joined.split(|c: char| !c.is_ascii_digit()).filter(|group| !group.is_empty()).collect();
+    let groups: Vec<&str> = joined
+        .split(|c: char| !c.is_ascii_digit())
+        .filter(|group| !group.is_empty())
+        .collect();
     let (at, digits) = match groups[..] {
         [first, second] if first.len() == second.len() => {
             let ending = |group: &str| phone.strip_suffix(group).map(str::len);
-            let only_place =
-                |group: &str| phone.find(group).filter(|at| Some(*at) == phone.rfind(group) && group.len() > 1);
+            let only_place = |group: &str| {
+                phone
+                    .find(group)
+                    .filter(|at| Some(*at) == phone.rfind(group) && group.len() > 1)
+            };
             let places = if ending(first).is_some() || ending(second).is_some() {
                 [first, second].map(ending)
             } else {

@@ -77,13 +77,21 @@ impl Form<'_> {
         if let Some(response) = self.settle_question() {
             return Some(response);
         }
-        let Reading { act, confidence, context, .. } = *self.reading;
+        let Reading {
+            act,
+            confidence,
+            context,
+            ..
+        } = *self.reading;
         let is_withdrawal = matches!(act, Act::Cancel | Act::Move) && confidence >= SURE;
         if self.reading.gives_a_phone() && !(is_withdrawal && self.has_leads()) {
             let response = self.take_phones();
             return Some(if is_withdrawal { Response::ForStaff } else { response });
         }
-        if let Some(phone) = self.reading.doubtful_phone().filter(|_| !self.has_leads() && !self.message.is_question())
+        if let Some(phone) = self
+            .reading
+            .doubtful_phone()
+            .filter(|_| !self.has_leads() && !self.message.is_question())
         {
             self.open();
             self.take_details();
@@ -143,7 +151,10 @@ impl Form<'_> {
         let is_new_person = |request: &Request| {
             !reading.names.is_empty() && request.name.is_some() && !request.is_named(&reading.words)
         };
-        let lacks_phone = self.requests.get(*self.current).is_none_or(|request| request.phone.is_none());
+        let lacks_phone = self
+            .requests
+            .get(*self.current)
+            .is_none_or(|request| request.phone.is_none());
         let lender = self.requests.iter().rev().find_map(|request| request.phone.clone());
         if lacks_phone {
             self.open();
@@ -168,7 +179,11 @@ impl Form<'_> {
 
     /// Makes sure that the current request is one that still waits for its phone.
     pub(crate) fn open(&mut self) {
-        if self.requests.get(*self.current).is_none_or(|request| request.phone.is_some()) {
+        if self
+            .requests
+            .get(*self.current)
+            .is_none_or(|request| request.phone.is_some())
+        {
             self.push();
         } else if self.message.has_any(&[Cue::Booking, Cue::Complaint, Cue::Emergency])
             && self.requests[*self.current].request != self.subject
@@ -179,8 +194,13 @@ impl Form<'_> {
 
     pub(super) fn push(&mut self) {
         // The oldest is in the database already, and only can't be corrected any more.
-        self.requests.drain(..(self.requests.len() + 1).saturating_sub(MOST_REQUESTS));
-        let opened_now = self.requests.iter().filter(|request| request.key.starts_with(self.key)).count();
+        self.requests
+            .drain(..(self.requests.len() + 1).saturating_sub(MOST_REQUESTS));
+        let opened_now = self
+            .requests
+            .iter()
+            .filter(|request| request.key.starts_with(self.key))
+            .count();
         self.requests.push(Request {
             key: format!("{}-{opened_now}", self.key),
             request: self.subject.clone(),
@@ -203,7 +223,10 @@ impl Form<'_> {
     /// Whether the message has a name, and none of a request's.
     pub(super) fn names_a_stranger(&self) -> bool {
         !self.reading.names.is_empty()
-            && self.requests.iter().all(|request| request.name.is_some() && !request.is_named(&self.reading.words))
+            && self
+                .requests
+                .iter()
+                .all(|request| request.name.is_some() && !request.is_named(&self.reading.words))
     }
 
     pub(super) fn is_all_cancelled(&self) -> bool {

@@ -100,13 +100,22 @@ impl Reading {
         let tokens = Tokens::new(text, context);
         let acts = ACTS.guess(&tokens.act_sight(vector));
         let (label, confidence) = acts.best();
-        let most_doubt = if context == Context::Asked { DOUBT_WHEN_ASKED } else { DOUBT_UNASKED };
+        let most_doubt = if context == Context::Asked {
+            DOUBT_WHEN_ASKED
+        } else {
+            DOUBT_UNASKED
+        };
         let number = |(index, (_, phone)): (usize, &(usize, Phone))| {
             let roles = NUMBERS.guess(&tokens.number_sight(index, vector));
             // A number can be the wrong one only beside another, in the message or in a request.
             let has_a_rival = tokens.phones.len() > 1 || matches!(context, Context::Naming | Context::Done);
             let doubt = roles.probability("not") + if has_a_rival { roles.probability("wrong") } else { 0.0 };
-            Number { phone: phone.clone(), roles, doubt, is_contact: doubt < most_doubt }
+            Number {
+                phone: phone.clone(),
+                roles,
+                doubt,
+                is_contact: doubt < most_doubt,
+            }
         };
         let mut reading = Self {
             context,
@@ -122,7 +131,10 @@ impl Reading {
             words: Vec::new(),
         };
         if reading.act == Act::Book && !reading.gives_a_phone() {
-            let whole = reading.numbers.iter_mut().filter(|number| number.phone.number.is_some());
+            let whole = reading
+                .numbers
+                .iter_mut()
+                .filter(|number| number.phone.number.is_some());
             if let Some(likeliest) = whole.min_by(|a, b| a.doubt.total_cmp(&b.doubt)) {
                 likeliest.is_contact = likeliest.doubt < SURELY_ANOTHERS;
             }
@@ -156,14 +168,19 @@ impl Reading {
 
     /// Whether it gives a whole number at which to call.
     pub(crate) fn gives_a_phone(&self) -> bool {
-        self.numbers.iter().any(|number| number.is_contact && number.phone.number.is_some())
+        self.numbers
+            .iter()
+            .any(|number| number.is_contact && number.phone.number.is_some())
     }
 
     /// A whole number that is probably not the customer's, though not so surely as to be passed over in silence.
     pub(super) fn doubtful_phone(&self) -> Option<&str> {
         // No number that answers our own request for one is passed over.
         let is_an_answer = self.context == Context::Asked && self.act != Act::Refuse;
-        let doubtful = self.numbers.iter().filter(|number| is_an_answer || number.doubt < SURELY_ANOTHERS);
+        let doubtful = self
+            .numbers
+            .iter()
+            .filter(|number| is_an_answer || number.doubt < SURELY_ANOTHERS);
         doubtful.filter_map(|number| number.phone.number.as_deref()).next()
     }
 
@@ -197,13 +214,26 @@ impl Reading {
                 _ => runs.push(word..word + 1),
             }
         }
-        let phones = self.numbers.iter().filter(|number| number.is_contact && number.roles.best().0 != "spare").count();
+        let phones = self
+            .numbers
+            .iter()
+            .filter(|number| number.is_contact && number.roles.best().0 != "spare")
+            .count();
         for run in runs.iter().take(MOST_NAMES) {
-            let share =
-                |label| guesses[run.clone()].iter().flatten().map(|guess| guess.probability(label)).sum::<f32>();
+            let share = |label| {
+                guesses[run.clone()]
+                    .iter()
+                    .flatten()
+                    .map(|guess| guess.probability(label))
+                    .sum::<f32>()
+            };
             let written = capitalised(&tokens.text[tokens.span(run)].replace(',', ""));
             let text = name_in_case(&written, Case::Nominative);
-            let name = Name { is_nominative: text == written, text, at: tokens.span(run).start };
+            let name = Name {
+                is_nominative: text == written,
+                text,
+                at: tokens.span(run).start,
+            };
             // A writer who leaves a phone for each name is booked too.
             let is_caller = share("caller") > share("name") && runs.len() > phones.max(1);
             if is_caller && self.caller.is_none() {
@@ -228,7 +258,10 @@ impl Reading {
                 _ => wishes.push(clause),
             }
         }
-        self.wishes = wishes.iter().map(|wish| tokens.text[tokens.span(wish)].to_owned()).collect();
+        self.wishes = wishes
+            .iter()
+            .map(|wish| tokens.text[tokens.span(wish)].to_owned())
+            .collect();
     }
 }
 

@@ -47,7 +47,11 @@ impl Request {
             other_phones: self.other_phones.clone(),
             request: self.request.clone(),
             wishes: self.wishes.clone(),
-            status: if self.is_cancelled { LeadStatus::Cancelled } else { LeadStatus::Open },
+            status: if self.is_cancelled {
+                LeadStatus::Cancelled
+            } else {
+                LeadStatus::Open
+            },
         })
     }
 
@@ -55,9 +59,16 @@ impl Request {
     pub(crate) fn changes(before: &[Self], after: &[Self]) -> Vec<LeadChange> {
         let mut changes = Vec::new();
         for request in after {
-            let before = before.iter().find(|earlier| earlier.key == request.key).and_then(Self::lead);
+            let before = before
+                .iter()
+                .find(|earlier| earlier.key == request.key)
+                .and_then(Self::lead);
             if let Some(after) = request.lead().filter(|after| Some(after) != before.as_ref()) {
-                changes.push(LeadChange { key: request.key.clone(), before, after });
+                changes.push(LeadChange {
+                    key: request.key.clone(),
+                    before,
+                    after,
+                });
             }
         }
         changes
@@ -80,7 +91,9 @@ impl Request {
         // A surname that comes alone joins the first name that is known.
         let first_name =
             |text: &str| Some(text[words(text).into_iter().find(Word::can_be_first_name)?.span].to_owned());
-        let is_surname = words(&name.text).iter().all(|word| word.is_personal_name() && !word.can_be_first_name());
+        let is_surname = words(&name.text)
+            .iter()
+            .all(|word| word.is_personal_name() && !word.can_be_first_name());
         let kept = self.name.as_deref().and_then(first_name).filter(|_| is_surname);
         self.name = Some(kept.map_or(name.text.clone(), |kept| format!("{kept} {}", name.text)));
         self.is_for_another |= !name.is_nominative;

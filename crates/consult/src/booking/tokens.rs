@@ -43,7 +43,12 @@ pub struct Tokens<'a> {
 
 impl<'a> Tokens<'a> {
     pub fn new(text: &'a str, context: Context) -> Self {
-        let mut tokens = Self { text, context, words: Vec::new(), phones: Vec::new() };
+        let mut tokens = Self {
+            text,
+            context,
+            words: Vec::new(),
+            phones: Vec::new(),
+        };
         let mut at = 0;
         for phone in phones(text).into_iter().take(MOST_PHONES) {
             tokens.add_words(at..phone.span.start);
@@ -63,8 +68,12 @@ impl<'a> Tokens<'a> {
     }
 
     fn add_words(&mut self, part: Range<usize>) {
-        let shifted = |word: Word| Word { span: word.span.start + part.start..word.span.end + part.start, ..word };
-        self.words.extend(words(&self.text[part.clone()]).into_iter().map(shifted));
+        let shifted = |word: Word| Word {
+            span: word.span.start + part.start..word.span.end + part.start,
+            ..word
+        };
+        self.words
+            .extend(words(&self.text[part.clone()]).into_iter().map(shifted));
     }
 
     /// The punctuation between a word and the one before it. One past the last word gives the tail.
@@ -74,7 +83,9 @@ impl<'a> Tokens<'a> {
     }
 
     fn lemma_at(&self, word: usize, offset: isize) -> String {
-        word.checked_add_signed(offset).and_then(|index| self.words.get(index)).map_or("|".into(), lemma)
+        word.checked_add_signed(offset)
+            .and_then(|index| self.words.get(index))
+            .map_or("|".into(), lemma)
     }
 
     /// How a word is written and what the dictionary makes of it.
@@ -118,12 +129,21 @@ impl<'a> Tokens<'a> {
 
     fn wording(&self) -> Features {
         let mut names = bag(&self.words);
-        names.extend(self.head().iter().map(|word| format!("{:?} {}", self.context, lemma(word))));
+        names.extend(
+            self.head()
+                .iter()
+                .map(|word| format!("{:?} {}", self.context, lemma(word))),
+        );
         of_unit_length(names)
     }
 
     fn circumstances(&self) -> Features {
-        let valid = self.phones.iter().filter(|(_, phone)| phone.number.is_some()).count().min(2);
+        let valid = self
+            .phones
+            .iter()
+            .filter(|(_, phone)| phone.number.is_some())
+            .count()
+            .min(2);
         let has_name = self.head().iter().any(Word::is_personal_name);
         let name_share =
             3 * self.head().iter().filter(|word| word.can_be_first_name()).count() / self.head().len().max(1);
@@ -148,7 +168,14 @@ impl<'a> Tokens<'a> {
             format!("{:?} {place}", self.context),
             format!("{place} alike {}", self.phones.iter().any(|(_, other)| is_like(other))),
             format!("valid {} {}", phone.number.is_some(), phone.digits.len().min(13)),
-            format!("code {}", phone.number.as_deref().and_then(|number| number.get(..3)).unwrap_or_default()),
+            format!(
+                "code {}",
+                phone
+                    .number
+                    .as_deref()
+                    .and_then(|number| number.get(..3))
+                    .unwrap_or_default()
+            ),
             format!("-1 is {}", self.kind_at(word, -1)),
             format!("+1 is {}", self.kind_at(word, 1)),
         ];
@@ -174,7 +201,10 @@ impl<'a> Tokens<'a> {
         let mut features = of_unit_length(near);
         for (side, range) in sides {
             features.extend(of_unit_length(
-                bag(&self.words[range]).into_iter().map(|name| format!("{side} {name}")).collect(),
+                bag(&self.words[range])
+                    .into_iter()
+                    .map(|name| format!("{side} {name}"))
+                    .collect(),
             ));
         }
         features.extend(self.wording());
@@ -186,7 +216,14 @@ impl<'a> Tokens<'a> {
     pub fn name_features(&self, word: usize) -> Features {
         let own = self.kind_at(word, 0);
         let letters: Vec<char> = self.words[word].form.chars().take(30).collect();
-        let mark = |word| self.gap_before(word).chars().next().unwrap_or(' ').escape_debug().to_string();
+        let mark = |word| {
+            self.gap_before(word)
+                .chars()
+                .next()
+                .unwrap_or(' ')
+                .escape_debug()
+                .to_string()
+        };
         let mut names = vec![
             own.clone(),
             format!("{own} {:?} of {}", self.context, self.words.len().min(5)),
@@ -199,7 +236,10 @@ impl<'a> Tokens<'a> {
             "bias".into(),
         ];
         for length in 1..=4 {
-            names.push(format!("end {}", String::from_iter(&letters[letters.len().saturating_sub(length)..])));
+            names.push(format!(
+                "end {}",
+                String::from_iter(&letters[letters.len().saturating_sub(length)..])
+            ));
         }
         for offset in [-3, -2, -1, 1, 2] {
             names.push(format!("{offset} {}", self.lemma_at(word, offset)));

@@ -1,6 +1,6 @@
 //! The moves that lead to a person: a handoff, and a booking.
 
-use sufler_domain::{Handoff, paper::inert};
+use sufler_domain::{Handoff, escape_markdown};
 
 use super::{Dialogue, Move, Outcome};
 use crate::{
@@ -16,13 +16,18 @@ const SURE_OF_A_REQUEST: f32 = 0.8;
 
 impl Dialogue<'_> {
     pub(super) fn hand_off(&mut self) -> Option<Move> {
-        let reasons =
-            [(Cue::Emergency, Phrase::Emergency), (Cue::Complaint, Phrase::Complaint), (Cue::Person, Phrase::Handoff)];
+        let reasons = [
+            (Cue::Emergency, Phrase::Emergency),
+            (Cue::Complaint, Phrase::Complaint),
+            (Cue::Person, Phrase::Handoff),
+        ];
         // «Что делать?» after an emergency is still about the emergency.
         let still_urgent = self.awaited == Some(Awaiting::UrgentCallback)
             && self.message.is_question()
             && !self.message.names_anything();
-        let (cue, phrase) = reasons.into_iter().find(|(cue, _)| self.message.has(*cue) || still_urgent)?;
+        let (cue, phrase) = reasons
+            .into_iter()
+            .find(|(cue, _)| self.message.has(*cue) || still_urgent)?;
         self.state.upset |= cue != Cue::Person;
         let mut made = self.call_for_staff(phrase);
         if cue == Cue::Emergency {
@@ -62,7 +67,10 @@ impl Dialogue<'_> {
     pub(super) fn call_for_staff(&mut self, phrase: Phrase) -> Move {
         self.form().open();
         self.state.awaiting = Some(Awaiting::Callback);
-        Move { handoff: Some(Handoff::Ordinary), ..self.plain(Outcome::Handoff, phrase) }
+        Move {
+            handoff: Some(Handoff::Ordinary),
+            ..self.plain(Outcome::Handoff, phrase)
+        }
     }
 
     /// The move for a message that gives, changes or withdraws a request.
@@ -110,11 +118,17 @@ impl Dialogue<'_> {
             && !self.message.has(Cue::Booking)
         {
             let own: String = self.turn.text.chars().take(REQUEST_CHARS).collect();
-            format!("{}\n{own}", self.state.previous_message).trim_start().to_owned()
+            format!("{}\n{own}", self.state.previous_message)
+                .trim_start()
+                .to_owned()
         } else {
             self.turn.text.chars().take(REQUEST_CHARS).collect()
         };
-        words + &self.document().map(|document| format!(" ({})", document.title)).unwrap_or_default()
+        words
+            + &self
+                .topic()
+                .map(|topic| format!(" ({})", topic.title))
+                .unwrap_or_default()
     }
 
     fn respond(&mut self, response: Response) -> Move {
@@ -123,10 +137,18 @@ impl Dialogue<'_> {
         }
         let is_for_staff =
             !self.consult.booking || matches!(self.awaited, Some(Awaiting::Callback | Awaiting::UrgentCallback));
-        let request = self.state.requests.get(self.state.current_request).cloned().unwrap_or_default();
+        let request = self
+            .state
+            .requests
+            .get(self.state.current_request)
+            .cloned()
+            .unwrap_or_default();
         let same_question = self.awaited.clone().filter(Awaiting::is_a_phone);
-        let a_phone =
-            same_question.clone().unwrap_or(if is_for_staff { Awaiting::Callback } else { Awaiting::Contact });
+        let a_phone = same_question.clone().unwrap_or(if is_for_staff {
+            Awaiting::Callback
+        } else {
+            Awaiting::Contact
+        });
         let can_address = request.caller.is_some() || request.name.is_some() && !request.is_for_another;
         let (phrase, awaiting) = match response {
             Response::Filled if request.phone.is_none() && can_address => (Phrase::AskPhone, Some(a_phone)),
@@ -158,7 +180,11 @@ impl Dialogue<'_> {
             Response::Waiting => (Phrase::Waiting, same_question),
         };
         self.state.awaiting = awaiting;
-        let mut made = Move { outcome: Outcome::Lead, paragraphs: vec![self.about_request(phrase)], ..Move::default() };
+        let mut made = Move {
+            outcome: Outcome::Lead,
+            paragraphs: vec![self.about_request(phrase)],
+            ..Move::default()
+        };
         if phrase == Phrase::Declined {
             made.outcome = Outcome::SmallTalk;
         } else if phrase == Phrase::ConfirmPhone {
@@ -175,14 +201,23 @@ impl Dialogue<'_> {
     }
 
     fn about_request(&self, phrase: Phrase) -> String {
-        let request = self.state.requests.get(self.state.current_request).cloned().unwrap_or_default();
-        let name = if phrase == Phrase::BookedFor { request.name } else { request.caller.or(request.name) };
+        let request = self
+            .state
+            .requests
+            .get(self.state.current_request)
+            .cloned()
+            .unwrap_or_default();
+        let name = if phrase == Phrase::BookedFor {
+            request.name
+        } else {
+            request.caller.or(request.name)
+        };
         let other = match &self.state.awaiting {
             Some(Awaiting::WhichPhone { phone } | Awaiting::OwnPhone { phone }) => phone,
             _ => "",
         };
         let values = [
-            ("name", &*inert(&name.unwrap_or_default())),
+            ("name", &*escape_markdown(&name.unwrap_or_default())),
             ("phone", &request.phone.unwrap_or_default()),
             ("other", other),
         ];

@@ -20,20 +20,33 @@ pub(super) fn check(
     labels: &Statement,
     question: &Statement,
 ) -> Result<(), Fault> {
-    let figures: Vec<(&Statement, &Amount)> =
-        source.iter().flat_map(|statement| statement.amounts.iter().map(move |amount| (statement, amount))).collect();
+    let figures: Vec<(&Statement, &Amount)> = source
+        .iter()
+        .flat_map(|statement| statement.amounts.iter().map(move |amount| (statement, amount)))
+        .collect();
     for amount in &said.amounts {
         let fault = |word: usize| Fault::Figure(said.words[word].form.clone());
-        let (own, others): (Vec<_>, Vec<_>) = figures.iter().copied().partition(|(_, known)| known.agrees_with(amount));
+        let (own, others): (Vec<_>, Vec<_>) = figures
+            .iter()
+            .copied()
+            .partition(|(_, known)| known.agrees_with(amount));
         if own.is_empty() {
-            let is_given = labels.amounts.iter().chain(&question.amounts).any(|known| known.agrees_with(amount))
+            let is_given = labels
+                .amounts
+                .iter()
+                .chain(&question.amounts)
+                .any(|known| known.agrees_with(amount))
                 || is_own_count(said, amount, source)
                 || is_date_in(said, amount, source)
                 || is_frequency_in(said, amount, source);
             // The user's own figure may be repeated, but not confirmed as the price.
             let as_price = word_before(said, amount).is_some_and(|word| word.is_any(&["стоить", "составлять", "cost"]))
                 && !said.is_negative();
-            if is_given && !as_price { continue } else { return Err(fault(amount.words.start)) }
+            if is_given && !as_price {
+                continue;
+            } else {
+                return Err(fault(amount.words.start));
+            }
         }
 
         let is_turned = |(statement, known): &(&Statement, &Amount)| {
@@ -58,7 +71,11 @@ pub(super) fn check(
                 per(statement, known).is_some_and(|place| !statement.places_of(said, word).any(|found| found == place))
             })
         });
-        if let Some(word) = nearby.filter(|&word| is_qualifier(said, word)).find(is_foreign).or(other_measure) {
+        if let Some(word) = nearby
+            .filter(|&word| is_qualifier(said, word))
+            .find(is_foreign)
+            .or(other_measure)
+        {
             return Err(fault(word));
         }
 
@@ -91,8 +108,13 @@ fn word_before<'a>(statement: &'a Statement, amount: &Amount) -> Option<&'a sufl
 /// What a price is for: the «челюсть» of «5 000 ₽ за одну челюсть».
 fn per(statement: &Statement, amount: &Amount) -> Option<usize> {
     let at = amount.words.end;
-    statement.words.get(at).filter(|word| amount.unit.is_money() && word.is_any(&["за", "per"]))?;
-    (at + 1..statement.words.len()).take(3).find(|&word| statement.words[word].class == Class::Noun)
+    statement
+        .words
+        .get(at)
+        .filter(|word| amount.unit.is_money() && word.is_any(&["за", "per"]))?;
+    (at + 1..statement.words.len())
+        .take(3)
+        .find(|&word| statement.words[word].class == Class::Noun)
 }
 
 /// How much better another figure of the source must fit the reply's words, for the reply to have mixed them up.
@@ -108,7 +130,13 @@ fn affinity(
     labels: &Statement,
 ) -> f32 {
     let weight = |word: usize| {
-        let likeness = |place: usize| if statement.words[place].is_kin_of(&said.words[word]) { 1.0 } else { 0.5 };
+        let likeness = |place: usize| {
+            if statement.words[place].is_kin_of(&said.words[word]) {
+                1.0
+            } else {
+                0.5
+            }
+        };
         let there = statement
             .places_of(said, word)
             .map(|place| likeness(place) * belonging(statement, known, place))
@@ -121,8 +149,11 @@ fn affinity(
             .max(1);
         // The file's own subject fits all its figures alike.
         let is_topic = labels.words.iter().any(|label| label.is_kin_of(&said.words[word]));
-        let kind =
-            if is_topic || said.words[word].class == Class::Verb || said.words[word].is_abstract() { 0.3 } else { 1.0 };
+        let kind = if is_topic || said.words[word].class == Class::Verb || said.words[word].is_abstract() {
+            0.3
+        } else {
+            1.0
+        };
         kind * belonging(said, amount, word) * there / (spread as f32).sqrt()
     };
     (0..said.words.len())
@@ -150,12 +181,19 @@ fn belonging(statement: &Statement, amount: &Amount, word: usize) -> f32 {
 
 /// «раз в год» beside a source's «12 месяцев».
 fn is_equal_span(said: &Statement, word: usize, source: &Statement) -> bool {
-    let one = Unit::named_by(&said.words[word]).filter(|unit| unit.minutes().is_some()).map(|unit| Amount {
-        value: 1.0,
-        unit,
-        words: 0..0,
-    });
-    one.is_some_and(|one| source.amounts.iter().any(|known| known.unit != Unit::Other && known.agrees_with(&one)))
+    let one = Unit::named_by(&said.words[word])
+        .filter(|unit| unit.minutes().is_some())
+        .map(|unit| Amount {
+            value: 1.0,
+            unit,
+            words: 0..0,
+        });
+    one.is_some_and(|one| {
+        source
+            .amounts
+            .iter()
+            .any(|known| known.unit != Unit::Other && known.agrees_with(&one))
+    })
 }
 
 /// «в трёх случаях»: a count in words, of something that the source doesn't count.
@@ -172,18 +210,31 @@ fn is_own_count(said: &Statement, amount: &Amount, source: &[Statement]) -> bool
 
 /// «дважды в год» beside a source's «раз в 6 месяцев».
 fn is_frequency_in(said: &Statement, amount: &Amount, source: &[Statement]) -> bool {
-    let period =
-        said.words[amount.words.end..].iter().take(3).find_map(Unit::named_by).filter(|_| amount.unit == Unit::Other);
-    let interval = period.map(|unit| Amount { value: amount.value.recip(), unit, words: 0..0 });
+    let period = said.words[amount.words.end..]
+        .iter()
+        .take(3)
+        .find_map(Unit::named_by)
+        .filter(|_| amount.unit == Unit::Other);
+    let interval = period.map(|unit| Amount {
+        value: amount.value.recip(),
+        unit,
+        words: 0..0,
+    });
     interval.is_some_and(|interval| {
-        source.iter().flat_map(|statement| &statement.amounts).any(|known| known.agrees_with(&interval))
+        source
+            .iter()
+            .flat_map(|statement| &statement.amounts)
+            .any(|known| known.agrees_with(&interval))
     })
 }
 
 /// «31.12.2027» beside a source's «31 декабря 2027».
 fn is_date_in(said: &Statement, amount: &Amount, source: &[Statement]) -> bool {
-    let parts: Vec<usize> =
-        said.words[amount.words.start].form.split('.').filter_map(|part| part.parse().ok()).collect();
+    let parts: Vec<usize> = said.words[amount.words.start]
+        .form
+        .split('.')
+        .filter_map(|part| part.parse().ok())
+        .collect();
     let [day, month, year] = parts[..] else { return false };
     let is_it = |words: &[sufler_lang::Word]| {
         words[0].form.parse() == Ok(day)

@@ -63,7 +63,9 @@ impl Statement {
                     + usize::from(text[words[index - 1].span.end..word.span.start].contains([',', ';', '(', ')']));
             }
             for (length, synonym) in Thesaurus::general().at(&words[index..]) {
-                synonyms[index..index + length].iter_mut().for_each(|list| list.push(synonym.lemmas().collect()));
+                synonyms[index..index + length]
+                    .iter_mut()
+                    .for_each(|list| list.push(synonym.lemmas().collect()));
             }
         }
         // «первый рабочий день» and «одни проценты» count nothing.
@@ -73,7 +75,12 @@ impl Statement {
                 || first.form.starts_with(|c: char| c.is_ascii_digit())
                 || amount.unit != Unit::Other && first.class != Class::Adjective
         };
-        Self { amounts: amounts(text, &words).into_iter().filter(is_figure).collect(), words, clauses, synonyms }
+        Self {
+            amounts: amounts(text, &words).into_iter().filter(is_figure).collect(),
+            words,
+            clauses,
+            synonyms,
+        }
     }
 
     pub(super) fn in_amount(&self, word: usize) -> bool {
@@ -125,7 +132,10 @@ impl Statement {
 
     fn is_denial(&self, index: usize) -> bool {
         let word = &self.words[index];
-        let sets_a_limit = self.words.get(index + 1).is_some_and(|next| LIMITS.contains(&&*next.form));
+        let sets_a_limit = self
+            .words
+            .get(index + 1)
+            .is_some_and(|next| LIMITS.contains(&&*next.form));
         word.is_negation() && !sets_a_limit || word.is_any(DENIALS)
     }
 }

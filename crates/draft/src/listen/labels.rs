@@ -61,8 +61,13 @@ pub(super) fn label<'a>(listener: &Listener<'a>, context: Context<'_>, message: 
     let mut labels: Vec<Label<'a>> = profile.fields.iter().map(Label::Field).collect();
     let (mut scores, mut certainties, mut has_terms) = (Vec::new(), Vec::new(), Vec::new());
     for phrase in phrases {
-        let (fields, asides) = listener.catalog.weigh(profile, &phrase.text, phrase.resemblance.as_deref());
-        labels.splice(profile.fields.len().., asides.iter().map(|(aside, _)| Label::Aside(*aside)));
+        let (fields, asides) = listener
+            .catalog
+            .weigh(profile, &phrase.text, phrase.resemblance.as_deref());
+        labels.splice(
+            profile.fields.len()..,
+            asides.iter().map(|(aside, _)| Label::Aside(*aside)),
+        );
         let turn = message.turn_of(phrase, listener.asked);
         let evidence = evidence(listener, context, phrase);
         let prior = |field: &Field| match listener.asked.iter().find(|asked| **asked == field.id) {
@@ -70,7 +75,10 @@ pub(super) fn label<'a>(listener: &Listener<'a>, context: Context<'_>, message: 
             None if listener.editing => NAMED_IN_AN_EDIT * f32::from(field.is_named_in(phrase)),
             None => SETTLED_ALREADY * f32::from(context.facts.covers(field)),
         };
-        let by_examples = fields.iter().chain(asides.iter().map(|(_, odds)| odds)).map(|odds| odds.max(LEAST_LOG_ODDS));
+        let by_examples = fields
+            .iter()
+            .chain(asides.iter().map(|(_, odds)| odds))
+            .map(|odds| odds.max(LEAST_LOG_ODDS));
         let priors: Vec<f32> = profile
             .fields
             .iter()
@@ -79,24 +87,44 @@ pub(super) fn label<'a>(listener: &Listener<'a>, context: Context<'_>, message: 
             .collect();
         let expected: Vec<f32> = by_examples.zip(priors).map(|(odds, prior)| odds + prior).collect();
         scores.push(
-            expected.iter().zip(evidence.iter().chain(std::iter::repeat(&0.0))).map(|(a, b)| a + b).collect::<Vec<_>>(),
+            expected
+                .iter()
+                .zip(evidence.iter().chain(std::iter::repeat(&0.0)))
+                .map(|(a, b)| a + b)
+                .collect::<Vec<_>>(),
         );
         certainties.push(normalized(expected));
         has_terms.push(evidence);
     }
-    let stay = if listener.asked.is_empty() { SAME_TOPIC_UNASKED } else { SAME_TOPIC_IN_A_REPLY };
-    let path =
-        best_path(&scores, |index| if phrases[index].sentence == phrases[index - 1].sentence { stay } else { 0.0 });
-    let mut labelled: Vec<_> =
-        path.iter().zip(&certainties).map(|(label, certainty)| (labels[*label], certainty[*label].exp())).collect();
+    let stay = if listener.asked.is_empty() {
+        SAME_TOPIC_UNASKED
+    } else {
+        SAME_TOPIC_IN_A_REPLY
+    };
+    let path = best_path(&scores, |index| {
+        if phrases[index].sentence == phrases[index - 1].sentence {
+            stay
+        } else {
+            0.0
+        }
+    });
+    let mut labelled: Vec<_> = path
+        .iter()
+        .zip(&certainties)
+        .map(|(label, certainty)| (labels[*label], certainty[*label].exp()))
+        .collect();
     let is_firm = |index: usize| {
-        has_terms[index].get(path[index]).is_some_and(|evidence| *evidence > GIVES_A_TERM + ALL_WORDS_READ / 4.0)
+        has_terms[index]
+            .get(path[index])
+            .is_some_and(|evidence| *evidence > GIVES_A_TERM + ALL_WORDS_READ / 4.0)
     };
     // In a finished contract a settled term changes only if it is named, or if the phrase says nothing else.
     for (index, (label, _)) in labelled.iter_mut().enumerate().filter(|_| listener.editing) {
         let Label::Field(field) = *label else { continue };
         let is_plain = !field.kind.is_worded() && has_terms[index][path[index]] >= GIVES_A_TERM + ALL_WORDS_READ;
-        let is_named = phrases[sentence_of(phrases, index)].iter().any(|phrase| field.is_named_in(phrase));
+        let is_named = phrases[sentence_of(phrases, index)]
+            .iter()
+            .any(|phrase| field.is_named_in(phrase));
         if context.facts.covers(field)
             && (!is_plain && !is_named && field.kind != Kind::Parties
                 || field.kind.is_worded() && phrases[index].has(Cue::Add))
@@ -162,7 +190,10 @@ fn overrule<'a>(
                     && !is_firm(index)
                     && phrase.has(Cue::Transfer) =>
             {
-                labelled[index].0 = listener.profile.field("subject").map_or(labelled[index].0, Label::Field);
+                labelled[index].0 = listener
+                    .profile
+                    .field("subject")
+                    .map_or(labelled[index].0, Label::Field);
             }
             _ => {}
         }
@@ -170,14 +201,26 @@ fn overrule<'a>(
         if phrase.has(Cue::AsksBack)
             || phrase.asks
                 && (!listener.asked.is_empty() || listener.editing && !is_firm(index))
-                && !(is_firm(index) && phrases.get(index + 1).is_some_and(|next| next.sentence == phrase.sentence))
+                && !(is_firm(index)
+                    && phrases
+                        .get(index + 1)
+                        .is_some_and(|next| next.sentence == phrase.sentence))
         {
             labelled[index].0 = Label::Aside(Aside::Question);
         }
     }
-    for (index, refusal) in phrases.iter().enumerate().filter(|(_, phrase)| phrase.has(Cue::Undecided)) {
+    for (index, refusal) in phrases
+        .iter()
+        .enumerate()
+        .filter(|(_, phrase)| phrase.has(Cue::Undecided))
+    {
         labelled[index].0 = Label::Aside(Aside::Undecided);
-        let topics: Vec<_> = listener.profile.fields.iter().filter(|field| field.is_named_in(refusal)).collect();
+        let topics: Vec<_> = listener
+            .profile
+            .fields
+            .iter()
+            .filter(|field| field.is_named_in(refusal))
+            .collect();
         let is_bare = topics.is_empty() && !refusal.has(Cue::Remainder) && !listener.asked.is_empty();
         for other in sentence_of(phrases, index) {
             // «Тысяч сорок, но пока не решили» takes its figure back.
@@ -197,11 +240,21 @@ fn evidence(listener: &Listener<'_>, context: Context<'_>, phrase: &Phrase) -> V
     let mut read_by_any = vec![false; words.len()];
     let mut typed = |field: &Field| {
         let (mut taken, mut found, stance) = (vec![false; words.len()], Vec::new(), listener.stance(field));
-        let mut scan = Scan { context, field, phrase, stance, taken: &mut taken, found: &mut found };
+        let mut scan = Scan {
+            context,
+            field,
+            phrase,
+            stance,
+            taken: &mut taken,
+            found: &mut found,
+        };
         let gives = if field.kind == Kind::Parties {
             let count = Mentions::default().read(profile, phrase, stance, scan.taken);
             let is_role = |at: &usize| {
-                profile.roles.iter().any(|role| role.verbs.hold(&words[*at]) || role.nouns.hold(&words[*at]))
+                profile
+                    .roles
+                    .iter()
+                    .any(|role| role.verbs.hold(&words[*at]) || role.nouns.hold(&words[*at]))
             };
             let roles: Vec<_> = (0..words.len()).filter(is_role).collect();
             let is_about_user =
@@ -213,15 +266,34 @@ fn evidence(listener: &Listener<'_>, context: Context<'_>, phrase: &Phrase) -> V
             !scan.found.is_empty()
         };
         let unread = scan.left_over().count() as f32 / telling;
-        read_by_any.iter_mut().zip(taken).for_each(|(any, taken)| *any |= taken && gives);
-        if gives { GIVES_A_TERM + ALL_WORDS_READ * (1.0 - unread).max(0.0) } else { GIVES_NOTHING }
+        read_by_any
+            .iter_mut()
+            .zip(taken)
+            .for_each(|(any, taken)| *any |= taken && gives);
+        if gives {
+            GIVES_A_TERM + ALL_WORDS_READ * (1.0 - unread).max(0.0)
+        } else {
+            GIVES_NOTHING
+        }
     };
-    let typed: Vec<_> = profile.fields.iter().map(|field| (!field.kind.is_worded()).then(|| typed(field))).collect();
+    let typed: Vec<_> = profile
+        .fields
+        .iter()
+        .map(|field| (!field.kind.is_worded()).then(|| typed(field)))
+        .collect();
     let unread = |test: &dyn Fn(&sufler_lang::Word) -> bool| {
-        words.iter().zip(&read_by_any).filter(|(word, read)| !**read && test(word)).count() as f32
+        words
+            .iter()
+            .zip(&read_by_any)
+            .filter(|(word, read)| !**read && test(word))
+            .count() as f32
     };
     let worded = |field: &Field| {
-        let is_marked = field.kind.choices().iter().any(|choice| choice.patterns.occur_in(words))
+        let is_marked = field
+            .kind
+            .choices()
+            .iter()
+            .any(|choice| choice.patterns.occur_in(words))
             || matches!(field.kind, Kind::Property | Kind::Workplace) && address(phrase).is_some()
             || field.id == "subject" && phrase.has_quantity() && unread(&|word| word.is_number()) > 0.0;
         match unread(&|word| is_specific(profile, word)) > 0.0 {
@@ -231,13 +303,24 @@ fn evidence(listener: &Listener<'_>, context: Context<'_>, phrase: &Phrase) -> V
             false => GIVES_NOTHING,
         }
     };
-    profile.fields.iter().zip(typed).map(|(field, typed)| typed.unwrap_or_else(|| worded(field))).collect()
+    profile
+        .fields
+        .iter()
+        .zip(typed)
+        .map(|(field, typed)| typed.unwrap_or_else(|| worded(field)))
+        .collect()
 }
 
 /// Viterbi's algorithm. `stay` is the reward for giving a phrase the label of the one before it.
 fn best_path(scores: &[Vec<f32>], stay: impl Fn(usize) -> f32) -> Vec<usize> {
-    let best = |totals: &[f32]| (0..totals.len()).max_by(|a, b| totals[*a].total_cmp(&totals[*b])).unwrap_or(0);
-    let Some(mut totals) = scores.first().cloned() else { return Vec::new() };
+    let best = |totals: &[f32]| {
+        (0..totals.len())
+            .max_by(|a, b| totals[*a].total_cmp(&totals[*b]))
+            .unwrap_or(0)
+    };
+    let Some(mut totals) = scores.first().cloned() else {
+        return Vec::new();
+    };
     let mut came_from = Vec::new();
     for (index, row) in scores.iter().enumerate().skip(1) {
         let leader = best(&totals);
@@ -253,7 +336,10 @@ fn best_path(scores: &[Vec<f32>], stay: impl Fn(usize) -> f32) -> Vec<usize> {
         came_from.push(from);
     }
     let mut path = vec![best(&totals)];
-    came_from.iter().rev().for_each(|from| path.push(from[path[path.len() - 1]]));
+    came_from
+        .iter()
+        .rev()
+        .for_each(|from| path.push(from[path[path.len() - 1]]));
     path.reverse();
     path
 }

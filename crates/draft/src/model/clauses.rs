@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use sufler_domain::{Prompt, Purpose, Rejection, Task};
-use sufler_lang::{Language, Thesaurus, Unit, amounts, spoken_amounts, words};
+use sufler_lang::{Language, Thesaurus, Unit, amounts, language_of, spoken_amounts, words};
 
 use super::check_facts;
 use crate::{
@@ -37,7 +37,12 @@ struct Clause {
 
 impl<'a> Clauses<'a> {
     pub(crate) fn new(profile: &'a Profile, facts: &'a Facts) -> Option<Self> {
-        let mut notes: Vec<_> = facts.notes.iter().filter(|note| note.clauses.is_empty()).cloned().collect();
+        let mut notes: Vec<_> = facts
+            .notes
+            .iter()
+            .filter(|note| note.clauses.is_empty())
+            .cloned()
+            .collect();
         // A deal of no known type has only a frame in the library, so its substance is a condition too.
         let substance = facts
             .terms
@@ -49,7 +54,10 @@ impl<'a> Clauses<'a> {
 
     fn everything_said(&self) -> String {
         let quotes = self.profile.fields.iter().flat_map(|field| self.facts.quotes(field));
-        quotes.chain(self.notes.iter().map(|note| note.quote.as_str())).collect::<Vec<_>>().join("\n")
+        quotes
+            .chain(self.notes.iter().map(|note| note.quote.as_str()))
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     fn check(&self, note: &Note, clauses: &[String]) -> Result<(), Rejection> {
@@ -57,30 +65,52 @@ impl<'a> Clauses<'a> {
         if clauses.len() > MOST_CLAUSES
             || clauses
                 .iter()
-                .any(|clause| clause.chars().count() > MOST_CHARS || Language::of(clause) != Some(Language::Russian))
+                .any(|clause| clause.chars().count() > MOST_CHARS || language_of(clause) != Some(Language::Russian))
         {
             return Err(Rejection(format!(
                 "a condition gets at most {MOST_CLAUSES} clauses, in Russian, of under {MOST_CHARS} characters"
             )));
         }
-        let roles = self.profile.roles.iter().map(|role| role.name.as_str()).collect::<Vec<_>>().join(" ");
-        check_facts(&text, &self.everything_said(), &format!("{roles} Договор Стороны Российская Федерация"))?;
+        let roles = self
+            .profile
+            .roles
+            .iter()
+            .map(|role| role.name.as_str())
+            .collect::<Vec<_>>()
+            .join(" ");
+        check_facts(
+            &text,
+            &self.everything_said(),
+            &format!("{roles} Договор Стороны Российская Федерация"),
+        )?;
         let (own, said) = (words(&text), words(&note.quote));
         let written = spoken_amounts(&text, &own);
         let is_lost = |amount: &sufler_lang::Amount| {
             (amount.unit != Unit::Other || amount.value > 1.0)
-                && !written.iter().any(|own| own.agrees_with(amount) || own.value == amount.value)
+                && !written
+                    .iter()
+                    .any(|own| own.agrees_with(amount) || own.value == amount.value)
         };
         if let Some(lost) = amounts(&note.quote, &said).into_iter().find(is_lost) {
-            return Err(Rejection(format!("the clauses for «{}» leave out its figure {}", note.quote, lost.value)));
+            return Err(Rejection(format!(
+                "the clauses for «{}» leave out its figure {}",
+                note.quote, lost.value
+            )));
         }
         let is_echoed = |word: &sufler_lang::Word| {
-            let synonyms = Thesaurus::general().at(std::slice::from_ref(word)).flat_map(|(_, synonym)| &synonym.words);
-            synonyms.chain([word]).any(|meant| meant.is_subject() && own.iter().any(|own| own.is_kin_of(meant)))
+            let synonyms = Thesaurus::general()
+                .at(std::slice::from_ref(word))
+                .flat_map(|(_, synonym)| &synonym.words);
+            synonyms
+                .chain([word])
+                .any(|meant| meant.is_subject() && own.iter().any(|own| own.is_kin_of(meant)))
         };
         let telling: Vec<_> = said.iter().filter(|word| word.is_subject()).collect();
         if telling.len() >= 3 && written.is_empty() && !telling.into_iter().any(is_echoed) {
-            return Err(Rejection(format!("the clauses for «{}» share no word with it", note.quote)));
+            return Err(Rejection(format!(
+                "the clauses for «{}» share no word with it",
+                note.quote
+            )));
         }
         Ok(())
     }
@@ -105,8 +135,13 @@ impl Task for Clauses<'_> {
     }
 
     fn validate(&self, Written { clauses }: Written) -> Result<Facts, Rejection> {
-        if clauses.iter().any(|clause| !(1..=self.notes.len()).contains(&clause.condition)) {
-            return Err(Rejection::new("a clause's `condition` is not one of the listed numbers"));
+        if clauses
+            .iter()
+            .any(|clause| !(1..=self.notes.len()).contains(&clause.condition))
+        {
+            return Err(Rejection::new(
+                "a clause's `condition` is not one of the listed numbers",
+            ));
         }
         let mut facts = self.facts.clone();
         for (number, note) in (1..).zip(&self.notes) {
@@ -121,7 +156,10 @@ impl Task for Clauses<'_> {
             self.check(note, &own)?;
             match facts.notes.iter_mut().find(|known| known.quote == note.quote) {
                 Some(known) => known.clauses = own,
-                None => facts.notes.push(Note { clauses: own, ..note.clone() }),
+                None => facts.notes.push(Note {
+                    clauses: own,
+                    ..note.clone()
+                }),
             }
         }
         Ok(facts)

@@ -44,9 +44,13 @@ impl<'a> Task for Recognition<'a, '_> {
     }
 
     fn validate(&self, proposal: ProposedType) -> Result<Self::Answer, Rejection> {
-        let Some(id) = proposal.document_type else { return Ok(None) };
-        let profile =
-            self.catalog.profile(&id).ok_or(Rejection::new("`document_type` is not one of the listed ids"))?;
+        let Some(id) = proposal.document_type else {
+            return Ok(None);
+        };
+        let profile = self
+            .catalog
+            .profile(&id)
+            .ok_or(Rejection::new("`document_type` is not one of the listed ids"))?;
         let quote = sufler_lang::respell(&proposal.quote.unwrap_or_default());
         find_quote(self.said, &quote)
             .map(|_| Some(profile))
@@ -85,7 +89,11 @@ impl Extraction<'_> {
             .iter()
             .find(|wanted| wanted.id == *field)
             .ok_or(Rejection::new("a `field` is not one of the listed ids"))?;
-        let found = self.said.iter().rev().find_map(|text| Some((text, find_quote(text, quote)?)));
+        let found = self
+            .said
+            .iter()
+            .rev()
+            .find_map(|text| Some((text, find_quote(text, quote)?)));
         let (text, quote) =
             found.ok_or_else(|| Rejection(format!("the quote for `{field}` is not the user's exact words")))?;
         let is_unsettled = |phrase: &crate::phrase::Phrase| {
@@ -93,7 +101,9 @@ impl Extraction<'_> {
                 && (phrase.has(Cue::Undecided) || phrase.has(Cue::AsksBack))
         };
         if Message::new(text).phrases.iter().any(is_unsettled) {
-            return Err(Rejection(format!("the user has not decided on `{field}`: leave it out")));
+            return Err(Rejection(format!(
+                "the user has not decided on `{field}`: leave it out"
+            )));
         }
         Ok((wanted, quote))
     }
@@ -116,11 +126,17 @@ impl Task for Extraction<'_> {
     }
 
     fn validate(&self, Values { values }: Values) -> Result<Facts, Rejection> {
-        let located = values.iter().map(|value| self.locate(value)).collect::<Result<Vec<_>, _>>()?;
+        let located = values
+            .iter()
+            .map(|value| self.locate(value))
+            .collect::<Result<Vec<_>, _>>()?;
         let (mut facts, profile) = (self.facts.clone(), self.listener.profile);
         for field in &self.fields {
-            let quotes: Vec<_> =
-                located.iter().filter(|(own, _)| own.id == field.id).map(|(_, quote)| *quote).collect();
+            let quotes: Vec<_> = located
+                .iter()
+                .filter(|(own, _)| own.id == field.id)
+                .map(|(_, quote)| *quote)
+                .collect();
             let text = quotes.join(", ");
             let is_vague = field.kind.is_worded()
                 && field.kind != Kind::Workplace
@@ -140,7 +156,9 @@ impl Task for Extraction<'_> {
                         && self.facts.quotes(other).contains(&quote)
                 })
             };
-            facts.notes.retain(|note| note.field.as_ref() != Some(&field.id) || !is_borrowed(&note.quote));
+            facts
+                .notes
+                .retain(|note| note.field.as_ref() != Some(&field.id) || !is_borrowed(&note.quote));
         }
         Ok(facts)
     }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use sufler_domain::{Call, Prompt, Purpose, Rejection, Task};
-use sufler_lang::{Language, words};
+use sufler_lang::{Language, language_of, words};
 
 use super::{check_facts, find_quote};
 use crate::{
@@ -48,7 +48,10 @@ pub(crate) fn sample_variables() -> Value {
 
 /// The prompt of a reply that asks nothing, and so is code's alone.
 pub(crate) fn unsent_reply() -> Call {
-    Call::new(&PROMPT, json!({"language": "Russian", "document_type": "договор", "missing": [], "settled": []}))
+    Call::new(
+        &PROMPT,
+        json!({"language": "Russian", "document_type": "договор", "missing": [], "settled": []}),
+    )
 }
 
 impl Task for Wording<'_> {
@@ -57,7 +60,12 @@ impl Task for Wording<'_> {
     type Answer = Option<String>;
 
     fn variables(&self) -> Value {
-        let settled = self.profile.fields.iter().filter(|field| self.facts.covers(field)).map(|field| &field.label);
+        let settled = self
+            .profile
+            .fields
+            .iter()
+            .filter(|field| self.facts.covers(field))
+            .map(|field| &field.label);
         json!({
             "language": self.language.say("Russian", "English"),
             "document_type": self.profile.name,
@@ -69,7 +77,7 @@ impl Task for Wording<'_> {
     fn validate(&self, Question { question, covers }: Question) -> Result<Option<String>, Rejection> {
         let question = question.trim();
         if question.chars().count() > MOST_CHARS
-            || Language::of(question) != Some(self.language)
+            || language_of(question) != Some(self.language)
             || question.contains("://")
         {
             return Err(Rejection(format!(
@@ -77,8 +85,13 @@ impl Task for Wording<'_> {
                 self.language.say("Russian", "English")
             )));
         }
-        if covers.iter().any(|covered| self.fields.iter().all(|field| field.id != covered.field)) {
-            return Err(Rejection::new("it asks about a field that is not among the missing ones"));
+        if covers
+            .iter()
+            .any(|covered| self.fields.iter().all(|field| field.id != covered.field))
+        {
+            return Err(Rejection::new(
+                "it asks about a field that is not among the missing ones",
+            ));
         }
         let mut parts = Vec::new();
         for field in self.fields {
@@ -96,10 +109,15 @@ impl Task for Wording<'_> {
             let is_marked = matches!(field.kind, Kind::Liability | Kind::Termination);
             is_marked
                 && self.fields.iter().all(|asked| asked.id != field.id)
-                && own.iter().any(|word| field.kind.topic().hold(word) && !said.iter().any(|said| said.resembles(word)))
+                && own
+                    .iter()
+                    .any(|word| field.kind.topic().hold(word) && !said.iter().any(|said| said.resembles(word)))
         };
         if let Some(field) = self.profile.fields.iter().find(is_foreign) {
-            return Err(Rejection(format!("it asks about `{}`, which is not to be asked now", field.id)));
+            return Err(Rejection(format!(
+                "it asks about `{}`, which is not to be asked now",
+                field.id
+            )));
         }
         let terms = self
             .profile

@@ -14,7 +14,20 @@ use crate::{
 };
 
 const FORMS: &str = "ооо ао пао зао оао нао ано нко тсж тсн снт муп гуп фгуп гбу мбу мау мбоу мбдоу гбоу чоу кфх спк чоп чоо llc ltd inc";
-const OBLIQUE: &[&str] = &["у", "для", "с", "со", "к", "от", "счет", "имени", "from", "to", "for", "with"];
+const OBLIQUE: &[&str] = &[
+    "у",
+    "для",
+    "с",
+    "со",
+    "к",
+    "от",
+    "счет",
+    "имени",
+    "from",
+    "to",
+    "for",
+    "with",
+];
 
 /// The weight of a role that a verb implies, and of one that is only customary for a party of that size.
 const BY_VERB: f32 = 1.0;
@@ -55,9 +68,16 @@ impl Mentions {
         }
         let last = phrase.words.last().filter(|_| found.is_empty());
         self.awaited = last
-            .and_then(|last| [(Cue::Us, true), (Cue::Them, false)].into_iter().find(|(cue, _)| cue.hold(last)))
+            .and_then(|last| {
+                [(Cue::Us, true), (Cue::Them, false)]
+                    .into_iter()
+                    .find(|(cue, _)| cue.hold(last))
+            })
             .map(|(_, side)| side);
-        self.user_speaks |= phrase.words.iter().any(|word| word.is_any(&["я", "мы"]) || word.has("Person", "1"));
+        self.user_speaks |= phrase
+            .words
+            .iter()
+            .any(|word| word.is_any(&["я", "мы"]) || word.has("Person", "1"));
         self.mutual |= phrase.has(Cue::Mutual);
         self.assign_roles(profile, phrase, &mut found, stance);
 
@@ -77,7 +97,11 @@ impl Mentions {
                 || phrase.words[words.start].form.starts_with("физик")
                     && phrase.words[words.start].has("Number", "Plur"))
         {
-            self.both = Some(Party { is_user: None, leans: 0.0, ..party.clone() });
+            self.both = Some(Party {
+                is_user: None,
+                leans: 0.0,
+                ..party.clone()
+            });
             return 2;
         }
         let count = found.len();
@@ -86,8 +110,10 @@ impl Mentions {
         for (_, party) in found {
             // «Иванов Пётр, самозанятый» is one party.
             match self.parties.last_mut() {
-                Some(last) if is_bare && completes(last, &party) => last
-                    .absorb(Party { status: party.status.filter(|_| party.name.is_none()).or(last.status), ..party }),
+                Some(last) if is_bare && completes(last, &party) => last.absorb(Party {
+                    status: party.status.filter(|_| party.name.is_none()).or(last.status),
+                    ..party
+                }),
                 _ => self.parties.push(party),
             }
         }
@@ -111,8 +137,9 @@ impl Mentions {
         };
         let pronoun = |forms: &[&str]| words.iter().position(|word| forms.contains(&&*word.form));
         let (user, other) = (pronoun(&["я", "мы", "i", "we"]), pronoun(&["он", "она", "они", "they"]));
-        let in_first_person =
-            words.iter().any(|word| (word.class == Class::Verb || word.is("быть")) && word.has("Person", "1"));
+        let in_first_person = words
+            .iter()
+            .any(|word| (word.class == Class::Verb || word.is("быть")) && word.has("Person", "1"));
         for (at, word) in words
             .iter()
             .enumerate()
@@ -123,10 +150,18 @@ impl Mentions {
             if noun != 0.0 {
                 // A label usually stands before its party.
                 let distance = |mention: &Range<usize>| {
-                    if mention.start > at { 2 * (mention.start - at) } else { 2 * (at + 1 - mention.end) + 1 }
+                    if mention.start > at {
+                        2 * (mention.start - at)
+                    } else {
+                        2 * (at + 1 - mention.end) + 1
+                    }
                 };
                 let weight = noun
-                    * if profile.roles.iter().any(|role| sufler_lang::fold(&role.name) == word.lemma()) {
+                    * if profile
+                        .roles
+                        .iter()
+                        .any(|role| sufler_lang::fold(&role.name) == word.lemma())
+                    {
                         SURE
                     } else {
                         BY_VERB
@@ -141,15 +176,19 @@ impl Mentions {
                         party.leans += weight
                     }
                     _ if user.is_some_and(|user| user.abs_diff(at) <= 2) => self.user_leans += weight,
-                    None if words.len() <= 2 && stance != Stance::Passing => {
-                        self.parties.last_mut().into_iter().for_each(|party| party.leans += weight)
-                    }
+                    None if words.len() <= 2 && stance != Stance::Passing => self
+                        .parties
+                        .last_mut()
+                        .into_iter()
+                        .for_each(|party| party.leans += weight),
                     _ => {}
                 }
             } else if verb != 0.0 && (in_first_person || user.is_some() && !word.has("Person", "3")) {
                 self.user_leans += BY_VERB * verb;
             } else if verb != 0.0 {
-                let before = found.iter().rposition(|(mention, _)| mention.start < at && !is_oblique(mention));
+                let before = found
+                    .iter()
+                    .rposition(|(mention, _)| mention.start < at && !is_oblique(mention));
                 let is_finite = words
                     .iter()
                     .any(|word| word.is("быть") || word.class == Class::Verb && word.has("VerbForm", "Fin"));
@@ -165,16 +204,22 @@ impl Mentions {
                     None if is_finite && (other.is_some() || pronoun(&["нам", "нас", "мне", "меня"]).is_some()) => {
                         self.user_leans -= BY_VERB * verb
                     }
-                    None if is_finite && stance != Stance::Passing && words.len() <= 3 => {
-                        self.parties.last_mut().into_iter().for_each(|party| party.leans += HINT * verb)
-                    }
+                    None if is_finite && stance != Stance::Passing && words.len() <= 3 => self
+                        .parties
+                        .last_mut()
+                        .into_iter()
+                        .for_each(|party| party.leans += HINT * verb),
                     None => {}
                 }
             }
         }
         // Whatever the verb, work that someone does «нам» or «наш» is done for the user.
-        let is_work = profile.field("subject").is_some_and(|subject| subject.kind == Kind::Work);
-        let is_for_user = words.iter().any(|word| word.has("Person", "3") && word.has("VerbForm", "Fin"))
+        let is_work = profile
+            .field("subject")
+            .is_some_and(|subject| subject.kind == Kind::Work);
+        let is_for_user = words
+            .iter()
+            .any(|word| word.has("Person", "3") && word.has("VerbForm", "Fin"))
             && phrase.has(Cue::Us)
             && user.is_none();
         self.user_leans -= HINT * f32::from(is_work && is_for_user && stance != Stance::Asked);
@@ -184,8 +229,9 @@ impl Mentions {
             party.leans += HINT
                 * (f32::from(phrase.is_before(mention.start, &["у", "от", "from"]))
                     - f32::from(phrase.is_before(mention.start, &["для", "счет", "имени", "for"])));
-            party.is_user =
-                party.is_user.or((in_first_person && (is_oblique(mention) || mention.start > 0)).then_some(false));
+            party.is_user = party
+                .is_user
+                .or((in_first_person && (is_oblique(mention) || mention.start > 0)).then_some(false));
         }
     }
 
@@ -196,7 +242,9 @@ impl Mentions {
             self.parties.len() > 2
                 && (completes(&self.parties[index - 1], &self.parties[*index])
                     || self.parties[*index].name.is_some()
-                        && self.parties[..*index].iter().any(|earlier| earlier.name == self.parties[*index].name))
+                        && self.parties[..*index]
+                            .iter()
+                            .any(|earlier| earlier.name == self.parties[*index].name))
         }) {
             let again = self.parties.remove(index);
             let earlier = self
@@ -207,7 +255,11 @@ impl Mentions {
             self.parties[earlier].absorb(again);
         }
         if let Some(both) = self.both {
-            for party in self.parties.iter_mut().filter(|party| party.form.is_none() && party.name.is_some()) {
+            for party in self
+                .parties
+                .iter_mut()
+                .filter(|party| party.form.is_none() && party.name.is_some())
+            {
                 (party.status, party.form) = (both.status, both.form.clone());
             }
             self.parties.resize(2, both);
@@ -230,7 +282,9 @@ impl Mentions {
 
 /// Whether one gives only a person's name and the other only a status.
 fn completes(first: &Party, second: &Party) -> bool {
-    let are_persons = [first, second].iter().all(|party| party.status != Some(Status::Company));
+    let are_persons = [first, second]
+        .iter()
+        .all(|party| party.status != Some(Status::Company));
     let named = [first, second].into_iter().find(|party| party.name.is_some());
     are_persons
         && first.name.is_some() != second.name.is_some()
@@ -245,23 +299,46 @@ fn side(phrase: &Phrase, mention: &Range<usize>) -> Option<bool> {
     let near = before.next().map(|at| &phrase.words[at]).filter(|word| {
         !["нам", "нас", "мне", "меня"].contains(&&*word.form) || mention.start == 2 && phrase.is_at(0, &["у"])
     });
-    let after = phrase.words.get(mention.end + 1).filter(|_| phrase.is_at(mention.end, &["это"]));
-    near.into_iter()
-        .chain(after)
-        .find_map(|word| if Cue::Us.hold(word) { Some(true) } else { Cue::Them.hold(word).then_some(false) })
+    let after = phrase
+        .words
+        .get(mention.end + 1)
+        .filter(|_| phrase.is_at(mention.end, &["это"]));
+    near.into_iter().chain(after).find_map(|word| {
+        if Cue::Us.hold(word) {
+            Some(true)
+        } else {
+            Cue::Them.hold(word).then_some(false)
+        }
+    })
 }
 
 fn mention(phrase: &Phrase, at: usize, stance: Stance) -> Option<(Range<usize>, Party)> {
     let (words, word) = (&phrase.words, &phrase.words[at]);
-    let party = |status, name| Party { status: Some(status), name, ..Party::default() };
-    let cue_end =
-        |cue: Cue| cue.matches(&words[at..]).filter(|found| found[0] == 0).map(|found| at + found.len()).max();
+    let party = |status, name| Party {
+        status: Some(status),
+        name,
+        ..Party::default()
+    };
+    let cue_end = |cue: Cue| {
+        cue.matches(&words[at..])
+            .filter(|found| found[0] == 0)
+            .map(|found| at + found.len())
+            .max()
+    };
     if FORMS.split(' ').any(|form| word.form == form) {
         let name = company_name(phrase, at + 1, true);
         let is_named = name.is_some() || !["чоп", "ао"].contains(&&*word.form);
         let (end, name) = name.map_or((at + 1, None), |(end, name)| (end, Some(name)));
         let form = Some(word.form.to_uppercase());
-        return is_named.then(|| (at..end, Party { form, ..party(Status::Company, name) }));
+        return is_named.then(|| {
+            (
+                at..end,
+                Party {
+                    form,
+                    ..party(Status::Company, name)
+                },
+            )
+        });
     }
     for (cue, status) in [
         (Cue::Trader, Status::Trader),
@@ -299,14 +376,22 @@ fn mention(phrase: &Phrase, at: usize, stance: Stance) -> Option<(Range<usize>, 
     // «Мы Станкоручей»: a name, of who knows what.
     let follows_pronoun =
         phrase.is_before(at, &["мы", "я", "они", "он", "она"]) && stance == Stance::Asked && phrase.is_capitalised(at);
-    company_name(phrase, at, false).filter(|_| follows_pronoun).map(|(end, name)| {
-        let name = if phrase.is_before(at, &["мы"]) || words[at - 1].form == "они" {
-            name
-        } else {
-            name.replace(['«', '»'], "")
-        };
-        (at..end, Party { name: Some(name), ..Party::default() })
-    })
+    company_name(phrase, at, false)
+        .filter(|_| follows_pronoun)
+        .map(|(end, name)| {
+            let name = if phrase.is_before(at, &["мы"]) || words[at - 1].form == "они" {
+                name
+            } else {
+                name.replace(['«', '»'], "")
+            };
+            (
+                at..end,
+                Party {
+                    name: Some(name),
+                    ..Party::default()
+                },
+            )
+        })
 }
 
 fn is_form(phrase: &Phrase, at: usize) -> bool {
@@ -321,14 +406,24 @@ fn company_name(phrase: &Phrase, start: usize, after_form: bool) -> Option<(usiz
         .take_while(|at| words[*at].form == "«»" || phrase.is_capitalised(*at))
         .find(|at| words[*at].form == "«»");
     if let Some(first) = quoted {
-        let name = phrase.names.iter().find(|name| name.contains(&words[first].span.start))?;
+        let name = phrase
+            .names
+            .iter()
+            .find(|name| name.contains(&words[first].span.start))?;
         let rest = &phrase.text[name.end..];
-        let branch =
-            rest.trim_start().starts_with('<').then(|| rest.find('>')).flatten().map_or("", |close| &rest[..=close]);
+        let branch = rest
+            .trim_start()
+            .starts_with('<')
+            .then(|| rest.find('>'))
+            .flatten()
+            .map_or("", |close| &rest[..=close]);
         let mut inside = phrase.text[name.clone()].chars();
         let (_, _) = (inside.next(), inside.next_back());
         let prefix = &phrase.text[words[start].span.start.min(name.start)..name.start];
-        let end = words.iter().position(|word| word.span.start >= name.end + branch.len()).unwrap_or(words.len());
+        let end = words
+            .iter()
+            .position(|word| word.span.start >= name.end + branch.len())
+            .unwrap_or(words.len());
         return Some((end, format!("{prefix}«{}»{branch}", inside.as_str())));
     }
     let first = words.get(start).filter(|first| {
@@ -355,14 +450,22 @@ fn company_name(phrase: &Phrase, start: usize, after_form: bool) -> Option<(usiz
     let is_tail = |at: usize| {
         matches!(words[at].class, Class::Noun | Class::Adjective)
             && !is_form(phrase, at)
-            && ![Cue::Trader, Cue::Individual, Cue::SelfEmployed, Cue::Generic].iter().any(|cue| cue.hold(&words[at]))
+            && ![Cue::Trader, Cue::Individual, Cue::SelfEmployed, Cue::Generic]
+                .iter()
+                .any(|cue| cue.hold(&words[at]))
     };
     let end = if after_form && end + 2 == words.len() && phrase.is_at(end, &["и", "у", "на"]) && is_tail(end + 1) {
         words.len()
     } else {
         end
     };
-    Some((end, format!("«{}»", capitalised(&phrase.text[first.span.start..words[end - 1].span.end]))))
+    Some((
+        end,
+        format!(
+            "«{}»",
+            capitalised(&phrase.text[first.span.start..words[end - 1].span.end])
+        ),
+    ))
 }
 
 /// A surname, a first name, a patronymic or initials, in the nominative.
@@ -400,7 +503,11 @@ fn person_name(phrase: &Phrase, start: usize, least: usize) -> Option<(usize, St
         } else {
             " "
         };
-        format!("{joint}{}{}", capitalised(&phrase.text[words[at].span.clone()]), if is_initial(at) { "." } else { "" })
+        format!(
+            "{joint}{}{}",
+            capitalised(&phrase.text[words[at].span.clone()]),
+            if is_initial(at) { "." } else { "" }
+        )
     });
     let name: String = parts.collect();
     Some((end, name_in_case(&name, Case::Nominative)))

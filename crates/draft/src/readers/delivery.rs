@@ -11,8 +11,15 @@ use crate::{
     vocabulary::Cue,
 };
 
-const ON_WEEKDAYS: [&str; 7] =
-    ["понедельникам", "вторникам", "средам", "четвергам", "пятницам", "субботам", "воскресеньям"];
+const ON_WEEKDAYS: [&str; 7] = [
+    "понедельникам",
+    "вторникам",
+    "средам",
+    "четвергам",
+    "пятницам",
+    "субботам",
+    "воскресеньям",
+];
 
 pub(super) fn read(scan: &mut Scan<'_>) {
     scan.choices();
@@ -24,8 +31,11 @@ pub(super) fn read(scan: &mut Scan<'_>) {
         .days
         .iter()
         .find(|day| !scan.taken[day.words.start] && !scan.phrase.is_before(day.words.start, &["с", "со"]))
-        && let Some(date) =
-            day.resolve(scan.context.today, scan.context.today, !scan.phrase.is_before(day.words.start, &["до", "к"]))
+        && let Some(date) = day.resolve(
+            scan.context.today,
+            scan.context.today,
+            !scan.phrase.is_before(day.words.start, &["до", "к"]),
+        )
         && scan.give("deadline", Value::Date(date))
     {
         scan.take_with_lead(day.words.clone());
@@ -34,7 +44,10 @@ pub(super) fn read(scan: &mut Scan<'_>) {
     let is_wait = |first: usize| {
         scan.phrase.is_before(first, &["через", "за", "течение", "within"]) || scan.phrase.has(Cue::Order)
     };
-    if let Some((amount, period)) = scan.periods().into_iter().find(|(amount, _)| is_wait(amount.words.start))
+    if let Some((amount, period)) = scan
+        .periods()
+        .into_iter()
+        .find(|(amount, _)| is_wait(amount.words.start))
         && scan.give("lead_time", Value::Period(period))
     {
         scan.take_with_lead(amount.words.clone());
@@ -47,7 +60,9 @@ fn schedule(scan: &mut Scan<'_>) {
     let (phrase, words) = (scan.phrase, scan.words());
     let mut parts = Vec::new();
     for amount in scan.amounts() {
-        let (first, Some(period)) = (amount.words.start, Period::of(amount, false)) else { continue };
+        let (first, Some(period)) = (amount.words.start, Period::of(amount, false)) else {
+            continue;
+        };
         let every = match period {
             Period::Days(1) => "день".to_owned(),
             Period::Weeks(1) => "неделю".into(),
@@ -70,15 +85,27 @@ fn schedule(scan: &mut Scan<'_>) {
                 .iter()
                 .find(|times| times.unit == Unit::Other && (first - 2..first).contains(&times.words.end));
             let count = times.map_or(1, |times| times.value as u64);
-            let figure = if count == 1 { "один".into() } else { count.to_string() };
-            parts.push(format!("{figure} {} в {every}", sufler_lang::counted(count, ["раз", "раза", "раз"])));
+            let figure = if count == 1 {
+                "один".into()
+            } else {
+                count.to_string()
+            };
+            parts.push(format!(
+                "{figure} {} в {every}",
+                sufler_lang::counted(count, ["раз", "раза", "раз"])
+            ));
             scan.take(times.map_or(first - 2, |times| times.words.start)..amount.words.end);
         }
     }
     let days = days_of_month(scan);
     parts.extend((!days.is_empty()).then(|| format!("до {} числа", days.join(" и "))));
     let mut weekdays = Vec::new();
-    for (at, word) in words.iter().enumerate().filter(|(at, _)| !scan.taken[*at]).collect::<Vec<_>>() {
+    for (at, word) in words
+        .iter()
+        .enumerate()
+        .filter(|(at, _)| !scan.taken[*at])
+        .collect::<Vec<_>>()
+    {
         if let Some(day) = weekday(word) {
             weekdays.push(ON_WEEKDAYS[day]);
         } else if word.is_any(&["ежедневно", "еженедельно", "ежемесячно", "ежеквартально"])
@@ -118,7 +145,11 @@ fn place(scan: &mut Scan<'_>) {
         if is_source && scan.said("delivery") != Some(&Value::Choice("pickup".into())) {
             return;
         }
-        let noun = if words[at].is("проходная") { "проходная" } else { words[at].lemma() };
+        let noun = if words[at].is("проходная") {
+            "проходная"
+        } else {
+            words[at].lemma()
+        };
         parts.push(format!(
             "{noun} {}",
             capitalised(&name_in_case(

@@ -31,7 +31,11 @@ pub(super) fn read(scan: &mut Scan<'_>) {
         && let words = (words.start..words.clone().find(|at| scan.taken[*at]).unwrap_or(words.end))
         && !words.is_empty()
     {
-        scan.extend("address", ", ", Value::Text(with_capital_towns(phrase.slice(words.clone()))));
+        scan.extend(
+            "address",
+            ", ",
+            Value::Text(with_capital_towns(phrase.slice(words.clone()))),
+        );
         scan.take_with_lead(words);
     }
     // In a phrase about something else, a subject stands after the verb of the deal.
@@ -47,8 +51,9 @@ pub(super) fn read(scan: &mut Scan<'_>) {
         Stance::Offered | Stance::Asked => 0,
     };
     let is_first = scan.said(&scan.field.id).is_none();
-    let mut kept: Vec<usize> =
-        (from..scan.words().len()).filter(|at| !scan.taken[*at] && !is_addressee(scan, *at)).collect();
+    let mut kept: Vec<usize> = (from..scan.words().len())
+        .filter(|at| !scan.taken[*at] && !is_addressee(scan, *at))
+        .collect();
     let start = opening_length(scan, &kept, is_first);
     kept.drain(..start);
     let is_dangling = |word: &Word| {
@@ -91,9 +96,17 @@ pub(super) fn read(scan: &mut Scan<'_>) {
 /// A word that names something in particular.
 pub(crate) fn is_specific(profile: &Profile, word: &Word) -> bool {
     let is_general = || {
-        [Cue::Generic, Cue::Padding, Cue::Transfer, Cue::Person, Cue::Trader, Cue::SelfEmployed, Cue::Individual]
-            .iter()
-            .any(|cue| cue.hold(word))
+        [
+            Cue::Generic,
+            Cue::Padding,
+            Cue::Transfer,
+            Cue::Person,
+            Cue::Trader,
+            Cue::SelfEmployed,
+            Cue::Individual,
+        ]
+        .iter()
+        .any(|cue| cue.hold(word))
             || profile.names.hold(word)
             || profile.roles.iter().any(|role| role.nouns.hold(word))
     };
@@ -171,7 +184,11 @@ fn opening_length(scan: &Scan<'_>, kept: &[usize], is_first: bool) -> usize {
         word.class == Class::Verb && !is_activity && Cue::Transfer.hold(word)
             || word.is("быть") && scan.words().get(at + 1).is_some()
     };
-    let is_followed = |index: usize| kept[index + 1..].iter().any(|at| is_specific(profile, &scan.words()[*at]));
+    let is_followed = |index: usize| {
+        kept[index + 1..]
+            .iter()
+            .any(|at| is_specific(profile, &scan.words()[*at]))
+    };
     let hinges = (0..kept.len())
         .filter(|index| is_first && scan.stance != Stance::Asked && is_hinge(&kept[*index]) && is_followed(*index));
     let hinge = if is_activity { hinges.min() } else { hinges.max() }.unwrap_or(0);
@@ -181,8 +198,15 @@ fn opening_length(scan: &Scan<'_>, kept: &[usize], is_first: bool) -> usize {
 /// `was_governed` tells that words before it were dropped, which may have left it in an oblique case.
 fn described(scan: &Scan<'_>, kept: &[usize], was_governed: bool) -> Value {
     let (phrase, words) = (scan.phrase, scan.words());
-    let runs: Vec<_> = kept.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[run.len() - 1] + 1).collect();
-    let mut text = runs.iter().map(|run| phrase.slice(run.clone())).collect::<Vec<_>>().join(" ");
+    let runs: Vec<_> = kept
+        .chunk_by(|a, b| a + 1 == *b)
+        .map(|run| run[0]..run[run.len() - 1] + 1)
+        .collect();
+    let mut text = runs
+        .iter()
+        .map(|run| phrase.slice(run.clone()))
+        .collect::<Vec<_>>()
+        .join(" ");
 
     let is_finite = |word: &Word| word.class == Class::Verb && word.has("VerbForm", "Fin");
     if was_governed && !(scan.field.kind == Kind::Work && kept.iter().any(|at| words[*at].class == Class::Verb)) {
@@ -195,9 +219,16 @@ fn described(scan: &Scan<'_>, kept: &[usize], was_governed: bool) -> Value {
             text.replace_range(word.span.clone(), &infinitive(word));
             continue;
         }
-        let is_counted = text[..word.span.start].trim_end().ends_with(|c: char| c.is_ascii_digit());
+        let is_counted = text[..word.span.start]
+            .trim_end()
+            .ends_with(|c: char| c.is_ascii_digit());
         if let Some((_, proper)) = PROPER.iter().find(|(chat, proper)| {
-            word.is(chat) && if proper.contains('.') { is_counted } else { word.span.start == 0 }
+            word.is(chat)
+                && if proper.contains('.') {
+                    is_counted
+                } else {
+                    word.span.start == 0
+                }
         }) {
             text.replace_range(word.span.clone(), proper);
         }
@@ -222,14 +253,19 @@ fn described(scan: &Scan<'_>, kept: &[usize], was_governed: bool) -> Value {
 pub(crate) fn address(phrase: &Phrase) -> Option<Range<usize>> {
     let words = &phrase.words;
     let is_house = |at: usize| {
-        words.get(at).is_some_and(|word| word.form.len() < 4 && word.form.starts_with(|c: char| c.is_ascii_digit()))
+        words
+            .get(at)
+            .is_some_and(|word| word.form.len() < 4 && word.form.starts_with(|c: char| c.is_ascii_digit()))
             && !words.get(at + 1).is_some_and(|next| {
                 next.is_content() && !Cue::Flat.hold(next) && next.form.chars().count() > 1
                     || Cue::Unit.hold(next) && !Cue::Flat.hold(next)
             })
     };
     let start = (0..words.len()).find(|&at| {
-        let (word, is_name) = (&words[at], words[at].form.chars().all(|c| c.is_alphabetic() && !c.is_ascii()));
+        let (word, is_name) = (
+            &words[at],
+            words[at].form.chars().all(|c| c.is_alphabetic() && !c.is_ascii()),
+        );
         let is_town = word.class == Class::Name && word.has("NameType", "Geo");
         let is_street = is_name
             && word.form.chars().count() > 3
@@ -240,7 +276,9 @@ pub(crate) fn address(phrase: &Phrase) -> Option<Range<usize>> {
                 || word.class == Class::Adjective && word.has("Gender", "Fem"));
         is_street
             || Cue::Street.hold(word)
-                && ([at + 1, at + 2].iter().any(|near| phrase.is_capitalised(*near) || is_house(*near))
+                && ([at + 1, at + 2]
+                    .iter()
+                    .any(|near| phrase.is_capitalised(*near) || is_house(*near))
                     || at > 0 && (phrase.is_capitalised(at - 1) || words[at - 1].class == Class::Adjective))
             || word.form == "г" && words.get(at + 1).is_some_and(|next| next.class == Class::Name)
             || is_town
@@ -258,10 +296,15 @@ pub(crate) fn address(phrase: &Phrase) -> Option<Range<usize>> {
 
 fn with_capital_towns(address: &str) -> String {
     let mut written = address.to_owned();
-    for town in
-        sufler_lang::words(address).iter().rev().filter(|word| word.class == Class::Name && word.has("NameType", "Geo"))
+    for town in sufler_lang::words(address)
+        .iter()
+        .rev()
+        .filter(|word| word.class == Class::Name && word.has("NameType", "Geo"))
     {
-        written.replace_range(town.span.clone(), &crate::legal::capitalised(&address[town.span.clone()]));
+        written.replace_range(
+            town.span.clone(),
+            &crate::legal::capitalised(&address[town.span.clone()]),
+        );
     }
     written
 }

@@ -38,17 +38,29 @@ pub(super) fn read(scan: &mut Scan<'_>) {
     }
     // The rest of an advance is paid afterwards as it is.
     if scan.said("advance").is_some() {
-        let after = Kind::Price.choices().iter().filter(|choice| choice.term.starts_with("payment="));
+        let after = Kind::Price
+            .choices()
+            .iter()
+            .filter(|choice| choice.term.starts_with("payment="));
         after.for_each(|choice| _ = scan.take_all(&choice.patterns));
     }
     scan.choices();
 }
 
 fn deposit(scan: &mut Scan<'_>) {
-    let Some(at) = scan.position(Cue::Deposit).filter(|at| !scan.phrase.is_before(*at, &["без"])) else { return };
-    let nearest =
-        scan.amounts().into_iter().min_by_key(|amount| (amount.words.start < at, amount.words.start.abs_diff(at)));
-    let Some(amount) = nearest.filter(|amount| amount.words.start > at || amount.words.end == at) else { return };
+    let Some(at) = scan
+        .position(Cue::Deposit)
+        .filter(|at| !scan.phrase.is_before(*at, &["без"]))
+    else {
+        return;
+    };
+    let nearest = scan
+        .amounts()
+        .into_iter()
+        .min_by_key(|amount| (amount.words.start < at, amount.words.start.abs_diff(at)));
+    let Some(amount) = nearest.filter(|amount| amount.words.start > at || amount.words.end == at) else {
+        return;
+    };
     let text = match Period::of(amount, false) {
         Some(period) => Some(format!("платы за {}", period.written(sufler_lang::Case::Accusative))),
         None => sum_or_share(scan, amount, "цены"),
@@ -91,8 +103,13 @@ fn advance(scan: &mut Scan<'_>) {
     };
     let share = scan.amounts().into_iter().find(is_part);
     // A bare «15%» may be the price itself.
-    let cue = scan.position(Cue::Prepay).or(scan.position(Cue::Upfront).filter(|_| share.is_some()));
-    let Some(at) = cue.filter(|at| !scan.phrase.is_before(*at, &["без"])).or(halves.then_some(0)) else {
+    let cue = scan
+        .position(Cue::Prepay)
+        .or(scan.position(Cue::Upfront).filter(|_| share.is_some()));
+    let Some(at) = cue
+        .filter(|at| !scan.phrase.is_before(*at, &["без"]))
+        .or(halves.then_some(0))
+    else {
         if let Some(rest) = share.filter(|_| scan.said("advance").is_some()) {
             scan.take(rest.words.clone());
         }
@@ -101,8 +118,11 @@ fn advance(scan: &mut Scan<'_>) {
     let fraction = [("треть", "одной трети цены"), ("четверть", "одной четверти цены")]
         .into_iter()
         .find_map(|(name, text)| Some((scan.words().iter().position(|word| word.form == name)?, text)));
-    let mut sums: Vec<_> =
-        scan.amounts().into_iter().filter(|amount| scan.is_money(amount) && unit(scan, amount).is_none()).collect();
+    let mut sums: Vec<_> = scan
+        .amounts()
+        .into_iter()
+        .filter(|amount| scan.is_money(amount) && unit(scan, amount).is_none())
+        .collect();
     sums.sort_by_key(|amount| amount.words.start.abs_diff(at));
     let part = match (share, fraction, sums.first()) {
         _ if halves => Some((0..0, format!("{} цены", percent(50.0)))),
@@ -125,18 +145,31 @@ fn advance(scan: &mut Scan<'_>) {
         // «Аванс» with no size is not the whole price.
         None if has_price
             && (!sums.is_empty()
-                || scan.words().iter().any(|word| word.is_any(&["остальное", "остальной", "остаток"])))
+                || scan
+                    .words()
+                    .iter()
+                    .any(|word| word.is_any(&["остальное", "остальной", "остаток"])))
             || scan.words()[at].form.starts_with("аванс") && scan.words()[at].form != "авансом"
             || scan.phrase.is_before(at, &["часть", "частичный"]) =>
         {
             scan.choose("payment", "advance")
         }
-        None => scan.choose("payment", if scan.words()[at].form == "сразу" { "signing" } else { "prepaid" }),
+        None => scan.choose(
+            "payment",
+            if scan.words()[at].form == "сразу" {
+                "signing"
+            } else {
+                "prepaid"
+            },
+        ),
     };
     if is_understood {
         scan.take_all(&Cue::Prepay);
         scan.take_all(&Cue::Upfront);
-        let rest = scan.amounts().into_iter().filter(|amount| amount.unit == Unit::Percent && amount.words.start > at);
+        let rest = scan
+            .amounts()
+            .into_iter()
+            .filter(|amount| amount.unit == Unit::Percent && amount.words.start > at);
         scan.take(rest.flat_map(|amount| amount.words.clone()).collect::<Vec<_>>());
     }
 }
@@ -157,8 +190,14 @@ fn price(scan: &mut Scan<'_>) {
         }
         let range = range(scan, amount);
         let amount = range.as_ref().unwrap_or(amount);
-        let per = if is_share { base(scan, amount) } else { unit(scan, amount) };
-        let is_named = scan.words()[start.saturating_sub(2)..start].iter().any(|word| Kind::Price.topic().hold(word));
+        let per = if is_share {
+            base(scan, amount)
+        } else {
+            unit(scan, amount)
+        };
+        let is_named = scan.words()[start.saturating_sub(2)..start]
+            .iter()
+            .any(|word| Kind::Price.topic().hold(word));
         let is_led = scan.phrase.is_before(start, &["за", "по", "for", "at"]);
         let is_large = amount.unit.is_money() || amount.value >= 1000.0 && !(1990.0..2100.0).contains(&amount.value);
         let is_plain = if is_share {
@@ -194,7 +233,10 @@ fn price(scan: &mut Scan<'_>) {
         let Some(figure) = figure else { continue };
         let line = match item.filter(|_| !scan.in_passing()) {
             Some(item) => {
-                format!("{} — {figure}", scan.phrase.slice(item..start - usize::from(is_led && item + 1 < start)))
+                format!(
+                    "{} — {figure}",
+                    scan.phrase.slice(item..start - usize::from(is_led && item + 1 < start))
+                )
             }
             None => figure.clone(),
         };
@@ -203,7 +245,11 @@ fn price(scan: &mut Scan<'_>) {
             .flatten()
             .collect::<Vec<_>>()
             .join(" ");
-        scan.found.push(Found { name: LINE.into(), value: Value::Text(line), quote: scan.phrase.text.clone() });
+        scan.found.push(Found {
+            name: LINE.into(),
+            value: Value::Text(line),
+            quote: scan.phrase.text.clone(),
+        });
         // «Оклад 85» is hardly 85 roubles.
         let is_doubtful = !is_share
             && !is_large
@@ -269,8 +315,15 @@ fn range(scan: &Scan<'_>, low: &Amount) -> Option<Amount> {
             && high.value > low.value
             && (high.unit == low.unit || low.unit == Unit::Other && high.unit.is_money())
     };
-    let high = scan.amounts().into_iter().find(is_upper).or((is_led && low.unit != Unit::Percent).then_some(low))?;
-    Some(Amount { words: low.words.start - usize::from(is_led)..high.words.end, ..high.clone() })
+    let high = scan
+        .amounts()
+        .into_iter()
+        .find(is_upper)
+        .or((is_led && low.unit != Unit::Percent).then_some(low))?;
+    Some(Amount {
+        words: low.words.start - usize::from(is_led)..high.words.end,
+        ..high.clone()
+    })
 }
 
 /// «Пятнашка» and «36 штук» are thousands only as the answer to a question about the price, and even then a guess.
@@ -286,11 +339,12 @@ fn thousands_in_slang(scan: &mut Scan<'_>) {
         ("полтинник", 50.0),
         ("сотк", 100.0),
     ];
-    let noun = scan
-        .words()
-        .iter()
-        .enumerate()
-        .find_map(|(at, word)| Some((at..at + 1, NOUNS.iter().find(|(stem, _)| word.form.starts_with(stem))?.1)));
+    let noun = scan.words().iter().enumerate().find_map(|(at, word)| {
+        Some((
+            at..at + 1,
+            NOUNS.iter().find(|(stem, _)| word.form.starts_with(stem))?.1,
+        ))
+    });
     let counted = || {
         scan.amounts()
             .into_iter()
@@ -303,9 +357,19 @@ fn thousands_in_slang(scan: &mut Scan<'_>) {
     else {
         return;
     };
-    let amount = Amount { value: thousands * 1000.0, unit: Unit::Roubles, words };
-    let Some(figure) = sum(amount.value, amount.unit) else { return };
-    scan.found.push(Found { name: LINE.into(), value: Value::Text(figure.clone()), quote: scan.phrase.text.clone() });
+    let amount = Amount {
+        value: thousands * 1000.0,
+        unit: Unit::Roubles,
+        words,
+    };
+    let Some(figure) = sum(amount.value, amount.unit) else {
+        return;
+    };
+    scan.found.push(Found {
+        name: LINE.into(),
+        value: Value::Text(figure.clone()),
+        quote: scan.phrase.text.clone(),
+    });
     scan.give("price", Value::Words(figure));
     let per = unit(scan, &amount);
     give_unit(scan, &amount, per);
@@ -353,7 +417,11 @@ fn unit(scan: &Scan<'_>, amount: &Amount) -> Option<Per> {
         }) {
             return Some((
                 at..noun + 1,
-                if words[noun].is("день") { "в день".into() } else { (*text).to_owned() },
+                if words[noun].is("день") {
+                    "в день".into()
+                } else {
+                    (*text).to_owned()
+                },
                 "period",
             ));
         }
@@ -373,7 +441,10 @@ fn unit(scan: &Scan<'_>, amount: &Amount) -> Option<Per> {
             "куб" | "м3" => "за 1 куб. м".into(),
             short if slashed && short.chars().count() <= 3 => format!("за 1 {short}"),
             _ if slashed || !phrase.is_at(at, &["за"]) => {
-                format!("за {}", sufler_lang::accusative(words[noun].lemma()).unwrap_or(words[noun].lemma().into()))
+                format!(
+                    "за {}",
+                    sufler_lang::accusative(words[noun].lemma()).unwrap_or(words[noun].lemma().into())
+                )
             }
             _ => format!("за {}", phrase.slice(first..noun + 1)),
         };
@@ -390,7 +461,10 @@ fn unit(scan: &Scan<'_>, amount: &Amount) -> Option<Per> {
             .filter_map(at_word)
             .find(|(found, ..)| found.end + 1 >= amount.words.start && found.end <= amount.words.start)
     };
-    following.filter(|at| !scan.taken[*at]).find_map(at_word).or_else(preceding)
+    following
+        .filter(|at| !scan.taken[*at])
+        .find_map(at_word)
+        .or_else(preceding)
 }
 
 /// What a share is taken of: «от выручки», «с каждой сделки».
@@ -433,7 +507,10 @@ fn billing(scan: &mut Scan<'_>) {
             words[at].is(adverb)
                 || Unit::named_by(&words[at]) == Some(*unit)
                     && (lead > 1 || phrase.is_before(at, &["каждый"]))
-                    && !phrase.amounts.iter().any(|amount| amount.words.end + lead == at && amount.value > 1.0)
+                    && !phrase
+                        .amounts
+                        .iter()
+                        .any(|amount| amount.words.end + lead == at && amount.value > 1.0)
         };
         let monthly = [("понедельн", 1), ("помесячн", 2), ("поквартальн", 3)]
             .into_iter()
@@ -455,21 +532,37 @@ fn billing(scan: &mut Scan<'_>) {
 pub(crate) fn settle_price(found: &mut Vec<Found>, field: &Field, facts: &Facts) -> Vec<String> {
     let lines: Vec<Found> = found.extract_if(.., |found| found.name == LINE).collect();
     let Some(first) = lines.first() else { return Vec::new() };
-    let term = |name: &str, value| Found { name: name.into(), value, quote: first.quote.clone() };
+    let term = |name: &str, value| Found {
+        name: name.into(),
+        value,
+        quote: first.quote.clone(),
+    };
     if lines.len() > 1 {
         let list: Vec<_> = lines
             .iter()
-            .filter_map(|line| if let Value::Text(text) = &line.value { Some(text.as_str()) } else { None })
+            .filter_map(|line| {
+                if let Value::Text(text) = &line.value {
+                    Some(text.as_str())
+                } else {
+                    None
+                }
+            })
             .collect();
         found.retain(|found| !["price", "price_unit", "pricing"].contains(&&*found.name));
-        found.extend([term("price", Value::Words(list.join("; "))), term("pricing", Value::Choice("list".into()))]);
+        found.extend([
+            term("price", Value::Words(list.join("; "))),
+            term("pricing", Value::Choice("list".into())),
+        ]);
         return lines.iter().map(|line| line.quote.clone()).collect();
     }
     found.retain(|found| found.value != Value::Choice("free".into()));
     let keeps_unit =
         matches!(facts.value("pricing"), Some(Value::Choice(kind)) if ["total", "unit", "period"].contains(&&**kind));
     if !keeps_unit && !found.iter().any(|found| found.name == "pricing") {
-        let pricing = field.per.as_ref().map_or("total", |per| if per.starts_with("за") { "unit" } else { "period" });
+        let pricing = field
+            .per
+            .as_ref()
+            .map_or("total", |per| if per.starts_with("за") { "unit" } else { "period" });
         found.push(term("pricing", Value::Choice(pricing.into())));
         found.extend(field.per.clone().map(|per| term("price_unit", Value::Words(per))));
     }

@@ -15,8 +15,10 @@ use crate::{
 
 pub(super) fn read(scan: &mut Scan<'_>) {
     if let Some(at) = scan.position(Cue::Probation)
-        && let Some((amount, period)) =
-            scan.periods().into_iter().min_by_key(|(amount, _)| amount.words.start.abs_diff(at))
+        && let Some((amount, period)) = scan
+            .periods()
+            .into_iter()
+            .min_by_key(|(amount, _)| amount.words.start.abs_diff(at))
         && scan.give("probation", Value::Period(period))
     {
         scan.take_with_lead(amount.words.clone());
@@ -35,13 +37,21 @@ pub(super) fn read(scan: &mut Scan<'_>) {
 
 /// The nearest cue before a word tells whether it is about the start or the end.
 fn is_start(scan: &Scan<'_>, word: usize) -> Option<bool> {
-    let nearest = |cue: Cue| cue.matches(scan.words()).map(|words| words[0]).filter(|at| *at < word).max();
+    let nearest = |cue: Cue| {
+        cue.matches(scan.words())
+            .map(|words| words[0])
+            .filter(|at| *at < word)
+            .max()
+    };
     let (start, end) = (nearest(Cue::Starts), nearest(Cue::Ends));
     start.or(end).map(|_| start > end)
 }
 
 fn take_with_cues(scan: &mut Scan<'_>, words: Range<usize>) {
-    let cues = Cue::Starts.matches(scan.words()).chain(Cue::Ends.matches(scan.words())).flatten();
+    let cues = Cue::Starts
+        .matches(scan.words())
+        .chain(Cue::Ends.matches(scan.words()))
+        .flatten();
     scan.take(cues.filter(|cue| *cue <= words.end));
     scan.take_with_lead(words);
 }
@@ -68,7 +78,9 @@ fn dates(scan: &mut Scan<'_>) {
             _ => today,
         };
         let inclusive = !starts && !phrase.is_before(first, &["до", "к"]);
-        if let Some(date) = day.resolve(today, anchor, inclusive).filter(|date| starts || *date >= anchor)
+        if let Some(date) = day
+            .resolve(today, anchor, inclusive)
+            .filter(|date| starts || *date >= anchor)
             && scan.give(if starts { "start" } else { "end" }, Value::Date(date))
         {
             take_with_cues(scan, day.words.clone());
@@ -76,8 +88,11 @@ fn dates(scan: &mut Scan<'_>) {
     }
     // «На 2027 год».
     for amount in scan.amounts() {
-        let year =
-            |month, day| Date::new(amount.value as i16, month, day).ok().filter(|date| date.year() >= today.year());
+        let year = |month, day| {
+            Date::new(amount.value as i16, month, day)
+                .ok()
+                .filter(|date| date.year() >= today.year())
+        };
         if amount.unit == Unit::Date
             && phrase.is_before(amount.words.start, &["на", "весь"])
             && let Some((first, last)) = year(1, 1).zip(year(12, 31))

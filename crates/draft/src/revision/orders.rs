@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use sufler_domain::paper::inert;
+use sufler_domain::escape_markdown;
 use sufler_lang::{Word, words};
 
 use crate::{
@@ -34,7 +34,9 @@ pub(super) fn separated(text: &str) -> String {
     static DENIED: LazyLock<Regex> = LazyLock::new(|| {
         regex(r"(?i)\bне (?:(?:на|за|до|по|в) )?(?:\d+ )?\S+?,? а |\bвместо (?:аванса|предоплаты|отсрочки)")
     });
-    DENIED.replace_all(&OLD_FIGURE.replace_all(&NEXT_ORDER.replace_all(text, "; $1"), "$1"), "").into_owned()
+    DENIED
+        .replace_all(&OLD_FIGURE.replace_all(&NEXT_ORDER.replace_all(text, "; $1"), "$1"), "")
+        .into_owned()
 }
 
 static DICTATION: LazyLock<Regex> = LazyLock::new(|| {
@@ -49,7 +51,9 @@ static REWORDING: LazyLock<Regex> = LazyLock::new(|| {
 
 fn unquoted(text: &str) -> String {
     let text = text.trim().trim_end_matches('.');
-    let inner = text.strip_prefix(['«', '"']).and_then(|rest| rest.strip_suffix(['»', '"']));
+    let inner = text
+        .strip_prefix(['«', '"'])
+        .and_then(|rest| rest.strip_suffix(['»', '"']));
     inner.unwrap_or(text).trim_end_matches('.').into()
 }
 
@@ -59,15 +63,24 @@ impl<'a> Conversation<'a> {
         match contract.source(number) {
             Some(Source::Clause(clause)) => _ = facts.reworded.insert(clause.id.clone(), capitalised(&text)),
             Some(Source::Note(quote, _)) => {
-                let note =
-                    facts.notes.iter().find(|note| note.quote == *quote).cloned().unwrap_or(Note::new(None, quote));
+                let note = facts
+                    .notes
+                    .iter()
+                    .find(|note| note.quote == *quote)
+                    .cloned()
+                    .unwrap_or(Note::new(None, quote));
                 facts.drop_quote(quote);
-                facts.notes.push(Note { quote: text, clauses: Vec::new(), ..note });
+                facts.notes.push(Note {
+                    quote: text,
+                    clauses: Vec::new(),
+                    ..note
+                });
             }
             None => {
-                return Err(
-                    self.say(format!("Пункта {number} в договоре нет."), format!("There is no clause {number}."))
-                );
+                return Err(self.say(
+                    format!("Пункта {number} в договоре нет."),
+                    format!("There is no clause {number}."),
+                ));
             }
         }
         Ok(())
@@ -93,8 +106,19 @@ impl<'a> Conversation<'a> {
         let blanks = blanks(profile);
         message.phrases.retain(|phrase| {
             let is_relative = phrase.words.iter().any(|word| {
-                word.is_any(&["увеличить", "уменьшить", "снизить", "поднять", "повысить", "продлить", "сократить"])
-            }) && phrase.amounts.iter().any(|amount| phrase.is_before(amount.words.start, &["на"]));
+                word.is_any(&[
+                    "увеличить",
+                    "уменьшить",
+                    "снизить",
+                    "поднять",
+                    "повысить",
+                    "продлить",
+                    "сократить",
+                ])
+            }) && phrase
+                .amounts
+                .iter()
+                .any(|amount| phrase.is_before(amount.words.start, &["на"]));
             if is_relative {
                 remarks.push(
                     self.say(
@@ -107,16 +131,20 @@ impl<'a> Conversation<'a> {
                 self.state.facts.parties.swap();
             } else if phrase.has(Cue::Remove) {
                 remarks.extend(self.remove(profile, contract, phrase).err());
-            } else if let Some(section) =
-                (phrase.has(Cue::Add) && phrase.amounts.is_empty()).then(|| named_section(profile, phrase)).flatten()
+            } else if let Some(section) = (phrase.has(Cue::Add) && phrase.amounts.is_empty())
+                .then(|| named_section(profile, phrase))
+                .flatten()
             {
                 let is_there = contract.paper.sections.iter().any(|own| own.id == section.id);
                 let facts = &mut self.state.facts;
-                let restored =
-                    section.clauses.iter().filter(|clause| facts.removed.remove(&clause_key(clause))).count();
+                let restored = section
+                    .clauses
+                    .iter()
+                    .filter(|clause| facts.removed.remove(&clause_key(clause)))
+                    .count();
                 facts.removed.remove(&section.id);
                 facts.added.insert(section.id.clone());
-                let title = inert(&section.title);
+                let title = escape_markdown(&section.title);
                 remarks.extend((is_there && restored == 0).then(|| {
                     self.say(
                         format!("Раздел «{title}» уже есть. Чтобы дополнить его, назовите само условие."),
@@ -125,7 +153,9 @@ impl<'a> Conversation<'a> {
                 }));
             } else {
                 return !self.fill_blank(&blanks, phrase)
-                    && ![Cue::Short, Cue::Plain, Cue::Formal].into_iter().any(|cue| phrase.has(cue));
+                    && ![Cue::Short, Cue::Plain, Cue::Formal]
+                        .into_iter()
+                        .any(|cue| phrase.has(cue));
             }
             false
         });
@@ -138,11 +168,20 @@ impl<'a> Conversation<'a> {
         let phrase = Phrase::new(&text);
         let by_field = || {
             profile.sections.iter().find(|section| {
-                section.fields.iter().filter_map(|id| profile.field(id)).any(|field| field.is_named_in(&phrase))
+                section
+                    .fields
+                    .iter()
+                    .filter_map(|id| profile.field(id))
+                    .any(|field| field.is_named_in(&phrase))
             })
         };
-        let section = likeliest_section(profile, &phrase).or_else(by_field).map(|section| section.id.clone());
-        self.state.facts.notes.extend((phrase.words.len() > 1).then(|| Note { section, ..Note::new(None, &text) }));
+        let section = likeliest_section(profile, &phrase)
+            .or_else(by_field)
+            .map(|section| section.id.clone());
+        self.state.facts.notes.extend((phrase.words.len() > 1).then(|| Note {
+            section,
+            ..Note::new(None, &text)
+        }));
     }
 
     /// The error is what to tell the user.
@@ -153,17 +192,28 @@ impl<'a> Conversation<'a> {
             .find(|word| word.form.starts_with(|c: char| c.is_ascii_digit()))
             .map(|word| word.form.as_str());
         let number = number.filter(|_| phrase.has(Cue::Clause) || phrase.has(Cue::Section));
-        let by_number =
-            number.and_then(|number| contract.paper.sections.get(number.parse::<usize>().ok()?.checked_sub(1)?));
+        let by_number = number.and_then(|number| {
+            contract
+                .paper
+                .sections
+                .get(number.parse::<usize>().ok()?.checked_sub(1)?)
+        });
         let section = by_number.and_then(|shown| profile.sections.iter().find(|section| section.id == shown.id));
         let clause = number.and_then(|number| contract.source(number));
         let terms = self.named_terms(profile, phrase);
         let facts = &mut self.state.facts;
-        let note =
-            facts.notes.iter().find(|note| overlap(&words(&note.quote), phrase) > 0).map(|note| note.quote.clone());
+        let note = facts
+            .notes
+            .iter()
+            .find(|note| overlap(&words(&note.quote), phrase) > 0)
+            .map(|note| note.quote.clone());
         let is_by_words = number.is_none() && !phrase.has(Cue::Section);
         let language = self.state.language;
-        match (clause, section.or(named_section(profile, phrase).filter(|_| number.is_none())), note) {
+        match (
+            clause,
+            section.or(named_section(profile, phrase).filter(|_| number.is_none())),
+            note,
+        ) {
             (Some(Source::Clause(clause)), ..) if clause.core => {
                 return Err(language
                     .say(
@@ -174,11 +224,13 @@ impl<'a> Conversation<'a> {
             }
             (Some(Source::Clause(clause)), ..) => {
                 facts.removed.insert(clause_key(clause));
-                let written = clause
-                    .text
-                    .parts()
-                    .into_iter()
-                    .filter_map(|part| if let Part::Term { name, .. } = part { Some(name) } else { None });
+                let written = clause.text.parts().into_iter().filter_map(|part| {
+                    if let Part::Term { name, .. } = part {
+                        Some(name)
+                    } else {
+                        None
+                    }
+                });
                 let is_elsewhere = |term: &String| {
                     profile
                         .field_of_term(term)
@@ -193,13 +245,17 @@ impl<'a> Conversation<'a> {
             _ if is_by_words && !terms.is_empty() => terms.iter().for_each(|term| facts.forget(term)),
             (.., Some(quote)) if is_by_words => facts.drop_quote(&quote),
             (_, Some(section), _) if section.mandatory => {
-                let title = inert(&section.title);
+                let title = escape_markdown(&section.title);
                 return Err(language.say(format!("Раздел «{title}» обязательный, убрать его нельзя. Можно убрать отдельный пункт: назовите его номер."), format!("The section «{title}» is mandatory. You can remove one of its clauses: give its number.")));
             }
             (_, Some(section), _) if contract.paper.sections.iter().any(|shown| shown.id == section.id) => {
                 facts.added.remove(&section.id);
                 facts.removed.insert(section.id.clone());
-                let fields = section.fields.iter().filter_map(|id| profile.field(id)).filter(|field| !field.critical);
+                let fields = section
+                    .fields
+                    .iter()
+                    .filter_map(|id| profile.field(id))
+                    .filter(|field| !field.critical);
                 fields
                     .flat_map(|field| facts.quotes(field).into_iter().map(String::from).collect::<Vec<_>>())
                     .collect::<Vec<_>>()
@@ -227,9 +283,15 @@ impl<'a> Conversation<'a> {
             (Cue::Prepay, &["advance", "payment"]),
             (Cue::Probation, &["probation"]),
         ];
-        let by_word: [(&str, &[&str]); 3] =
-            [("неустойка", &["penalty", "fine"]), ("ндс", &["vat"]), ("отсрочка", &["deferral"])];
-        let named = cues.into_iter().filter(|(cue, _)| phrase.has(*cue)).map(|(_, terms)| terms);
+        let by_word: [(&str, &[&str]); 3] = [
+            ("неустойка", &["penalty", "fine"]),
+            ("ндс", &["vat"]),
+            ("отсрочка", &["deferral"]),
+        ];
+        let named = cues
+            .into_iter()
+            .filter(|(cue, _)| phrase.has(*cue))
+            .map(|(_, terms)| terms);
         let named = named.chain(
             by_word
                 .into_iter()
@@ -251,7 +313,11 @@ impl<'a> Conversation<'a> {
             .take_while(|word| Cue::Change.hold(word) || Cue::Add.hold(word) || !word.is_content())
             .count();
         let matched = |label: &[Word]| {
-            let shared = label.iter().zip(&phrase.words[start..]).take_while(|(own, said)| own.resembles(said)).count();
+            let shared = label
+                .iter()
+                .zip(&phrase.words[start..])
+                .take_while(|(own, said)| own.resembles(said))
+                .count();
             (shared >= label.len().min(2)
                 && (shared == label.len()
                     || label[..shared]
@@ -287,9 +353,19 @@ impl<'a> Conversation<'a> {
             .filter(|day| day.words == (from..phrase.words.len()))
             .and_then(|day| day.resolve(self.today, self.today, false));
         let said = phrase.slice(from..phrase.words.len());
-        let text = if label == PLACE { Value::Text(capitalised(said)) } else { Value::Words(said.into()) };
+        let text = if label == PLACE {
+            Value::Text(capitalised(said))
+        } else {
+            Value::Words(said.into())
+        };
         let value = period.map(Value::Period).or(date.map(Value::Date)).unwrap_or(text);
-        self.state.facts.terms.insert(label.into(), Term { value, quote: phrase.text.clone() });
+        self.state.facts.terms.insert(
+            label.into(),
+            Term {
+                value,
+                quote: phrase.text.clone(),
+            },
+        );
         true
     }
 }
@@ -297,7 +373,9 @@ impl<'a> Conversation<'a> {
 /// How many of a phrase's telling words are among these.
 fn overlap(own: &[Word], phrase: &Phrase) -> usize {
     let is_order = |word: &Word| {
-        [Cue::Remove, Cue::Add, Cue::Section, Cue::Clause, Cue::Contract].iter().any(|cue| cue.hold(word))
+        [Cue::Remove, Cue::Add, Cue::Section, Cue::Clause, Cue::Contract]
+            .iter()
+            .any(|cue| cue.hold(word))
     };
     let telling = phrase
         .words
@@ -308,9 +386,18 @@ fn overlap(own: &[Word], phrase: &Phrase) -> usize {
 
 /// The label of each blank that a contract may have, with its words.
 fn blanks(profile: &Profile) -> Vec<(&str, Vec<Word>)> {
-    let parts = profile.sections.iter().flat_map(|section| &section.clauses).flat_map(|clause| clause.text.parts());
-    let labels =
-        parts.filter_map(|part| if let Part::Blank { label, .. } = part { Some(label.as_str()) } else { None });
+    let parts = profile
+        .sections
+        .iter()
+        .flat_map(|section| &section.clauses)
+        .flat_map(|clause| clause.text.parts());
+    let labels = parts.filter_map(|part| {
+        if let Part::Blank { label, .. } = part {
+            Some(label.as_str())
+        } else {
+            None
+        }
+    });
     labels.chain([PLACE, DATE]).map(|label| (label, words(label))).collect()
 }
 

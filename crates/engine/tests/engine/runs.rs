@@ -2,22 +2,31 @@ use std::sync::Arc;
 
 use serde_json::json;
 use sufler_domain::ErrorCode;
-use sufler_engine::{Event, NewMessage, Request, RunHandle};
-use sufler_store::Status;
+use sufler_engine::{
+    Caller, RunHandle, TurnEvent, TurnRequest,
+    api::{NewMessage, Status},
+};
 use sufler_testkit::{MockProvider, Script};
 use tokio::sync::Notify;
 
-use crate::{Stage, message, send};
+use crate::{Stage, send};
 
 /// A provider whose first reply stops after «Начал» until the gate opens.
 async fn gated() -> (MockProvider, Arc<Notify>) {
     let gate = Arc::default();
-    (MockProvider::playing(vec![Script::text("Начало и конец").paused(1, &gate), Script::text("Снова")]).await, gate)
+    (
+        MockProvider::playing(vec![
+            Script::text("Начало и конец").paused(1, &gate),
+            Script::text("Снова"),
+        ])
+        .await,
+        gate,
+    )
 }
 
-async fn until_first_words(stage: &Stage, request: Request) -> RunHandle {
-    let mut handle = stage.engine.begin(request).await.unwrap();
-    assert!(matches!(handle.events.recv().await, Some(Event::Delta(text)) if text == "Начал"));
+async fn until_first_words(stage: &Stage, request: TurnRequest) -> RunHandle {
+    let mut handle = stage.services.turns.begin(&Caller::Owner, request).await.unwrap();
+    assert!(matches!(handle.events.recv().await, Some(TurnEvent::Delta(text)) if text == "Начал"));
     handle
 }
 
@@ -26,13 +35,35 @@ async fn a_repeat_joins_the_run_another_message_is_refused_and_leaving_loses_not
     let (provider, gate) = gated().await;
     let stage = Stage::new(Some(&provider)).await;
     let chat = stage.chat("chat").await;
-    let request = |text| Request::Send(chat.clone(), NewMessage { request_id: Some("r-1".into()), ..message(text) });
-    let first = until_first_words(&stage, request("раз")).await.started;
+    let request = |text| {
+        TurnRequest::Send(
+            chat.clone(),
+            NewMessage {
+                request_id: Some("r-1".into()),
+                ..NewMessage::text(text)
+            },
+        )
+    };
+    let first = until_first_words(&stage, request("раз")).await.ids;
 
-    assert_eq!(stage.run(send(&chat, "два")).await.unwrap_err().code, ErrorCode::BranchBusy);
-    assert_eq!(stage.engine.fork(chat.clone(), first.message_id, None).await.unwrap_err().code, ErrorCode::BranchBusy);
-    assert_eq!(stage.run(request("иное")).await.unwrap_err().code, ErrorCode::RequestIdReused);
-    let repeat = stage.engine.begin(request("раз")).await.unwrap();
+    assert_eq!(
+        stage.run(send(&chat, "два")).await.unwrap_err().code,
+        ErrorCode::BranchBusy
+    );
+    assert_eq!(
+        stage.fork(&chat, first.message_id).await.unwrap_err().code,
+        ErrorCode::BranchBusy
+    );
+    assert_eq!(
+        stage.run(request("иное")).await.unwrap_err().code,
+        ErrorCode::RequestIdReused
+    );
+    let repeat = stage
+        .services
+        .turns
+        .begin(&Caller::Owner, request("раз"))
+        .await
+        .unwrap();
     gate.notify_one();
     let turn = repeat.finish().await.unwrap();
     assert_eq!((turn.answer(), &turn.ids.run_id), ("Начало и конец", &first.run_id));
@@ -45,7 +76,12 @@ async fn an_aborted_run_keeps_what_was_shown_and_frees_the_branch() {
     let stage = Stage::new(Some(&provider)).await;
     let chat = stage.chat("chat").await;
     let handle = until_first_words(&stage, send(&chat, "раз")).await;
-    let turn = stage.engine.abort(handle.started.run_id).await.unwrap();
+    let turn = stage
+        .services
+        .turns
+        .abort(&Caller::Owner, handle.ids.run_id)
+        .await
+        .unwrap();
     assert_eq!((turn.status, turn.answer()), (Status::Aborted, "Начал"));
     assert_eq!(stage.say(&chat, "два").await.answer(), "Снова");
     assert_eq!(stage.verified().await, 2);
@@ -57,10 +93,20 @@ async fn deleting_a_chat_stops_its_run_and_leaves_no_rows() {
     let stage = Stage::new(Some(&provider)).await;
     let chat = stage.chat("chat").await;
     until_first_words(&stage, send(&chat, "раз")).await;
-    stage.engine.delete_chat(chat).await.unwrap();
-    for table in ["chats", "branches", "messages", "variants", "timeline", "runs", "generations"] {
+    stage.services.chats.delete(&Caller::Owner, chat).await.unwrap();
+    for table in [
+        "chats",
+        "branches",
+        "messages",
+        "variants",
+        "timeline",
+        "runs",
+        "generations",
+    ] {
         assert_eq!(
-            stage.database().query_row(&format!("SELECT count(*) FROM {table}"), [], |row| row.get(0)),
+            stage
+                .database()
+                .query_row(&format!("SELECT count(*) FROM {table}"), [], |row| row.get(0)),
             Ok(0),
             "{table}"
         );
@@ -74,7 +120,10 @@ async fn a_second_engine_on_the_database_leaves_a_live_run_alone() {
     let chat = stage.chat("chat").await;
     let handle = until_first_words(&stage, send(&chat, "раз")).await;
     let other = Stage::in_folder(stage.folder.clone(), None, json!({}), json!({})).await;
-    assert_eq!(other.run(send(&chat, "два")).await.unwrap_err().code, ErrorCode::BranchBusy);
+    assert_eq!(
+        other.run(send(&chat, "два")).await.unwrap_err().code,
+        ErrorCode::BranchBusy
+    );
     gate.notify_one();
     assert_eq!(handle.finish().await.unwrap().status, Status::Complete);
 }
@@ -96,10 +145,18 @@ async fn a_failure_loses_neither_the_question_nor_the_earlier_reply() {
     let stage = Stage::new(Some(&provider)).await;
     let chat = stage.chat("chat").await;
     let failed = stage.say(&chat, "раз").await;
-    assert!(failed.failed());
+    assert!(failed.has_failed());
     assert_eq!(stage.regenerate(&failed).await.answer(), "Есть");
-    assert!(stage.regenerate(&failed).await.failed());
-    assert_eq!(stage.messages(&chat).await.iter().map(|message| &message.text).collect::<Vec<_>>(), ["раз", "Есть"]);
+    assert!(stage.regenerate(&failed).await.has_failed());
+    assert_eq!(
+        stage
+            .messages(&chat)
+            .await
+            .iter()
+            .map(|message| &message.text)
+            .collect::<Vec<_>>(),
+        ["раз", "Есть"]
+    );
 }
 
 #[tokio::test]
@@ -107,14 +164,24 @@ async fn reasoning_with_only_a_closing_tag_is_taken_back_and_never_stored() {
     let provider = MockProvider::playing(vec![Script::text("черновик</think>Ответ")]).await;
     let stage = Stage::new(Some(&provider)).await;
     let chat = stage.chat("chat").await;
-    let (mut handle, mut shown) = (stage.engine.begin(send(&chat, "раз")).await.unwrap(), String::new());
+    let mut handle = stage
+        .services
+        .turns
+        .begin(&Caller::Owner, send(&chat, "раз"))
+        .await
+        .unwrap();
+    let mut shown = String::new();
     while let Some(event) = handle.events.recv().await {
         match event {
-            Event::Delta(text) => shown += &text,
-            Event::Reset => shown.clear(),
-            Event::Done(turn) => assert_eq!(turn.unwrap().answer(), "Ответ"),
+            TurnEvent::Delta(text) => shown += &text,
+            TurnEvent::Reset => shown.clear(),
+            TurnEvent::Done(turn) => assert_eq!(turn.unwrap().answer(), "Ответ"),
         }
     }
     assert_eq!(shown, "Ответ");
-    assert!(!json!([stage.report(&chat).await, stage.messages(&chat).await]).to_string().contains("черновик"));
+    assert!(
+        !json!([stage.report(&chat).await, stage.messages(&chat).await])
+            .to_string()
+            .contains("черновик")
+    );
 }

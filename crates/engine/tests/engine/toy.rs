@@ -1,16 +1,41 @@
-//! A skill that the engine has never heard of: it sums the numbers that the user names.
+//! The smallest whole skill: it keeps a running total of the numbers and the priced items that the user names.
+//!
+//! It has a setting, a dataset with a tool that fills it, a task for a model, and a block of its own.
 
 use async_trait::async_trait;
-use schemars::JsonSchema;
-use serde::Deserialize;
+use schemars::{JsonSchema, SchemaGenerator};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use sufler_domain::{ErrorCode, Host, Prompt, Purpose, Rejection, Reply, Result, Skill, Task, Turn};
-use sufler_store::Status;
-use sufler_testkit::{MockProvider, Script};
+use sufler_domain::{
+    BlockType, ExportedFile, Host, Prompt, Purpose, Rejection, Reply, Result, Skill, SkillBlock, SkillFactory, Task,
+    Tool, ToolContext, ToolGroup, ToolOutput, Turn,
+    sql::{Dataset, Durability, Migration},
+};
 
-use crate::Stage;
+pub(crate) fn factory() -> SkillFactory {
+    let set_price = Tool::new("set", "Set an item's price", set_price);
+    SkillFactory {
+        tasks: &["find_number"],
+        dataset: Some(PRICES),
+        blocks: &[RECEIPT],
+        tools: Some(ToolGroup {
+            name: "prices",
+            summary: "Manage prices",
+            tools: vec![set_price],
+        }),
+        ..SkillFactory::new("tally", |settings: Settings, _| Ok(Tally { unit: settings.unit }))
+    }
+}
 
-pub(crate) struct Tally;
+#[derive(Deserialize, JsonSchema)]
+struct Settings {
+    /// It is written after the total.
+    unit: Option<String>,
+}
+
+struct Tally {
+    unit: Option<String>,
+}
 
 #[async_trait]
 impl Skill for Tally {
@@ -20,9 +45,72 @@ impl Skill for Tally {
 
     async fn reply(&self, turn: &Turn, host: &dyn Host) -> Result<Reply> {
         assert_ne!(turn.text, "сломайся");
-        let total = turn.state::<i64>()? + host.ask(FindNumber(&turn.text)).await;
-        Ok(Reply { state: Some(total.into()), ..Reply::text(format!("итого {total}")) })
+        let item = turn.text.clone();
+        let sql = "SELECT price FROM tally_prices WHERE item = ?1";
+        let amount = match host
+            .database()
+            .read(move |db| db.one(sql, &[&item], |row| row.take()))
+            .await?
+        {
+            Some(price) => price,
+            None => host.ask(FindNumber(&turn.text)).await,
+        };
+        let total = turn.state::<i64>()? + amount;
+        Ok(Reply {
+            state: Some(total.into()),
+            blocks: vec![RECEIPT.block(&Receipt { total })],
+            ..Reply::text(format!("итого {total} {}", self.unit.as_deref().unwrap_or_default()))
+        })
     }
+}
+
+const PRICES: Dataset = Dataset {
+    name: "tally",
+    tables: &["tally_prices"],
+    migrations: &[Migration {
+        sqlite: "CREATE TABLE tally_prices (item TEXT PRIMARY KEY, price INTEGER NOT NULL)",
+        postgres: "CREATE TABLE tally_prices (item TEXT PRIMARY KEY, price BIGINT NOT NULL)",
+    }],
+};
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+struct Price {
+    item: String,
+    price: i64,
+}
+
+async fn set_price(input: Price, context: ToolContext) -> Result<ToolOutput<Price>> {
+    let Price { item, price } = input.clone();
+    let sql = "INSERT INTO tally_prices VALUES (?1, ?2) ON CONFLICT (item) DO UPDATE SET price = ?2";
+    context
+        .database
+        .write(Durability::PowerLoss, move |db| db.execute(sql, &[&item, &price]))
+        .await?;
+    Ok(ToolOutput {
+        text: "The price is set.\n".into(),
+        value: input,
+    })
+}
+
+const RECEIPT: BlockType = BlockType {
+    name: "receipt",
+    schema: SchemaGenerator::subschema_for::<Receipt>,
+    formats: &["md"],
+    export: export_receipt,
+};
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Receipt {
+    total: i64,
+}
+
+fn export_receipt(block: &SkillBlock, _format: &str) -> Result<ExportedFile> {
+    let receipt: Receipt = block.read()?;
+    Ok(ExportedFile {
+        name: "receipt.md".into(),
+        media_type: "text/markdown",
+        bytes: format!("**{}**", receipt.total).into(),
+    })
 }
 
 struct FindNumber<'a>(&'a str);
@@ -34,10 +122,12 @@ struct Found {
 }
 
 impl Task for FindNumber<'_> {
-    const PROMPT: &'static Prompt =
-        &Prompt {
-            task: "find_number", purpose: Purpose::Helper, system: "Найди число.", request: "{{ message }}"
-        };
+    const PROMPT: &'static Prompt = &Prompt {
+        task: "find_number",
+        purpose: Purpose::Helper,
+        system: "Find the number.",
+        request: "{{ message }}",
+    };
     type Proposal = Found;
     type Answer = i64;
 
@@ -46,81 +136,13 @@ impl Task for FindNumber<'_> {
     }
 
     fn validate(&self, found: Found) -> Result<i64, Rejection> {
-        if self.0.contains(&found.quote) {
-            Ok(found.number)
-        } else {
-            Err(Rejection::new("the quote is not the user's"))
+        if !self.0.contains(&found.quote) {
+            return Err(Rejection::new("the quote is not the user's"));
         }
+        Ok(found.number)
     }
 
     fn fallback(self) -> i64 {
         self.0.split(' ').find_map(|word| word.parse().ok()).unwrap_or(0)
     }
-}
-
-#[tokio::test]
-async fn a_new_skill_plugs_in_and_keeps_state_with_no_model() {
-    let stage = Stage::new(None).await;
-    let chat = stage.chat("tally").await;
-    stage.say(&chat, "плюс 2").await;
-    let turn = stage.say(&chat, "плюс 3").await;
-    assert_eq!((turn.answer(), turn.content.skill.as_deref()), ("итого 5", Some("tally")));
-    assert_eq!(stage.regenerate(&turn).await.answer(), "итого 5", "regeneration starts from the parent's state");
-    assert_eq!(stage.report(&chat).await["generations"][0]["result"]["status"], "not_sent");
-    assert_eq!(stage.verified().await, 3);
-}
-
-#[tokio::test]
-async fn a_proposal_is_accepted_repaired_once_or_replaced_by_codes_answer() {
-    let (good, bad) = (r#"{"number": 12, "quote": "дюжину"}"#, r#"{"number": 99, "quote": "сотню"}"#);
-    for (replies, answer, verdicts) in [
-        (vec![format!("Конечно!\n```json\n{good}\n```")], "итого 12", vec!["accepted"]),
-        (vec![format!("<think>{}</think>{good}", good.replace("12", "77"))], "итого 12", vec!["accepted"]),
-        (
-            vec![format!("{}</think>нет", good.replace("12", "77")), good.into()],
-            "итого 12",
-            vec!["rejected", "accepted"],
-        ),
-        (vec![bad.into(), good.into()], "итого 12", vec!["rejected", "accepted"]),
-        (vec![bad.into()], "итого 1", vec!["rejected", "rejected"]),
-    ] {
-        let provider = MockProvider::playing(replies.iter().map(|reply| Script::text(reply)).collect()).await;
-        let stage = Stage::new(Some(&provider)).await;
-        let chat = stage.chat("tally").await;
-        assert_eq!(stage.say(&chat, "дюжину и 1").await.answer(), answer);
-
-        let report = stage.report(&chat).await;
-        let results: Vec<_> = report["generations"].as_array().unwrap().iter().map(|call| &call["result"]).collect();
-        assert_eq!(results.iter().map(|result| &result["status"]).collect::<Vec<_>>(), verdicts);
-        assert!(!json!(results).to_string().contains("77"), "reasoning is not stored");
-        assert_eq!(provider.last_prompt().contains("was rejected"), verdicts.len() == 2);
-        assert_eq!(
-            provider.requests()[0]["response_format"]["json_schema"]["schema"]["required"],
-            json!(["number", "quote"])
-        );
-        assert_eq!(stage.verified().await, verdicts.len());
-    }
-}
-
-#[tokio::test]
-async fn a_panic_in_a_skill_fails_one_turn_and_keeps_the_state() {
-    let stage = Stage::new(None).await;
-    let chat = stage.chat("tally").await;
-    stage.say(&chat, "2").await;
-    let broken = stage.say(&chat, "сломайся").await;
-    assert_eq!((broken.status, broken.error.unwrap().code), (Status::Failed, ErrorCode::Internal));
-    assert_eq!(stage.say(&chat, "3").await.answer(), "итого 5");
-}
-
-#[tokio::test]
-async fn a_state_is_stored_again_along_a_stretch_of_turns_that_leave_it_alone() {
-    let stage = Stage::new(None).await;
-    let chat = stage.chat("tally").await;
-    stage.say(&chat, "плюс 2").await;
-    for _ in 0..20 {
-        stage.say(&chat, "сломайся").await;
-    }
-    let stored = stage.database().query_row("SELECT count(state) FROM variants", [], |row| row.get::<_, u8>(0));
-    assert_eq!(stored.unwrap(), 2);
-    assert_eq!(stage.say(&chat, "плюс 3").await.answer(), "итого 5");
 }

@@ -3,11 +3,12 @@
 use std::io::{Cursor, Read as _};
 
 use roxmltree::{Document, Node};
+use sufler_domain::message;
 use zip::ZipArchive;
 
-use super::{PROTECTED, Read, damaged};
+use super::{Read, damaged};
 
-const MOST_UNPACKED_BYTES: u64 = 512 << 20;
+const MAX_UNPACKED_BYTES: u64 = 512 << 20;
 
 pub(super) struct Archive<'a>(ZipArchive<Cursor<&'a [u8]>>);
 
@@ -15,12 +16,12 @@ impl<'a> Archive<'a> {
     pub(super) fn open(bytes: &'a [u8]) -> Read<Self> {
         let mut zip = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
         let sizes = (0..zip.len()).map(|index| zip.by_index_raw(index).map_or(0, |part| part.size()));
-        if sizes.fold(0, u64::saturating_add) > MOST_UNPACKED_BYTES {
-            return Err(format!("unpacks to over {} MiB. Split it.", MOST_UNPACKED_BYTES >> 20));
+        if sizes.fold(0, u64::saturating_add) > MAX_UNPACKED_BYTES {
+            return Err(message!("file_unpacks_too_large", mebibytes = MAX_UNPACKED_BYTES >> 20));
         }
         let mut archive = Self(zip);
         if archive.text("META-INF/manifest.xml")?.contains("encryption-data") {
-            Err(PROTECTED.into())
+            Err(message!("file_protected"))
         } else {
             Ok(archive)
         }
@@ -32,7 +33,9 @@ impl<'a> Archive<'a> {
 
     /// Empty if there is no such part.
     pub(super) fn bytes(&mut self, name: &str) -> Read<Vec<u8>> {
-        let Some(index) = self.0.index_for_name(name) else { return Ok(Vec::new()) };
+        let Some(index) = self.0.index_for_name(name) else {
+            return Ok(Vec::new());
+        };
         let part = self.0.by_index(index).map_err(damaged)?;
         let declared = part.size();
         let mut bytes = Vec::new();
@@ -42,7 +45,7 @@ impl<'a> Archive<'a> {
 
     /// Empty if there is no such part.
     pub(super) fn text(&mut self, name: &str) -> Read<String> {
-        crate::decode(&self.bytes(name)?).ok_or_else(|| damaged(format!("{name} is not text")))
+        sufler_text::to_text(&self.bytes(name)?).ok_or_else(|| message!("file_part_not_text", part = name))
     }
 }
 
@@ -68,7 +71,9 @@ impl<'a, 'i: 'a> Xml<'a, 'i> for Node<'a, 'i> {
     }
 
     fn value(self, attribute: &str) -> Option<&'a str> {
-        self.attributes().rfind(|own| own.name() == attribute).map(|own| own.value())
+        self.attributes()
+            .rfind(|own| own.name() == attribute)
+            .map(|own| own.value())
     }
 
     fn child(self, name: &str) -> Option<Self> {

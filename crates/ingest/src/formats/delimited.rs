@@ -7,14 +7,16 @@ const SAMPLE_ROWS: usize = 50;
 /// `None` if the text is no table. Prose has commas too, so without a telling extension every row must agree.
 pub(super) fn read(text: &str, extension: &str) -> Option<Piece> {
     let is_named = ["csv", "tsv"].contains(&extension);
-    let text = text.strip_prefix("sep=").and_then(|rest| rest.split_once('\n')).map_or(text, |(_, rest)| rest);
-    let rows = |separator| {
-        let reader = csv::ReaderBuilder::new()
-            .delimiter(separator)
-            .has_headers(false)
-            .flexible(true)
-            .from_reader(text.as_bytes());
-        reader.into_records().flatten().filter(|row| row.iter().any(|cell| !cell.trim().is_empty()))
+    let text = text
+        .strip_prefix("sep=")
+        .and_then(|rest| rest.split_once('\n'))
+        .map_or(text, |(_, rest)| rest);
+    let rows = |separator: u8| {
+        let reader = sufler_text::csv_reader(text.as_bytes(), separator);
+        reader
+            .into_records()
+            .flatten()
+            .filter(|row| row.iter().any(|cell| !cell.is_empty()))
     };
     let agreement = |separator: u8| {
         let widths: Vec<_> = rows(separator).take(SAMPLE_ROWS).map(|row| row.len()).collect();
@@ -36,5 +38,9 @@ pub(super) fn read(text: &str, extension: &str) -> Option<Piece> {
         .iter()
         .filter_map(|separator| Some((*separator, agreement(*separator)?)))
         .max_by_key(|(_, rows)| *rows)?;
-    Some(Piece::Table(rows(separator).map(|row| row.iter().map(|cell| cell.to_owned().into()).collect()).collect()))
+    Some(Piece::Table(
+        rows(separator)
+            .map(|row| row.iter().map(|cell| cell.to_owned().into()).collect())
+            .collect(),
+    ))
 }

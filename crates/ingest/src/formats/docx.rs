@@ -26,7 +26,11 @@ pub(super) fn read(archive: &mut Archive<'_>) -> Read<Vec<Piece>> {
             .collect()
     };
     let mut reader = Reader {
-        styles: styles.root().all("style").filter_map(|style| Some((style.value("styleId")?, style))).collect(),
+        styles: styles
+            .root()
+            .all("style")
+            .filter_map(|style| Some((style.value("styleId")?, style)))
+            .collect(),
         instances: numbering
             .root()
             .all("num")
@@ -48,9 +52,16 @@ fn levels(definition: Node<'_, '_>) -> List {
 }
 
 fn define(list: &mut List, level: Node<'_, '_>) {
-    if let Some(own) = level.value("ilvl").and_then(|index| list.levels.get_mut(index.parse::<usize>().ok()?)) {
+    if let Some(own) = level
+        .value("ilvl")
+        .and_then(|index| list.levels.get_mut(index.parse::<usize>().ok()?))
+    {
         let text = |name| level.property(name).unwrap_or_default().to_owned();
-        *own = Level { start: text("start").parse().unwrap_or(1), format: text("numFmt"), pattern: text("lvlText") };
+        *own = Level {
+            start: text("start").parse().unwrap_or(1),
+            format: text("numFmt"),
+            pattern: text("lvlText"),
+        };
     }
 }
 
@@ -83,19 +94,25 @@ impl<'a, 'i> Reader<'a, 'i> {
     }
 
     fn row(&mut self, row: Node<'a, 'i>) -> Vec<Cell> {
-        let skipped = row.child("trPr").and_then(|properties| properties.property("gridBefore")?.parse().ok());
+        let skipped = row
+            .child("trPr")
+            .and_then(|properties| properties.property("gridBefore")?.parse().ok());
         let mut cells = vec![Cell::Own(Vec::new()); skipped.unwrap_or(0_u8).into()];
         for cell in own(row, "tc", "tr") {
             let properties = cell.child("tcPr");
             let continues = |name| {
-                properties.and_then(|all| all.child(name)).is_some_and(|merge| merge.value("val") != Some("restart"))
+                properties
+                    .and_then(|all| all.child(name))
+                    .is_some_and(|merge| merge.value("val") != Some("restart"))
             };
             cells.push(match () {
                 () if continues("vMerge") => Cell::Above,
                 () if continues("hMerge") => Cell::Left,
                 () => Cell::Own(self.pieces(cell)),
             });
-            let span: u8 = properties.and_then(|all| all.property("gridSpan")?.parse().ok()).unwrap_or(1);
+            let span: u8 = properties
+                .and_then(|all| all.property("gridSpan")?.parse().ok())
+                .unwrap_or(1);
             cells.extend((1..span).map(|_| Cell::Left));
         }
         cells
@@ -108,11 +125,18 @@ impl<'a, 'i> Reader<'a, 'i> {
             std::iter::successors(first, |own: &Node<'a, 'i>| style(own.property("basedOn"))).take(MOST_ANCESTORS)
         };
         let ancestry: Vec<_> = lineage(first).collect();
-        let properties = || [node].into_iter().chain(ancestry.iter().copied()).filter_map(|holder| holder.child("pPr"));
-        let by_name = ancestry.iter().find_map(|style| match style.property("name")?.to_lowercase() {
-            title if title == "title" => Some(0),
-            name => name.strip_prefix("heading ")?.parse().ok(),
-        });
+        let properties = || {
+            [node]
+                .into_iter()
+                .chain(ancestry.iter().copied())
+                .filter_map(|holder| holder.child("pPr"))
+        };
+        let by_name = ancestry
+            .iter()
+            .find_map(|style| match style.property("name")?.to_lowercase() {
+                title if title == "title" => Some(0),
+                name => name.strip_prefix("heading ")?.parse().ok(),
+            });
         let by_outline = || {
             Some(
                 properties()
@@ -124,8 +148,13 @@ impl<'a, 'i> Reader<'a, 'i> {
             )
         };
 
-        let (mut paragraph, mut is_plain) =
-            (Paragraph { level: by_name.or_else(by_outline), ..Paragraph::default() }, false);
+        let (mut paragraph, mut is_plain) = (
+            Paragraph {
+                level: by_name.or_else(by_outline),
+                ..Paragraph::default()
+            },
+            false,
+        );
         let mut has_hidden = false;
         for run in
             own(node, "r", "p").filter(|run| !run.ancestors().any(|above| ["del", "moveFrom"].contains(&above.name())))
@@ -144,8 +173,9 @@ impl<'a, 'i> Reader<'a, 'i> {
             }
             if text.contains(char::is_alphabetic) {
                 is_plain |= !looks().find_map(|own| own.child("b")).is_some_and(is_on);
-                paragraph.size =
-                    looks().find_map(|own| own.property("sz")?.parse::<f32>().ok()).map(|halves| halves / 2.0);
+                paragraph.size = looks()
+                    .find_map(|own| own.property("sz")?.parse::<f32>().ok())
+                    .map(|halves| halves / 2.0);
             }
             paragraph.text += &text;
         }
@@ -154,7 +184,10 @@ impl<'a, 'i> Reader<'a, 'i> {
         let numbering = |name| properties().find_map(|own| own.child("numPr")?.property(name));
         let label = numbering("numId")
             .and_then(|id| self.label(id, numbering("ilvl").and_then(|level| level.parse().ok()).unwrap_or(0)));
-        paragraph.text.insert_str(0, &label.filter(|_| !paragraph.text.trim().is_empty()).unwrap_or_default());
+        paragraph.text.insert_str(
+            0,
+            &label.filter(|_| !paragraph.text.trim().is_empty()).unwrap_or_default(),
+        );
         paragraph
     }
 
@@ -183,7 +216,9 @@ fn is_on(switch: Node<'_, '_>) -> bool {
 
 /// The descendants of this name, less those of a nested `holder`.
 fn own<'a, 'i>(parent: Node<'a, 'i>, name: &'static str, holder: &'static str) -> impl Iterator<Item = Node<'a, 'i>> {
-    parent.all(name).filter(move |node| node.ancestors().find(|above| above.name() == holder) == Some(parent))
+    parent
+        .all(name)
+        .filter(move |node| node.ancestors().find(|above| above.name() == holder) == Some(parent))
 }
 
 fn content<'a>(node: Node<'a, '_>) -> &'a str {

@@ -1,6 +1,7 @@
 mod visible;
 
 use html5gum::Token;
+use sufler_domain::message;
 
 use super::Read;
 use crate::{
@@ -9,11 +10,12 @@ use crate::{
 };
 
 /// Tables are read by recursion, and no real page nests them this deep.
-const MOST_NESTED_TABLES: usize = 100;
+const MAX_NESTED_TABLES: usize = 100;
 
 /// Nothing inside these is the page's own text.
-const SKIPPED: &[&str] =
-    &["title", "script", "style", "noscript", "template", "svg", "nav", "select", "button", "iframe"];
+const SKIPPED: &[&str] = &[
+    "title", "script", "style", "noscript", "template", "svg", "nav", "select", "button", "iframe",
+];
 const BLOCKS: &[&str] = &[
     "p",
     "div",
@@ -40,7 +42,9 @@ const BLOCKS: &[&str] = &[
 pub(super) fn is_html(text: &str, extension: &str) -> bool {
     let start = text[..text.floor_char_boundary(1024)].trim_start().to_lowercase();
     start.starts_with('<')
-        && (["<!doctype html", "<html", "<body", "<head"].iter().any(|tag| start.contains(tag))
+        && (["<!doctype html", "<html", "<body", "<head"]
+            .iter()
+            .any(|tag| start.contains(tag))
             || extension != "md" && text.contains("</"))
 }
 
@@ -61,10 +65,8 @@ pub(super) fn read(html: &str) -> Read<Vec<Piece>> {
     let mut reader = Reader::default();
     reader.pieces.extend(page.has_hidden.then_some(Piece::Hidden));
     for token in page.tokens {
-        if reader.tables.len() > MOST_NESTED_TABLES {
-            return Err(format!(
-                "has tables nested over {MOST_NESTED_TABLES} deep. Open it in a browser, and save its text."
-            ));
+        if reader.tables.len() > MAX_NESTED_TABLES {
+            return Err(message!("file_tables_too_deep", depth = MAX_NESTED_TABLES));
         }
         match token {
             Token::StartTag(tag) if !tag.self_closing || tag.name.as_slice() == b"br" => {
@@ -122,10 +124,15 @@ impl Reader {
             "b" | "strong" => self.bold += 1,
             _ if !self.breaks(name) => {}
             "ul" => self.lists.push(None),
-            "ol" => self.lists.push(Some(usize::from(number("start").unwrap_or(1)).saturating_sub(1))),
+            "ol" => self
+                .lists
+                .push(Some(usize::from(number("start").unwrap_or(1)).saturating_sub(1))),
             "li" => {
-                let number =
-                    self.lists.last_mut().and_then(Option::as_mut).map(|last| std::mem::replace(last, *last + 1) + 1);
+                let number = self
+                    .lists
+                    .last_mut()
+                    .and_then(Option::as_mut)
+                    .map(|last| std::mem::replace(last, *last + 1) + 1);
                 self.marker = number.map_or("- ".into(), |number| format!("{number}. "));
             }
             "table" => self.tables.push(Table::default()),
@@ -168,8 +175,10 @@ impl Reader {
     }
 
     fn flush(&mut self) {
-        let mut paragraph =
-            Paragraph { bold: !std::mem::take(&mut self.is_plain), ..std::mem::take(&mut self.paragraph) };
+        let mut paragraph = Paragraph {
+            bold: !std::mem::take(&mut self.is_plain),
+            ..std::mem::take(&mut self.paragraph)
+        };
         if !paragraph.text.trim().is_empty() {
             paragraph.text.insert_str(0, &std::mem::take(&mut self.marker));
             self.target().push(Piece::Paragraph(paragraph));
@@ -178,11 +187,21 @@ impl Reader {
 
     /// The open cell, or else the page.
     fn target(&mut self) -> &mut Vec<Piece> {
-        let cells =
-            self.tables.iter_mut().rev().filter_map(|table| table.rows.last_mut()).flat_map(|row| row.iter_mut().rev());
+        let cells = self
+            .tables
+            .iter_mut()
+            .rev()
+            .filter_map(|table| table.rows.last_mut())
+            .flat_map(|row| row.iter_mut().rev());
         cells
             .into_iter()
-            .find_map(|cell| if let Cell::Own(pieces) = cell { Some(pieces) } else { None })
+            .find_map(|cell| {
+                if let Cell::Own(pieces) = cell {
+                    Some(pieces)
+                } else {
+                    None
+                }
+            })
             .unwrap_or(&mut self.pieces)
     }
 }
@@ -190,8 +209,10 @@ impl Reader {
 impl Table {
     fn fill_from_above(&mut self) {
         let number = self.rows.len();
-        while let Some(row) =
-            self.rows.last_mut().filter(|row| self.reach.get(row.len()).is_some_and(|reach| *reach >= number))
+        while let Some(row) = self
+            .rows
+            .last_mut()
+            .filter(|row| self.reach.get(row.len()).is_some_and(|reach| *reach >= number))
         {
             row.push(Cell::Above);
         }
@@ -208,7 +229,11 @@ impl Table {
         let reach = self.rows.len() + usize::from(rows.max(1)) - 1;
         let Some(row) = self.rows.last_mut() else { return };
         let first = row.len();
-        row.extend([Cell::Own(Vec::new())].into_iter().chain((1..columns).map(|_| Cell::Left)));
+        row.extend(
+            [Cell::Own(Vec::new())]
+                .into_iter()
+                .chain((1..columns).map(|_| Cell::Left)),
+        );
         self.reach.resize(self.reach.len().max(row.len()), 0);
         self.reach[first..row.len()].fill(reach);
     }

@@ -8,13 +8,24 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 const SOFT_BREAK: char = '\u{1}';
 /// A numbered list is no sign: plain text has those too.
 pub(super) fn is_markdown(text: &str) -> bool {
-    let is_marked = |line: &str| ["#", "```", "|", "===", "---", "**", "> "].iter().any(|mark| line.starts_with(mark));
+    let is_marked = |line: &str| {
+        ["#", "```", "|", "===", "---", "**", "> "]
+            .iter()
+            .any(|mark| line.starts_with(mark))
+    };
     text.lines().any(is_marked) || ["](", "**", "</"].iter().any(|mark| text.contains(mark))
 }
 
 pub(super) fn read(source: &str) -> Outline {
     let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
-    let (source, mut reader, mut counted) = (mend_headings(source), Reader { line: 1, ..Reader::default() }, 0);
+    let (source, mut reader, mut counted) = (
+        mend_headings(source),
+        Reader {
+            line: 1,
+            ..Reader::default()
+        },
+        0,
+    );
     for (event, place) in Parser::new_ext(&source, options).into_offset_iter() {
         if matches!(event, Event::Start(Tag::Heading { .. })) && place.start > counted {
             reader.line += source[counted..place.start].matches('\n').count();
@@ -28,18 +39,37 @@ pub(super) fn read(source: &str) -> Outline {
         reader.take(event);
     }
     let questions = questions(&reader.metadata);
-    Outline { blocks: reader.blocks, markdown: true, questions, has_hidden: reader.has_hidden, ..Outline::default() }
+    Outline {
+        blocks: reader.blocks,
+        markdown: true,
+        questions,
+        has_hidden: reader.has_hidden,
+        ..Outline::default()
+    }
 }
 
 /// The front matter's `questions`: a list, or a list under each heading.
 fn questions(metadata: &str) -> Vec<(Option<String>, String)> {
     let unquoted = |text: &str| text.trim().trim_matches(['"', '\'']).to_owned();
-    let mut lines = metadata.lines().skip_while(|line| !line.to_lowercase().starts_with("questions:"));
-    let inline = lines.next().and_then(|line| line.split_once('[')?.1.rsplit_once(']')).map_or("", |(list, _)| list);
+    let mut lines = metadata
+        .lines()
+        .skip_while(|line| !line.to_lowercase().starts_with("questions:"));
+    let inline = lines
+        .next()
+        .and_then(|line| line.split_once('[')?.1.rsplit_once(']'))
+        .map_or("", |(list, _)| list);
     let separator = if inline.contains('"') { "\"," } else { "," };
-    let (mut found, mut heading): (Vec<_>, _) =
-        (inline.split_terminator(separator).map(|question| (None, unquoted(question))).collect(), None);
-    for line in lines.take_while(|line| line.is_empty() || line.starts_with([' ', '\t', '-'])).map(str::trim) {
+    let (mut found, mut heading): (Vec<_>, _) = (
+        inline
+            .split_terminator(separator)
+            .map(|question| (None, unquoted(question)))
+            .collect(),
+        None,
+    );
+    for line in lines
+        .take_while(|line| line.is_empty() || line.starts_with([' ', '\t', '-']))
+        .map(str::trim)
+    {
         match line.strip_prefix("- ") {
             Some(question) => found.push((heading.clone(), unquoted(question))),
             None => heading = line.strip_suffix(':').map(unquoted).or(heading),
@@ -56,7 +86,10 @@ fn mend_headings(source: &str) -> String {
         let title = line.trim_start_matches('#');
         let marks = &line[..line.len() - title.len()];
         let glued = !fenced && !marks.is_empty() && title.starts_with(|c: char| c.is_uppercase() || c == '\u{a0}');
-        let bold = line.trim_end().strip_prefix("**").and_then(|rest| rest.trim_end_matches(':').strip_suffix("**"));
+        let bold = line
+            .trim_end()
+            .strip_prefix("**")
+            .and_then(|rest| rest.trim_end_matches(':').strip_suffix("**"));
         let is_title = |text: &&str| {
             !fenced
                 && !text.contains("**")
@@ -111,8 +144,11 @@ impl Reader {
             Event::Text(_) | Event::Code(_) if self.hiding.is_some() => self.has_hidden = true,
             Event::Text(text) if self.in_metadata => self.metadata += &text,
             Event::Text(code) if self.in_code => {
-                self.text
-                    .extend(code.lines().filter(|line| !line.trim().is_empty()).flat_map(|line| ["`", line, "`\n"]));
+                self.text.extend(
+                    code.lines()
+                        .filter(|line| !line.trim().is_empty())
+                        .flat_map(|line| ["`", line, "`\n"]),
+                );
             }
             Event::Text(text) => self.text.push_str(&text),
             Event::Code(code) => self.text.extend(["`", &code, "`"]),
@@ -142,8 +178,11 @@ impl Reader {
         match tag {
             Tag::List(first) => self.lists.push(first),
             Tag::Item => {
-                let number =
-                    self.lists.last_mut().and_then(Option::as_mut).map(|next| std::mem::replace(next, *next + 1));
+                let number = self
+                    .lists
+                    .last_mut()
+                    .and_then(Option::as_mut)
+                    .map(|next| std::mem::replace(next, *next + 1));
                 self.text += &number.map_or("\n- ".to_owned(), |number| format!("\n{number}. "));
             }
             Tag::Link { dest_url, .. } => {
@@ -174,9 +213,14 @@ impl Reader {
             }
             TagEnd::TableHead => self.columns = std::mem::take(&mut self.cells),
             TagEnd::TableRow => {
-                let cells = self.columns.iter().zip(self.cells.drain(..)).filter(|(_, cell)| !cell.is_empty());
+                let cells = self
+                    .columns
+                    .iter()
+                    .zip(self.cells.drain(..))
+                    .filter(|(_, cell)| !cell.is_empty());
                 let cells: Vec<_> = cells.map(|(column, cell)| named(column, &cell)).collect();
-                self.rows.extend((!cells.is_empty()).then(|| format!("- {}", cells.join("; "))));
+                self.rows
+                    .extend((!cells.is_empty()).then(|| format!("- {}", cells.join("; "))));
             }
             TagEnd::Table => {
                 self.text = std::mem::take(&mut self.rows).join("\n");
@@ -195,20 +239,32 @@ impl Reader {
                 if matches!(tag, TagEnd::List(_)) {
                     self.lists.pop();
                 }
-                if self.lists.is_empty() { self.flush() } else { self.text.push('\n') }
+                if self.lists.is_empty() {
+                    self.flush()
+                } else {
+                    self.text.push('\n')
+                }
             }
             _ => {}
         }
     }
 
     fn take_line(&mut self) -> String {
-        std::mem::take(&mut self.text).replace(SOFT_BREAK, " ").trim().to_owned()
+        std::mem::take(&mut self.text)
+            .replace(SOFT_BREAK, " ")
+            .trim()
+            .to_owned()
     }
 
     fn flush(&mut self) {
         let text = unwrapped(self.text.split(SOFT_BREAK));
-        let lines: Vec<_> = text.lines().map(str::trim).filter(|line| line.contains(char::is_alphanumeric)).collect();
-        self.blocks.extend((!lines.is_empty()).then(|| Block::Text(lines.join("\n"))));
+        let lines: Vec<_> = text
+            .lines()
+            .map(str::trim)
+            .filter(|line| line.contains(char::is_alphanumeric))
+            .collect();
+        self.blocks
+            .extend((!lines.is_empty()).then(|| Block::Text(lines.join("\n"))));
         self.text.clear();
     }
 }

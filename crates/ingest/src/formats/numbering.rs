@@ -34,7 +34,10 @@ impl List {
         self.counters[level + 1..].fill(None);
         let mut label = self.levels[level].pattern.clone();
         for (index, (counter, own)) in self.counters.iter_mut().zip(&self.levels).enumerate().take(level + 1) {
-            label = label.replace(&format!("%{}", index + 1), &written(*counter.get_or_insert(own.start), &own.format));
+            label = label.replace(
+                &format!("%{}", index + 1),
+                &written(*counter.get_or_insert(own.start), &own.format),
+            );
         }
         match &*self.levels[level].format {
             "bullet" => "- ".into(),
@@ -46,7 +49,12 @@ impl List {
 
 fn written(number: usize, format: &str) -> String {
     let letter = |alphabet: &str| {
-        alphabet.chars().cycle().nth(number.saturating_sub(1) % 1000).map(String::from).unwrap_or_default()
+        alphabet
+            .chars()
+            .cycle()
+            .nth(number.saturating_sub(1) % 1000)
+            .map(String::from)
+            .unwrap_or_default()
     };
     let roman = || {
         let units = ["", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"];

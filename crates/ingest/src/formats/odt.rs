@@ -16,13 +16,22 @@ pub(super) fn read(archive: &mut Archive<'_>) -> Read<Vec<Piece>> {
     let (content, styles) = (archive.text("content.xml")?, archive.text("styles.xml")?);
     let (content, styles) = (parse(&content)?, parse(&styles)?);
     let named = |name| {
-        styles.root().all(name).chain(content.root().all(name)).filter_map(|node| Some((node.value("name")?, node)))
+        styles
+            .root()
+            .all(name)
+            .chain(content.root().all(name))
+            .filter_map(|node| Some((node.value("name")?, node)))
     };
     let mut reader = Reader {
         styles: named("style").collect(),
-        lists: named("list-style").chain(named("outline-style")).map(|(name, style)| (name, list(style))).collect(),
+        lists: named("list-style")
+            .chain(named("outline-style"))
+            .map(|(name, style)| (name, list(style)))
+            .collect(),
     };
-    let Some(body) = content.root().all("body").next() else { return Ok(Vec::new()) };
+    let Some(body) = content.root().all("body").next() else {
+        return Ok(Vec::new());
+    };
     let mut pieces = reader.pieces(body, None);
     let is_worded =
         |node: &Node<'_, '_>| node.is_text() && node.text().is_some_and(|text| text.contains(char::is_alphanumeric));
@@ -35,8 +44,15 @@ pub(super) fn read(archive: &mut Archive<'_>) -> Read<Vec<Piece>> {
 fn list(style: Node<'_, '_>) -> List {
     let mut list = List::default();
     for level in style.children() {
-        let number = |name| level.value(name).and_then(|value| value.parse::<usize>().ok()).unwrap_or(1);
-        let (own, text) = (number("level").clamp(1, 10), |name| level.value(name).unwrap_or_default());
+        let number = |name| {
+            level
+                .value(name)
+                .and_then(|value| value.parse::<usize>().ok())
+                .unwrap_or(1)
+        };
+        let (own, text) = (number("level").clamp(1, 10), |name| {
+            level.value(name).unwrap_or_default()
+        });
         let shown: Vec<_> = ((own + 1).saturating_sub(number("display-levels")).max(1)..=own)
             .map(|above| format!("%{above}"))
             .collect();
@@ -83,11 +99,18 @@ impl<'a, 'i> Reader<'a, 'i> {
                     pieces.extend(self.pieces(node, None));
                 }
                 "list" => {
-                    let style = node.value("style-name").or(within.map(|(style, _)| style)).unwrap_or_default();
+                    let style = node
+                        .value("style-name")
+                        .or(within.map(|(style, _)| style))
+                        .unwrap_or_default();
                     let continues = within.is_some()
                         || node.value("continue-numbering") == Some("true")
                         || node.value("continue-list").is_some();
-                    self.lists.get_mut(style).into_iter().filter(|_| !continues).for_each(List::restart);
+                    self.lists
+                        .get_mut(style)
+                        .into_iter()
+                        .filter(|_| !continues)
+                        .for_each(List::restart);
                     pieces.extend(self.pieces(node, Some((style, within.map_or(0, |(_, depth)| depth + 1)))));
                 }
                 "table" => {
@@ -102,7 +125,10 @@ impl<'a, 'i> Reader<'a, 'i> {
                         .filter(|_| name == "list-item")
                         .zip(node.value("start-value").and_then(|start| start.parse().ok()))
                     {
-                        self.lists.get_mut(style).into_iter().for_each(|list| list.set_next(depth, start));
+                        self.lists
+                            .get_mut(style)
+                            .into_iter()
+                            .for_each(|list| list.set_next(depth, start));
                     }
                     pieces.extend(self.pieces(node, within));
                 }
@@ -115,7 +141,10 @@ impl<'a, 'i> Reader<'a, 'i> {
         let mut spanned = 0_usize;
         let cell = |cell: Node<'a, 'i>| {
             if cell.name() == "table-cell" {
-                spanned = cell.value("number-columns-spanned").and_then(|span| span.parse().ok()).unwrap_or(1);
+                spanned = cell
+                    .value("number-columns-spanned")
+                    .and_then(|span| span.parse().ok())
+                    .unwrap_or(1);
                 return Cell::Own(self.pieces(cell, None));
             }
             spanned = spanned.saturating_sub(1);
@@ -127,8 +156,10 @@ impl<'a, 'i> Reader<'a, 'i> {
     /// The styles of a paragraph or a span, its own first.
     fn ancestry(&self, holder: Node<'a, 'i>) -> impl Iterator<Item = Node<'a, 'i>> {
         let style = |name: Option<&str>| self.styles.get(name?).copied();
-        std::iter::successors(style(holder.value("style-name")), move |own| style(own.value("parent-style-name")))
-            .take(12)
+        std::iter::successors(style(holder.value("style-name")), move |own| {
+            style(own.value("parent-style-name"))
+        })
+        .take(12)
     }
 
     fn look(&self, text: Node<'a, 'i>, name: &str) -> Option<&'a str> {
@@ -151,14 +182,27 @@ impl<'a, 'i> Reader<'a, 'i> {
 
     fn paragraph(&self, node: Node<'a, 'i>) -> Paragraph {
         let is_own = |inner: &Node<'_, '_>| {
-            inner.ancestors().find(|above| ["p", "h", "note-citation", "annotation"].contains(&above.name()))
+            inner
+                .ancestors()
+                .find(|above| ["p", "h", "note-citation", "annotation"].contains(&above.name()))
                 == Some(node)
         };
         let is_title = self.ancestry(node).any(|style| style.value("name") == Some("Title"));
-        let level =
-            (node.name() == "h").then(|| node.value("outline-level").and_then(|level| level.parse().ok()).unwrap_or(1));
-        let mut paragraph = Paragraph { level: level.or(is_title.then_some(0)), bold: true, ..Paragraph::default() };
-        for inner in node.descendants().filter(is_own).filter(|inner| !self.is_hidden(*inner)) {
+        let level = (node.name() == "h").then(|| {
+            node.value("outline-level")
+                .and_then(|level| level.parse().ok())
+                .unwrap_or(1)
+        });
+        let mut paragraph = Paragraph {
+            level: level.or(is_title.then_some(0)),
+            bold: true,
+            ..Paragraph::default()
+        };
+        for inner in node
+            .descendants()
+            .filter(is_own)
+            .filter(|inner| !self.is_hidden(*inner))
+        {
             let text = match inner.name() {
                 "s" | "tab" => " ",
                 "line-break" => "\n",

@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 
 use pdf_extract::{Document, MediaBox, OutputDev, OutputError, Transform};
+use sufler_domain::message;
 use sufler_lang::{Word, words};
 
-use super::{PROTECTED, Read, damaged, plain::starts_an_item};
+use super::{Read, damaged, plain::starts_an_item};
 use crate::structure::{Paragraph, Piece};
 
-const MOST_PAGES: usize = 5_000;
+const MAX_PAGES: usize = 5_000;
 /// How many lines at a page's top and bottom may be a running header.
 const MARGIN_LINES: usize = 2;
 
@@ -26,27 +27,38 @@ struct Pages(Vec<Vec<Line>>);
 pub(super) fn read(bytes: &[u8]) -> Read<Vec<Piece>> {
     let mut file = Document::load_mem(bytes).map_err(damaged)?;
     if file.is_encrypted() && file.decrypt("").is_err() {
-        return Err(PROTECTED.into());
+        return Err(message!("file_protected"));
     }
-    if file.get_pages().len() > MOST_PAGES {
-        return Err(format!("has over {MOST_PAGES} pages. Split it."));
+    if file.get_pages().len() > MAX_PAGES {
+        return Err(message!("file_too_many_pages", pages = MAX_PAGES));
     }
     let mut pages = Pages::default();
     pdf_extract::output_doc(&file, &mut pages).map_err(damaged)?;
     let mut pages = pages.0;
-    pages.iter_mut().for_each(|lines| lines.retain(|line| !line.text.trim().is_empty()));
+    pages
+        .iter_mut()
+        .for_each(|lines| lines.retain(|line| !line.text.trim().is_empty()));
     drop_running_lines(&mut pages);
 
-    let sample: String = pages.iter().flatten().take(400).flat_map(|line| [&line.text, " "]).collect();
+    let sample: String = pages
+        .iter()
+        .flatten()
+        .take(400)
+        .flat_map(|line| [&line.text, " "])
+        .collect();
     // A scanner's stamp is no text layer.
-    if pages.iter().flatten().map(|line| line.text.matches(char::is_alphanumeric).count()).sum::<usize>()
+    if pages
+        .iter()
+        .flatten()
+        .map(|line| line.text.matches(char::is_alphanumeric).count())
+        .sum::<usize>()
         < 10 * pages.len().max(1)
         && !is_gibberish(&sample)
     {
-        return Err("has no text layer: it is probably a scan. Run it through OCR, and add the result.".into());
+        return Err(message!("file_no_text_layer"));
     }
     if is_gibberish(&sample) {
-        return Err("decodes to gibberish: its fonts don't say which letters they draw. Export it again, or run it through OCR.".into());
+        return Err(message!("file_gibberish"));
     }
     Ok(paragraphs(&pages))
 }
@@ -67,7 +79,10 @@ impl OutputDev for Pages {
     ) -> Result<(), OutputError> {
         let Some(lines) = self.0.last_mut() else { return Ok(()) };
         // Along the baseline and across it, however the page is turned.
-        let (scale, height) = (place.m11.hypot(place.m12).max(f64::EPSILON), place.m21.hypot(place.m22) * size.abs());
+        let (scale, height) = (
+            place.m11.hypot(place.m12).max(f64::EPSILON),
+            place.m21.hypot(place.m22) * size.abs(),
+        );
         let (x, y) = (
             (place.m31 * place.m11 + place.m32 * place.m12) / scale,
             (place.m32 * place.m11 - place.m31 * place.m12) / scale,
@@ -78,13 +93,26 @@ impl OutputDev for Pages {
             .filter(|line| (line.y - y).abs() < 0.6 * height.max(line.size) && x > line.right - 2.0 * height)
         {
             Some(line) => {
-                line.text.extend([if x > line.right + 0.12 * height { " " } else { "" }, letter]);
+                line.text
+                    .extend([if x > line.right + 0.12 * height { " " } else { "" }, letter]);
                 if !letter.trim().is_empty() {
-                    (line.right, line.size) =
-                        (right, if letter.contains(char::is_alphabetic) { height } else { line.size });
+                    (line.right, line.size) = (
+                        right,
+                        if letter.contains(char::is_alphabetic) {
+                            height
+                        } else {
+                            line.size
+                        },
+                    );
                 }
             }
-            None => lines.push(Line { text: letter.into(), left: x, right, y, size: height }),
+            None => lines.push(Line {
+                text: letter.into(),
+                left: x,
+                right,
+                y,
+                size: height,
+            }),
         }
         Ok(())
     }
@@ -116,7 +144,10 @@ fn drop_running_lines(pages: &mut [Vec<Line>]) {
         move |line: &Line| low.is_none_or(|low| line.y <= low) || high.is_none_or(|high| line.y >= high)
     };
     let key = |line: &Line| {
-        (line.text.replace(|c: char| c.is_numeric() || c.is_whitespace(), ""), (line.y / 8.0).round() as i64)
+        (
+            line.text.replace(|c: char| c.is_numeric() || c.is_whitespace(), ""),
+            (line.y / 8.0).round() as i64,
+        )
     };
     let mut counts = HashMap::<_, usize>::new();
     for lines in pages.iter() {
@@ -137,7 +168,11 @@ fn is_gibberish(text: &str) -> bool {
         c.is_control() && !c.is_whitespace() || matches!(c, '\u{c0}'..='\u{2ff}' | '\u{e000}'..='\u{f8ff}' | '\u{fffd}')
     };
     let words = words(text);
-    let long = || words.iter().filter(|word| word.form.chars().count() > 4 && !word.is_number());
+    let long = || {
+        words
+            .iter()
+            .filter(|word| word.form.chars().count() > 4 && !word.is_number())
+    };
     let (russian, latin): (Vec<&Word>, Vec<&Word>) = long().partition(|word| !word.form.is_ascii());
     let is_misspelt = |word: &&&Word| {
         word.form.contains(|c: char| c.is_ascii_digit()) || !word.form.contains(['a', 'e', 'i', 'o', 'u', 'y'])
@@ -189,7 +224,9 @@ fn paragraphs(pages: &[Vec<Line>]) -> Vec<Piece> {
 
 /// A hyphen at a line's end goes, unless both sides of it are words and the whole is not: «бизнес-класс».
 fn join(text: &mut String, next: &str) {
-    let Some(head) = text.strip_suffix(['-', '\u{ad}', '\u{2010}']).filter(|head| head.ends_with(char::is_alphabetic))
+    let Some(head) = text
+        .strip_suffix(['-', '\u{ad}', '\u{2010}'])
+        .filter(|head| head.ends_with(char::is_alphabetic))
     else {
         return text.extend([" ", next]);
     };

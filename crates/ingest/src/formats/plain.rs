@@ -8,7 +8,10 @@ use crate::structure::Piece;
 const WRAPPED_LINE_CHARS: usize = 55;
 
 pub(super) fn read(text: &str) -> Vec<Piece> {
-    unwrapped(text.lines()).lines().map(|line| Piece::Paragraph(line.to_owned().into())).collect()
+    unwrapped(text.lines())
+        .lines()
+        .map(|line| Piece::Paragraph(line.to_owned().into()))
+        .collect()
 }
 
 /// Joins the lines that belong to one paragraph.

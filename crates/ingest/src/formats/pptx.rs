@@ -10,11 +10,21 @@ use crate::{
 };
 
 pub(super) fn read(archive: &mut Archive<'_>) -> Read<Vec<Piece>> {
-    let (order, links) = (archive.text("ppt/presentation.xml")?, archive.text("ppt/_rels/presentation.xml.rels")?);
+    let (order, links) = (
+        archive.text("ppt/presentation.xml")?,
+        archive.text("ppt/_rels/presentation.xml.rels")?,
+    );
     let (order, links) = (parse(&order)?, parse(&links)?);
     let target = |slide: Node<'_, '_>| {
-        let id = slide.attributes().find(|own| own.name() == "id" && own.namespace().is_some())?.value();
-        links.root().all("Relationship").find(|link| link.value("Id") == Some(id))?.value("Target")
+        let id = slide
+            .attributes()
+            .find(|own| own.name() == "id" && own.namespace().is_some())?
+            .value();
+        links
+            .root()
+            .all("Relationship")
+            .find(|link| link.value("Id") == Some(id))?
+            .value("Target")
     };
     let mut pieces = Vec::new();
     for (number, path) in (1..).zip(order.root().all("sldId").filter_map(target)) {
@@ -25,7 +35,12 @@ pub(super) fn read(archive: &mut Archive<'_>) -> Read<Vec<Piece>> {
             continue;
         }
         let kind = |shape: Node<'_, '_>| {
-            shape.all("ph").next().and_then(|holder| holder.value("type")).unwrap_or_default().to_lowercase()
+            shape
+                .all("ph")
+                .next()
+                .and_then(|holder| holder.value("type"))
+                .unwrap_or_default()
+                .to_lowercase()
         };
         let mut shapes: Vec<_> = slide
             .descendants()
@@ -37,9 +52,9 @@ pub(super) fn read(archive: &mut Archive<'_>) -> Read<Vec<Piece>> {
         for shape in shapes {
             match shape.name() {
                 _ if shape.ancestors().any(is_hidden) => pieces.push(Piece::Hidden),
-                "tbl" => {
-                    pieces.push(Piece::Table(shape.all("tr").map(|row| row.all("tc").map(cell).collect()).collect()))
-                }
+                "tbl" => pieces.push(Piece::Table(
+                    shape.all("tr").map(|row| row.all("tc").map(cell).collect()).collect(),
+                )),
                 _ if is_title(shape) => pieces.push(Piece::Paragraph(Paragraph {
                     level: Some(1),
                     ..shape.all("p").map(text).collect::<Vec<_>>().join(" ").into()
@@ -66,7 +81,10 @@ fn cell(cell: Node<'_, '_>) -> Cell {
 }
 
 fn paragraphs(shape: Node<'_, '_>) -> Vec<Piece> {
-    shape.all("p").map(|paragraph| Piece::Paragraph(text(paragraph).into())).collect()
+    shape
+        .all("p")
+        .map(|paragraph| Piece::Paragraph(text(paragraph).into()))
+        .collect()
 }
 
 fn text(paragraph: Node<'_, '_>) -> String {

@@ -44,8 +44,15 @@ struct Reader {
 }
 
 pub(super) fn read(mut rest: &[u8]) -> Vec<Piece> {
-    let mut group =
-        Group { skipped: false, in_fonts: false, bold: false, hidden: false, size: None, font: 0, substitutes: 1 };
+    let mut group = Group {
+        skipped: false,
+        in_fonts: false,
+        bold: false,
+        hidden: false,
+        size: None,
+        font: 0,
+        substitutes: 1,
+    };
     let (mut reader, mut outer) = (Reader::default(), Vec::new());
     while let Some((byte, tail)) = rest.split_first() {
         rest = tail;
@@ -69,7 +76,9 @@ pub(super) fn read(mut rest: &[u8]) -> Vec<Piece> {
                         .take_while(|(at, byte)| byte.is_ascii_digit() || *at == 0 && **byte == b'-')
                         .count(),
                 );
-                let number = str::from_utf8(number).ok().and_then(|number| number.parse::<i32>().ok());
+                let number = str::from_utf8(number)
+                    .ok()
+                    .and_then(|number| number.parse::<i32>().ok());
                 rest = tail.strip_prefix(b" ").unwrap_or(tail);
                 match str::from_utf8(word).unwrap_or_default() {
                     "bin" => rest = rest.get(number.unwrap_or(0).max(0) as usize..).unwrap_or_default(),
@@ -107,7 +116,14 @@ impl Reader {
             "b" => group.bold = number != Some(0),
             "fs" => group.size = number.map(|halves| halves as f32 / 2.0),
             "v" => group.hidden = number != Some(0),
-            "plain" => *group = Group { bold: false, hidden: false, size: None, ..*group },
+            "plain" => {
+                *group = Group {
+                    bold: false,
+                    hidden: false,
+                    size: None,
+                    ..*group
+                }
+            }
             "uc" => group.substitutes = number.unwrap_or(1).max(0) as usize,
             "u" => {
                 char::from_u32(u32::from(number.unwrap_or(0) as u16))
@@ -116,7 +132,9 @@ impl Reader {
                 self.to_skip = group.substitutes;
             }
             "outlinelevel" => {
-                self.paragraph.level = number.filter(|level| (0..9).contains(level)).map(|level| level as u8 + 1)
+                self.paragraph.level = number
+                    .filter(|level| (0..9).contains(level))
+                    .map(|level| level as u8 + 1)
             }
             "pard" => (self.paragraph.level, self.in_table) = (None, false),
             "intbl" => self.in_table = true,
@@ -159,8 +177,17 @@ impl Reader {
         if self.to_skip > 0 {
             self.to_skip -= 1;
         } else if !group.skipped {
-            let encoding = self.fonts.get(&group.font).copied().or(self.code_page).unwrap_or(WINDOWS_1252);
-            encoding.decode_without_bom_handling(&[byte]).0.chars().for_each(|letter| self.letter(letter, group));
+            let encoding = self
+                .fonts
+                .get(&group.font)
+                .copied()
+                .or(self.code_page)
+                .unwrap_or(WINDOWS_1252);
+            encoding
+                .decode_without_bom_handling(&[byte])
+                .0
+                .chars()
+                .for_each(|letter| self.letter(letter, group));
         }
     }
 
@@ -180,7 +207,10 @@ impl Reader {
     }
 
     fn end_paragraph(&mut self) {
-        let next = Paragraph { level: self.paragraph.level, ..Paragraph::default() };
+        let next = Paragraph {
+            level: self.paragraph.level,
+            ..Paragraph::default()
+        };
         let paragraph = Piece::Paragraph(Paragraph {
             bold: !std::mem::take(&mut self.is_plain),
             ..std::mem::replace(&mut self.paragraph, next)
@@ -188,8 +218,10 @@ impl Reader {
         if self.in_table {
             return self.cell.push(paragraph);
         }
-        self.rows.extend((!self.row.is_empty()).then(|| std::mem::take(&mut self.row)));
-        self.pieces.extend((!self.rows.is_empty()).then(|| Piece::Table(std::mem::take(&mut self.rows))));
+        self.rows
+            .extend((!self.row.is_empty()).then(|| std::mem::take(&mut self.row)));
+        self.pieces
+            .extend((!self.rows.is_empty()).then(|| Piece::Table(std::mem::take(&mut self.rows))));
         self.pieces.extend(self.cell.drain(..).chain([paragraph]));
     }
 }

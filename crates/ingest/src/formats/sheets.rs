@@ -5,14 +5,19 @@ mod hidden;
 use std::io::Cursor;
 
 use calamine::{Data, Dimensions, Range, Reader, SheetVisible, Sheets, open_workbook_auto_from_rs};
+use sufler_domain::message;
 
 use self::hidden::Hidden;
-use super::{PROTECTED, Read, damaged};
+use super::{Read, damaged};
 use crate::{structure::Piece, table::Cell};
 
 pub(super) fn read(bytes: &[u8]) -> Read<Vec<Piece>> {
     let refusal = |error: calamine::Error| {
-        if error.to_string().to_lowercase().contains("password") { PROTECTED.into() } else { damaged(error) }
+        if error.to_string().to_lowercase().contains("password") {
+            message!("file_protected")
+        } else {
+            damaged(error)
+        }
     };
     let mut book = open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(refusal)?;
     let mut pieces = Vec::new();
@@ -23,23 +28,38 @@ pub(super) fn read(bytes: &[u8]) -> Read<Vec<Piece>> {
             continue;
         }
         // A sheet that is only a chart has no range.
-        let Ok(mut range) = book.worksheet_range(&sheet.name) else { continue };
-        let hidden = hidden_by_sheet.get(index).ok_or_else(|| damaged("its list of sheets is broken"))?;
+        let Ok(mut range) = book.worksheet_range(&sheet.name) else {
+            continue;
+        };
+        let hidden = hidden_by_sheet
+            .get(index)
+            .ok_or_else(|| message!("file_sheet_list_broken"))?;
         let merged = match &mut book {
             Sheets::Xlsx(book) => book.merge_cells_by_sheet_name(&sheet.name).ok(),
             Sheets::Xls(book) => book.merge_cells_by_sheet_name(&sheet.name).ok(),
             _ => None,
         };
         let mut merged = merged.unwrap_or_default();
-        merged.iter_mut().for_each(|region| start_where_visible(region, &mut range, hidden));
-        let styles = if let Sheets::Xlsx(book) = &mut book { book.worksheet_style(&sheet.name).ok() } else { None };
+        merged
+            .iter_mut()
+            .for_each(|region| start_where_visible(region, &mut range, hidden));
+        let styles = if let Sheets::Xlsx(book) = &mut book {
+            book.worksheet_style(&sheet.name).ok()
+        } else {
+            None
+        };
         let (top, left) = range.start().unwrap_or_default();
         let cell = |place, value| {
-            let format = styles.as_ref().and_then(|styles| styles.get(place)?.number_format.as_ref());
+            let format = styles
+                .as_ref()
+                .and_then(|styles| styles.get(place)?.number_format.as_ref());
             Cell::from(text(value, format.map_or("", |format| &format.format_code)))
         };
-        let row =
-            |(row, values)| std::iter::zip(left.., values).map(|(column, value)| cell((row, column), value)).collect();
+        let row = |(row, values)| {
+            std::iter::zip(left.., values)
+                .map(|(column, value)| cell((row, column), value))
+                .collect()
+        };
         let mut rows: Vec<Vec<Cell>> = (top..).zip(range.rows()).map(row).collect();
         for region in merged {
             let rows = (top..)
@@ -50,8 +70,13 @@ pub(super) fn read(bytes: &[u8]) -> Read<Vec<Piece>> {
                 let inside = (left..).zip(cells).filter(|(column, _)| {
                     (region.start.1..=region.end.1).contains(column) && (row, *column) != region.start
                 });
-                inside
-                    .for_each(|(column, cell)| *cell = if column > region.start.1 { Cell::Left } else { Cell::Above });
+                inside.for_each(|(column, cell)| {
+                    *cell = if column > region.start.1 {
+                        Cell::Left
+                    } else {
+                        Cell::Above
+                    }
+                });
             }
         }
         let is_hidden = |(row, column, _): (usize, usize, &Data)| {
@@ -59,7 +84,11 @@ pub(super) fn read(bytes: &[u8]) -> Read<Vec<Piece>> {
         };
         pieces.extend(range.used_cells().any(is_hidden).then_some(Piece::Hidden));
         let visible_cells = |cells: Vec<Cell>| {
-            (left..).zip(cells).filter(|(column, _)| !hidden.has_column(*column)).map(|(_, cell)| cell).collect()
+            (left..)
+                .zip(cells)
+                .filter(|(column, _)| !hidden.has_column(*column))
+                .map(|(_, cell)| cell)
+                .collect()
         };
         let visible_rows = (top..).zip(rows).filter(|(row, _)| !hidden.has_row(*row));
         pieces.extend([
@@ -88,7 +117,10 @@ fn start_where_visible(region: &mut Dimensions, range: &mut Range<Data>, hidden:
 fn text(value: &Data, format: &str) -> String {
     // Sums that a formula gave carry the noise of binary fractions.
     let rounded = |number: f64| (number * 1e6).round() / 1e6;
-    let is_percent = format.split('"').step_by(2).any(|unquoted| unquoted.replace("\\%", "").contains('%'));
+    let is_percent = format
+        .split('"')
+        .step_by(2)
+        .any(|unquoted| unquoted.replace("\\%", "").contains('%'));
     match value {
         _ if format == ";;;" => String::new(),
         Data::Float(number) if is_percent => format!("{}%", rounded(number * 100.0)),

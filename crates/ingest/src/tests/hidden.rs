@@ -40,12 +40,23 @@ fn every_format_leaves_out_what_it_hides_and_says_so() {
     };
     let rows = row("", "Товар") + &row("", SHOWN) + &row("table:visibility='collapse'", HIDDEN);
     let unseen = "<style:style style:name='T1'><style:text-properties text:display='none'/></style:style>";
-    let escaped = |text: &str| text.chars().map(|letter| format!("\\u{}?", u32::from(letter))).collect::<String>();
+    let escaped = |text: &str| {
+        text.chars()
+            .map(|letter| format!("\\u{}?", u32::from(letter)))
+            .collect::<String>()
+    };
     let files: [(&str, Vec<u8>); 11] = [
         ("a.md", format!("{SHOWN} <span hidden>**{HIDDEN}**</span>").into()),
         ("a.md", format!("<div hidden>\n\n{HIDDEN}\n\n</div>\n\n{SHOWN}").into()),
         ("a.xlsx", workbook()),
-        ("a.ods", open_document("spreadsheet", "", &format!("<table:table table:name='a'>{rows}</table:table>"))),
+        (
+            "a.ods",
+            open_document(
+                "spreadsheet",
+                "",
+                &format!("<table:table table:name='a'>{rows}</table:table>"),
+            ),
+        ),
         (
             "a.odt",
             open_document(
@@ -60,20 +71,35 @@ fn every_format_leaves_out_what_it_hides_and_says_so() {
                 "<w:p><w:r><w:t>{SHOWN}</w:t></w:r><w:r><w:rPr><w:vanish/></w:rPr><w:t>{HIDDEN}</w:t></w:r></w:p>"
             )),
         ),
-        ("a.rtf", format!(r"{{\rtf1 {}{{\v {}}}\par}}", escaped(SHOWN), escaped(HIDDEN)).into()),
-        ("a.html", format!("<p>{SHOWN}<span style='display: none'>{HIDDEN}</span></p>").into()),
+        (
+            "a.rtf",
+            format!(r"{{\rtf1 {}{{\v {}}}\par}}", escaped(SHOWN), escaped(HIDDEN)).into(),
+        ),
+        (
+            "a.html",
+            format!("<p>{SHOWN}<span style='display: none'>{HIDDEN}</span></p>").into(),
+        ),
         (
             "a.html",
             format!("<style>.staff {{ display:none }}</style><p>{SHOWN}</p><div class='staff'><p>{HIDDEN}</p></div>")
                 .into(),
         ),
-        ("a.html", format!("<table><tr><td>{SHOWN}<tr hidden><td>{HIDDEN}</table>").into()),
-        ("a.md", format!("{SHOWN}\n\n<div style='display:none'>{HIDDEN}</div>").into()),
+        (
+            "a.html",
+            format!("<table><tr><td>{SHOWN}<tr hidden><td>{HIDDEN}</table>").into(),
+        ),
+        (
+            "a.md",
+            format!("{SHOWN}\n\n<div style='display:none'>{HIDDEN}</div>").into(),
+        ),
     ];
     for (index, (name, bytes)) in files.iter().enumerate() {
         let outline = read(name, bytes).unwrap();
         let text = format!("{outline:?}");
-        assert!(text.contains("9900") && !text.contains("4100") && outline.has_hidden, "{index}: {text}");
+        assert!(
+            text.contains("9900") && !text.contains("4100") && outline.has_hidden,
+            "{index}: {text}"
+        );
     }
 }
 
@@ -84,7 +110,10 @@ fn a_collapsed_answer_stays() {
         "<div class='faq-item'><h3>Есть ли парковка?</h3><div class='faq-answer' style='display:none'>Да, во дворе.</div></div>",
         "<button aria-controls='a1' aria-expanded='false'>Есть ли парковка?</button><div id='a1' hidden>Да, во дворе.</div>",
     ] {
-        assert!(format!("{:?}", read("a.html", page.as_bytes()).unwrap()).contains("во дворе"), "{page}");
+        assert!(
+            format!("{:?}", read("a.html", page.as_bytes()).unwrap()).contains("во дворе"),
+            "{page}"
+        );
     }
 }
 

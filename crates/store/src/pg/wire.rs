@@ -4,10 +4,9 @@ use std::{borrow::Cow, error::Error};
 
 use bytes::BytesMut;
 use postgres::types::{FromSql, IsNull, ToSql, Type, to_sql_checked};
+use sufler_domain::sql::Value;
 
-use crate::value::Value;
-
-type Outcome<T> = Result<T, Box<dyn Error + Sync + Send>>;
+type WireResult<T> = Result<T, Box<dyn Error + Sync + Send>>;
 
 /// PostgreSQL's text can't hold a NUL, yet a prompt must rebuild exactly. So a NUL is stored as this noncharacter and
 /// `0`, and the noncharacter as itself and `1`.
@@ -15,9 +14,9 @@ const ESCAPE: char = '\u{FDD0}';
 const ESCAPED_NUL: &str = "\u{FDD0}0";
 const ESCAPED_ESCAPE: &str = "\u{FDD0}1";
 
-/// pgvector's type: a length, a reserved field, and big-endian floats. In a blob they are little-endian.
+/// pgvector's type has a length, a reserved field, and big-endian floats. In a blob they are little-endian.
 const VECTOR: &str = "vector";
-const VECTOR_HEADER: usize = 4;
+const VECTOR_HEADER_BYTES: usize = 4;
 
 /// The server works out the type of a null, and whether a blob is bytes or a vector.
 pub(super) fn type_of(value: &Value) -> Type {
@@ -29,19 +28,25 @@ pub(super) fn type_of(value: &Value) -> Type {
     }
 }
 
-impl ToSql for Value {
-    fn to_sql(&self, kind: &Type, out: &mut BytesMut) -> Outcome<IsNull> {
-        match self {
-            Self::Null => Ok(IsNull::Yes),
-            Self::Integer(number) => number.to_sql_checked(kind, out),
-            Self::Real(number) => number.to_sql_checked(kind, out),
-            Self::Text(text) => escape(text).to_sql_checked(kind, out),
-            Self::Blob(floats) if kind.name() == VECTOR => {
-                out.extend(u16::try_from(floats.len() / size_of::<f32>())?.to_be_bytes().into_iter().chain([0, 0]));
+/// A value on its way to PostgreSQL.
+#[derive(Debug)]
+pub(super) struct Encoded<'a>(pub(super) &'a Value);
+
+impl ToSql for Encoded<'_> {
+    fn to_sql(&self, kind: &Type, out: &mut BytesMut) -> WireResult<IsNull> {
+        match self.0 {
+            Value::Null => Ok(IsNull::Yes),
+            Value::Integer(number) => number.to_sql_checked(kind, out),
+            Value::Real(number) => number.to_sql_checked(kind, out),
+            Value::Text(text) => escape(text).to_sql_checked(kind, out),
+            Value::Blob(floats) if kind.name() == VECTOR => {
+                let dimensions = u16::try_from(floats.len() / size_of::<f32>())?;
+                out.extend_from_slice(&dimensions.to_be_bytes());
+                out.extend_from_slice(&[0, 0]);
                 out.extend(swap_bytes(floats));
                 Ok(IsNull::No)
             }
-            Self::Blob(bytes) => bytes.to_sql_checked(kind, out),
+            Value::Blob(bytes) => bytes.to_sql_checked(kind, out),
         }
     }
 
@@ -52,23 +57,28 @@ impl ToSql for Value {
     to_sql_checked!();
 }
 
-impl FromSql<'_> for Value {
-    fn from_sql(kind: &Type, raw: &[u8]) -> Outcome<Self> {
-        Ok(match *kind {
-            Type::INT4 => Self::Integer(i32::from_sql(kind, raw)?.into()),
-            Type::INT8 => Self::Integer(FromSql::from_sql(kind, raw)?),
-            Type::FLOAT8 => Self::Real(FromSql::from_sql(kind, raw)?),
-            Type::TEXT => Self::Text(unescape(FromSql::from_sql(kind, raw)?)),
-            Type::BYTEA => Self::Blob(raw.into()),
+/// A value that has come from PostgreSQL.
+pub(super) struct Decoded(pub(super) Value);
+
+impl FromSql<'_> for Decoded {
+    fn from_sql(kind: &Type, raw: &[u8]) -> WireResult<Self> {
+        let value = match *kind {
+            Type::INT4 => Value::Integer(i32::from_sql(kind, raw)?.into()),
+            Type::INT8 => Value::Integer(FromSql::from_sql(kind, raw)?),
+            Type::FLOAT8 => Value::Real(FromSql::from_sql(kind, raw)?),
+            Type::TEXT => Value::Text(unescape(FromSql::from_sql(kind, raw)?)),
+            Type::BYTEA => Value::Blob(raw.into()),
             _ if kind.name() == VECTOR => {
-                Self::Blob(swap_bytes(raw.get(VECTOR_HEADER..).unwrap_or_default()).collect())
+                let floats = raw.get(VECTOR_HEADER_BYTES..).unwrap_or_default();
+                Value::Blob(swap_bytes(floats).collect())
             }
             _ => return Err(format!("a column has the type {kind}").into()),
-        })
+        };
+        Ok(Self(value))
     }
 
-    fn from_sql_null(_: &Type) -> Outcome<Self> {
-        Ok(Self::Null)
+    fn from_sql_null(_: &Type) -> WireResult<Self> {
+        Ok(Self(Value::Null))
     }
 
     fn accepts(_: &Type) -> bool {
@@ -77,19 +87,24 @@ impl FromSql<'_> for Value {
 }
 
 fn swap_bytes(floats: &[u8]) -> impl Iterator<Item = u8> {
-    floats.as_chunks().0.iter().flat_map(|float| u32::from_le_bytes(*float).to_be_bytes())
+    floats
+        .as_chunks()
+        .0
+        .iter()
+        .flat_map(|float| u32::from_le_bytes(*float).to_be_bytes())
 }
 
 fn escape(text: &str) -> Cow<'_, str> {
-    match text.contains(['\0', ESCAPE]) {
-        true => text.replace(ESCAPE, ESCAPED_ESCAPE).replace('\0', ESCAPED_NUL).into(),
-        false => text.into(),
+    if !text.contains(['\0', ESCAPE]) {
+        return Cow::Borrowed(text);
     }
+    Cow::Owned(text.replace(ESCAPE, ESCAPED_ESCAPE).replace('\0', ESCAPED_NUL))
 }
 
 fn unescape(text: &str) -> String {
-    match text.contains(ESCAPE) {
-        true => text.replace(ESCAPED_NUL, "\0").replace(ESCAPED_ESCAPE, &ESCAPE.to_string()),
-        false => text.into(),
+    if !text.contains(ESCAPE) {
+        return text.to_owned();
     }
+    text.replace(ESCAPED_NUL, "\0")
+        .replace(ESCAPED_ESCAPE, &ESCAPE.to_string())
 }

@@ -1,61 +1,90 @@
+//! Running statements on a SQLite connection.
+
 use std::path::Path;
 
 use rusqlite::{
-    Connection, ToSql, params_from_iter,
+    ToSql, params_from_iter,
     types::{Assign, FromSql, FromSqlResult, ValueRef},
 };
-use sufler_domain::Result;
-
-use super::{failed, files};
-use crate::{
-    Db,
-    db::Driver,
-    dialect::Dialect,
-    value::{Value, damaged},
+use sufler_domain::{
+    Result,
+    sql::{Connection, Dialect, Value, damaged},
 };
 
-impl Driver for Connection {
+use super::{failed, files};
+use crate::{Db, db::Driver};
+
+pub(crate) struct SqliteDriver<'a>(pub(crate) &'a rusqlite::Connection);
+
+impl Connection for SqliteDriver<'_> {
     fn dialect(&self) -> Dialect {
         Dialect::Sqlite
     }
 
-    fn script(&self, sql: &str) -> Result<()> {
-        self.execute_batch(sql).map_err(failed)
-    }
-
     fn execute(&self, sql: &str, params: &[Value]) -> Result<usize> {
-        self.prepare_cached(sql).and_then(|mut statement| statement.execute(params_from_iter(params))).map_err(failed)
+        let mut statement = self.0.prepare_cached(sql).map_err(failed)?;
+        statement
+            .execute(params_from_iter(params.iter().map(Encoded)))
+            .map_err(failed)
     }
 
     fn query(&self, sql: &str, params: &[Value], each: &mut dyn FnMut(Vec<Value>) -> Result<()>) -> Result<()> {
-        let mut statement = self.prepare_cached(sql).map_err(failed)?;
+        let mut statement = self.0.prepare_cached(sql).map_err(failed)?;
         let columns = statement.column_count();
-        let rows = statement.query_map(params_from_iter(params), |row| (0..columns).map(|at| row.get(at)).collect());
-        rows.map_err(failed)?.try_for_each(|row| each(row.map_err(failed)?))
+        let mut rows = statement
+            .query(params_from_iter(params.iter().map(Encoded)))
+            .map_err(failed)?;
+        while let Some(row) = rows.next().map_err(failed)? {
+            let mut values = Vec::with_capacity(columns);
+            for column in 0..columns {
+                let decoded: Decoded = row.get(column).map_err(failed)?;
+                values.push(decoded.0);
+            }
+            each(values)?;
+        }
+        Ok(())
     }
 
     fn column_names(&self, sql: &str, _: &[Value]) -> Result<Vec<String>> {
-        Ok(self.prepare_cached(sql).map_err(failed)?.column_names().map(String::from).collect())
+        let statement = self.0.prepare_cached(sql).map_err(failed)?;
+        let names = statement.column_names().map(String::from).collect();
+        Ok(names)
     }
 
     fn insert_all(&self, table: &str, rows: &[Vec<Value>]) -> Result<()> {
         let Some(first) = rows.first() else { return Ok(()) };
         let sql = format!("INSERT INTO {table} VALUES ({})", vec!["?"; first.len()].join(", "));
-        let mut statement = self.prepare_cached(&sql).map_err(failed)?;
-        rows.iter().try_for_each(|row| statement.execute(params_from_iter(row)).map(drop)).map_err(failed)
-    }
-
-    /// There is only ever one write at a time.
-    fn hold(&self, _: &str, _: &[Value]) -> Result<()> {
+        let mut statement = self.0.prepare_cached(&sql).map_err(failed)?;
+        for row in rows {
+            statement
+                .execute(params_from_iter(row.iter().map(Encoded)))
+                .map_err(failed)?;
+        }
         Ok(())
     }
 
+    /// There is only ever one write at a time.
+    fn lock(&self, _: &str, _: &[Value]) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl Driver for SqliteDriver<'_> {
+    fn script(&self, sql: &str) -> Result<()> {
+        self.0.execute_batch(sql).map_err(failed)
+    }
+
     fn is_leased(&self, name: &str) -> Result<bool> {
-        Ok(files::is_locked(&files::leases(Path::new(self.path().unwrap_or_default())).join(name)))
+        let database = Path::new(self.0.path().unwrap_or_default());
+        Ok(files::is_locked(&files::leases_folder(database).join(name)))
     }
 
     fn format(&self) -> Result<usize> {
-        self.pragma_query_value(None, "user_version", |row| row.get::<_, u16>(0)).map(usize::from).map_err(failed)
+        let format: u16 = self
+            .0
+            .pragma_query_value(None, "user_version", |row| row.get(0))
+            .map_err(failed)?;
+        Ok(usize::from(format))
     }
 
     fn set_format(&self, format: usize) -> Result<()> {
@@ -63,31 +92,40 @@ impl Driver for Connection {
     }
 
     fn check(&self) -> Result<()> {
-        let fault = Db(self).one("PRAGMA quick_check(1)", &[], |row| row.take::<String>())?;
-        fault.filter(|fault| fault != "ok").map(damaged).map_or(Ok(()), Err)
-    }
-}
-
-impl ToSql for Value {
-    fn to_sql(&self, place: Assign<'_>) -> rusqlite::Result<()> {
-        match self {
-            Self::Null => rusqlite::types::Null.to_sql(place),
-            Self::Integer(number) => number.to_sql(place),
-            Self::Real(number) => number.to_sql(place),
-            Self::Text(text) => text.to_sql(place),
-            Self::Blob(bytes) => bytes.to_sql(place),
+        match Db(self).one("PRAGMA quick_check(1)", &[], |row| row.take::<String>())? {
+            Some(verdict) if verdict != "ok" => Err(damaged(verdict)),
+            _ => Ok(()),
         }
     }
 }
 
-impl FromSql for Value {
+/// A value on its way to SQLite.
+struct Encoded<'a>(&'a Value);
+
+impl ToSql for Encoded<'_> {
+    fn to_sql(&self, parameter: Assign<'_>) -> rusqlite::Result<()> {
+        match self.0 {
+            Value::Null => rusqlite::types::Null.to_sql(parameter),
+            Value::Integer(number) => number.to_sql(parameter),
+            Value::Real(number) => number.to_sql(parameter),
+            Value::Text(text) => text.to_sql(parameter),
+            Value::Blob(bytes) => bytes.to_sql(parameter),
+        }
+    }
+}
+
+/// A value that has come from SQLite.
+struct Decoded(Value);
+
+impl FromSql for Decoded {
     fn column_result(stored: ValueRef<'_>) -> FromSqlResult<Self> {
-        Ok(match stored {
-            ValueRef::Null => Self::Null,
-            ValueRef::Integer(number) => Self::Integer(number),
-            ValueRef::Real(number) => Self::Real(number),
-            ValueRef::Text(_) => Self::Text(stored.as_str()?.into()),
-            ValueRef::Blob(bytes) => Self::Blob(bytes.into()),
-        })
+        let value = match stored {
+            ValueRef::Null => Value::Null,
+            ValueRef::Integer(number) => Value::Integer(number),
+            ValueRef::Real(number) => Value::Real(number),
+            ValueRef::Text(_) => Value::Text(stored.as_str()?.into()),
+            ValueRef::Blob(bytes) => Value::Blob(bytes.into()),
+        };
+        Ok(Self(value))
     }
 }

@@ -7,18 +7,23 @@ use std::{
 };
 
 use rusqlite::Connection;
-use sufler_domain::{ErrorCode, Result};
+use sufler_domain::{Error, ErrorCode, Result, message};
 
 use super::failed;
 use crate::lease::Lock;
 
-/// The data folder, for its owner alone.
+/// Creates the data folder, for its owner alone.
 pub fn create_folder(folder: &Path) -> Result<()> {
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(folder).map_err(|error| {
-        ErrorCode::Storage.with(format!("Can't create {}: {error}. Choose another with --data.", folder.display()))
+        let folder = folder.display().to_string();
+        ErrorCode::Storage.with(message!(
+            "database_folder_not_created",
+            folder,
+            cause = error.to_string()
+        ))
     })
 }
 
@@ -31,28 +36,40 @@ pub(crate) fn create_private(path: &Path) -> io::Result<File> {
 
 /// Has `fill` write a new file, which appears under its name only once it is whole and on the disk.
 pub(crate) fn create_whole(file: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
-    let refusal = |cause: &dyn std::fmt::Display| {
-        ErrorCode::Storage
-            .with(format!("Can't write {}: {cause}. Choose a new name in a folder with room.", file.display()))
-    };
     if file.exists() {
-        return Err(refusal(&"it exists"));
+        return Err(ErrorCode::Storage.with(message!("database_copy_exists", file = file.display().to_string())));
     }
     let partial = file.with_added_extension(format!("{}.part", std::process::id()));
-    let handle = create_private(&partial).map_err(|error| refusal(&error))?;
-    let keep = |()| handle.sync_all().and_then(|()| fs::rename(&partial, file)).map_err(|error| refusal(&error));
-    fill(&partial).and_then(keep).inspect_err(|_| drop(fs::remove_file(&partial)))
+    let handle = create_private(&partial).map_err(|error| not_written(file, &error))?;
+    let write = || -> Result<()> {
+        fill(&partial)?;
+        handle.sync_all().map_err(|error| not_written(file, &error))?;
+        fs::rename(&partial, file).map_err(|error| not_written(file, &error))
+    };
+    let written = write();
+    if written.is_err() {
+        fs::remove_file(&partial).ok();
+    }
+    written
 }
 
-/// A consistent copy, made while others write.
+fn not_written(file: &Path, error: &io::Error) -> Error {
+    let file = file.display().to_string();
+    ErrorCode::Storage.with(message!("database_copy_not_written", file, cause = error.to_string()))
+}
+
+/// Makes a consistent copy, while others write.
 pub(crate) fn copy(source: &Connection, file: &Path) -> Result<()> {
     create_whole(file, |partial| {
-        source.execute("VACUUM INTO ?1", [partial.to_string_lossy()]).map(drop).map_err(failed)
+        source
+            .execute("VACUUM INTO ?1", [partial.to_string_lossy()])
+            .map_err(failed)?;
+        Ok(())
     })
 }
 
-/// The folder with a locked file for each lease. The system releases a lock however its process ends.
-pub(crate) fn leases(database: &Path) -> PathBuf {
+/// Gives the folder that has a locked file for each lease. The system releases a lock however its process ends.
+pub(crate) fn leases_folder(database: &Path) -> PathBuf {
     database.with_file_name("workers")
 }
 
@@ -62,12 +79,17 @@ pub(crate) fn is_locked(path: &Path) -> bool {
 
 /// Deletes the files that dead processes have left, and tells whether any live one remains.
 pub(crate) fn sweep_leases(database: &Path) -> bool {
-    let paths = fs::read_dir(leases(database)).into_iter().flatten().flatten().map(|entry| entry.path());
+    let Ok(entries) = fs::read_dir(leases_folder(database)) else {
+        return false;
+    };
     let mut is_any_live = false;
-    for (file, path) in paths.filter_map(|path| Some((File::open(&path).ok()?, path))) {
-        match file.try_lock() {
-            Ok(()) => drop(fs::remove_file(path)),
-            Err(_) => is_any_live = true,
+    for entry in entries.flatten() {
+        let path = entry.path();
+        let Ok(file) = File::open(&path) else { continue };
+        if file.try_lock().is_ok() {
+            fs::remove_file(path).ok();
+        } else {
+            is_any_live = true;
         }
     }
     is_any_live
@@ -80,20 +102,27 @@ pub(crate) struct FileLock {
 
 impl FileLock {
     pub(crate) fn new(database: &Path, name: &str) -> Self {
-        Self { path: leases(database).join(name), held: None }
+        Self {
+            path: leases_folder(database).join(name),
+            held: None,
+        }
     }
 }
 
 impl Lock for FileLock {
     fn keep(&mut self) -> Result<bool> {
         while self.held.is_none() {
-            self.path.parent().map(fs::create_dir_all).transpose().map_err(failed)?;
+            if let Some(folder) = self.path.parent() {
+                fs::create_dir_all(folder).map_err(failed)?;
+            }
             let file = File::create(&self.path).map_err(failed)?;
             if file.try_lock().is_err() {
                 return Ok(false);
             }
             // Another process may have swept the file away just before it was locked.
-            self.held = is_locked(&self.path).then_some(file);
+            if is_locked(&self.path) {
+                self.held = Some(file);
+            }
         }
         Ok(true)
     }

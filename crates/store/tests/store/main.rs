@@ -2,17 +2,26 @@
 #![cfg(test)]
 
 mod chats;
+mod datasets;
+mod documents;
 mod processes;
 mod records;
 
 use jiff::Timestamp;
 use serde_json::json;
-use sufler_domain::{Digest, ErrorCode, MessageId, Purpose, Result, Role, RunId, WorkerId};
+use sufler_domain::{Digest, ErrorCode, MessageId, Purpose, Result, Role, RunId, WorkerId, sql::Dataset};
 use sufler_store::{
-    Channel, Chat, Db, Durability, Filter, Generation, IfMissing, Run, Status, Store, Variant, VariantKind,
+    Channel, Chat, ChatFilter, Db, Durability, Generation, IfMissing, Run, Status, Store, Variant, VariantKind,
 };
 use sufler_testkit::{ScratchDatabase, on_both_databases};
 use tempfile::TempDir;
+
+/// A stand-in for the dataset that every database has, because migrations 3 and 7 made its tables.
+const BARS: Dataset = Dataset {
+    name: "bars",
+    tables: &["series", "bars", "rollups", "calendar"],
+    migrations: &[],
+};
 
 /// An empty database, and a process's way into it.
 struct Scratch {
@@ -24,10 +33,20 @@ struct Scratch {
 impl Scratch {
     async fn new(postgres: Option<ScratchDatabase>) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        Self { store: open(&folder, postgres.as_ref()).await.unwrap(), folder, postgres }
+        let store = open(&folder, postgres.as_ref()).await.unwrap();
+        Self {
+            store,
+            folder,
+            postgres,
+        }
     }
 
-    /// As another process would.
+    /// Makes another empty database of the same kind.
+    async fn another(&self) -> Self {
+        Self::new(self.postgres.as_ref().map(|_| ScratchDatabase::create())).await
+    }
+
+    /// Opens the database as another process would.
     async fn open_again(&self) -> Result<Store> {
         open(&self.folder, self.postgres.as_ref()).await
     }
@@ -38,14 +57,18 @@ impl Scratch {
 }
 
 async fn open(folder: &TempDir, postgres: Option<&ScratchDatabase>) -> Result<Store> {
-    match postgres {
-        Some(postgres) => Store::connect(&postgres.url, IfMissing::Create).await,
-        None => Store::open(folder.path(), IfMissing::Create),
-    }
+    let store = match postgres {
+        Some(postgres) => Store::connect(&postgres.url, IfMissing::Create).await?,
+        None => Store::open(folder.path(), IfMissing::Create)?,
+    };
+    store.with_datasets(vec![BARS]).await
 }
 
-fn everything() -> Filter {
-    Filter { limit: 100, ..Filter::default() }
+fn everything() -> ChatFilter {
+    ChatFilter {
+        limit: 100,
+        ..ChatFilter::default()
+    }
 }
 
 fn new_chat(db: &Db<'_>) -> Result<Chat> {
@@ -54,7 +77,8 @@ fn new_chat(db: &Db<'_>) -> Result<Chat> {
 
 fn say(db: &Db<'_>, chat: &Chat, text: &str) -> Result<Variant> {
     let variant = Variant::new(MessageId::generate(), VariantKind::Original, text);
-    db.append_message(&chat.active_branch_id, Role::User, &variant).map(|_| variant)
+    db.append_message(&chat.active_branch_id, Role::User, &variant)?;
+    Ok(variant)
 }
 
 fn open_run(db: &Db<'_>, chat: &Chat, worker_id: WorkerId) -> Result<Run> {
@@ -75,7 +99,8 @@ fn open_run(db: &Db<'_>, chat: &Chat, worker_id: WorkerId) -> Result<Run> {
         started_at: Timestamp::now(),
         finished_at: None,
     };
-    db.open_run(&run).map(|()| run)
+    db.open_run(&run)?;
+    Ok(run)
 }
 
 /// Logs a prompt that is rebuilt from this text.

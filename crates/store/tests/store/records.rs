@@ -3,15 +3,15 @@
 use std::collections::HashMap;
 
 use jiff::{SignedDuration, civil::date};
-use sufler_domain::{DocumentId, KeyId, Lead, LeadChange, MessageId};
-use sufler_store::{Errand, Key, KeyRole, Lack, Spent, Upload};
+use serde_json::Value;
+use sufler_domain::{KeyId, Lead, LeadChange};
+use sufler_store::{Key, KeyRole, OutboxPayload, UnansweredReason, Usage};
 
 use super::*;
 
 on_both_databases!(
     a_chat_has_a_lead_for_each_request_and_one_open_handoff,
-    letters_to_one_peer_go_in_order_and_hold_up_no_other,
-    a_shelf_changes_its_version_with_its_uploads,
+    messages_to_one_peer_go_in_order_and_hold_up_no_other,
     a_revoked_key_is_unknown,
     usage_and_proposals_add_up,
     a_run_is_noted_once_as_unanswered_and_as_the_end_of_a_thread,
@@ -27,62 +27,68 @@ async fn a_chat_has_a_lead_for_each_request_and_one_open_handoff(postgres: Optio
             ("b", "+79160000003", true),
             ("b", "+79160000003", false),
         ] {
-            let change =
-                LeadChange { key: key.into(), before: None, after: Lead { phone: phone.into(), ..Lead::default() } };
-            assert_eq!(db.change_lead(&chat, &MessageId::generate(), &change, None)?.is_some(), is_news);
+            let after = Lead {
+                phone: phone.into(),
+                ..Lead::default()
+            };
+            let change = LeadChange {
+                key: key.into(),
+                before: None,
+                after,
+            };
+            assert_eq!(
+                db.change_lead(&chat, &MessageId::generate(), &change, None)?.is_some(),
+                is_news
+            );
         }
-        let leads: Vec<_> =
-            db.leads(&everything())?.into_iter().map(|one| (one.lead.phone, one.history.len())).collect();
-        assert_eq!(leads, [("+79160000003".into(), 1), ("+79160000002".into(), 2)]);
+        let leads = db.leads(&everything())?;
+        let summary: Vec<_> = leads
+            .iter()
+            .map(|stored| (stored.lead.phone.as_str(), stored.history.len()))
+            .collect();
+        assert_eq!(summary, [("+79160000003", 1), ("+79160000002", 2)]);
 
-        assert!(db.open_handoff(&chat, "оператора")? && !db.open_handoff(&chat, "ау")?);
+        assert!(db.open_handoff(&chat, "оператора")?);
+        assert!(!db.open_handoff(&chat, "ау")?);
         db.close_handoff(&chat)?;
-        assert!(!db.handoffs(&everything())?[0].open && db.open_handoff(&chat, "снова")?);
+        assert!(!db.handoffs(&everything())?[0].open);
+        assert!(db.open_handoff(&chat, "снова")?);
         Ok(())
     };
     Scratch::new(postgres).await.write(check).await;
 }
 
-async fn letters_to_one_peer_go_in_order_and_hold_up_no_other(postgres: Option<ScratchDatabase>) {
+fn due_texts(db: &Db<'_>) -> Vec<Value> {
+    let due = db.due_outbox_messages().unwrap();
+    due.iter()
+        .map(|message| json!(message.payload)["say"]["text"].take())
+        .collect()
+}
+
+async fn messages_to_one_peer_go_in_order_and_hold_up_no_other(postgres: Option<ScratchDatabase>) {
     let check = |db: &Db<'_>| {
         for (peer, text) in [(1, "первое"), (1, "второе"), (2, "другому")] {
-            db.post("shop", None, &Errand::Say { peer, text: text.into(), buttons: Vec::new() })?;
+            db.enqueue(
+                "shop",
+                None,
+                &OutboxPayload::Text {
+                    peer,
+                    text: text.into(),
+                    buttons: Vec::new(),
+                },
+            )?;
         }
-        let due = || {
-            db.due_letters()
-                .unwrap()
-                .iter()
-                .map(|letter| json!(letter.errand)["say"]["text"].take())
-                .collect::<Vec<_>>()
-        };
-        assert_eq!(due(), ["первое", "другому"]);
-        let first = db.due_letters()?[0].id;
-        db.postpone_letter(first, Timestamp::now() + SignedDuration::from_hours(1), "no answer")?;
-        assert_eq!(due(), ["другому"]);
-        db.close_letter(first)?;
-        assert_eq!((due(), db.waiting_letters()?), (vec![json!("второе"), json!("другому")], 2));
+        assert_eq!(due_texts(db), ["первое", "другому"]);
+        let first = db.due_outbox_messages()?[0].id;
+        db.postpone_delivery(first, Timestamp::now() + SignedDuration::from_hours(1), "no answer")?;
+        assert_eq!(due_texts(db), ["другому"]);
+        db.dequeue(first)?;
+        assert_eq!(due_texts(db), ["второе", "другому"]);
+        assert_eq!(db.outbox_length()?, 2);
 
-        [5, 1 << 40].into_iter().try_for_each(|update| db.expect_update("bot", update))?;
+        db.expect_update("bot", 5)?;
+        db.expect_update("bot", 1 << 40)?;
         assert_eq!(db.next_update("bot", Timestamp::UNIX_EPOCH)?, Some(1 << 40));
-        Ok(())
-    };
-    Scratch::new(postgres).await.write(check).await;
-}
-
-async fn a_shelf_changes_its_version_with_its_uploads(postgres: Option<ScratchDatabase>) {
-    let check = |db: &Db<'_>| {
-        let (id, bytes, chat) = (DocumentId::generate(), (0..=255).collect(), new_chat(db)?.id);
-        let upload =
-            Upload { id, name: "прайс.xlsx".into(), digest: Digest::of("a"), size: 256, outline: "{}".into() };
-        db.save_upload("shop", None, &upload, &bytes)?;
-        db.save_upload("shop", Some(&chat), &Upload { id: DocumentId::generate(), ..upload.clone() }, &vec![1])?;
-        assert_eq!((db.uploads("shop", None)?.len(), db.attachments(&chat)?.len()), (1, 1));
-        assert_eq!(db.upload_bytes(&upload.id)?, bytes);
-
-        let version = db.shelf_version("shop")?;
-        db.remove_document("shop", &upload.id, Some(&upload.digest))?;
-        assert!(db.shelf_version("shop")? > version && db.uploads("shop", None)?.is_empty());
-        assert_eq!(db.removals("shop")?, [(upload.id, upload.digest)]);
         Ok(())
     };
     Scratch::new(postgres).await.write(check).await;
@@ -90,32 +96,65 @@ async fn a_shelf_changes_its_version_with_its_uploads(postgres: Option<ScratchDa
 
 async fn a_revoked_key_is_unknown(postgres: Option<ScratchDatabase>) {
     let check = |db: &Db<'_>| {
-        let (id, digest, assistants) = (KeyId::generate(), Digest::of("secret"), Some(vec!["shop".into()]));
-        let key = Key { id, name: "site".into(), role: KeyRole::Chat, assistants, created_at: Timestamp::now() };
+        let digest = Digest::of("secret");
+        let key = Key {
+            id: KeyId::generate(),
+            name: "site".into(),
+            role: KeyRole::Chat,
+            assistants: Some(vec!["shop".into()]),
+            created_at: Timestamp::now(),
+        };
         db.create_key(&key, &digest)?;
-        assert!(db.create_key(&key, &digest).unwrap_err().message.contains("already"));
-        assert_eq!(db.key(&digest)?.map(|found| (found.role, found.assistants)), Some((key.role, key.assistants)));
+        assert!(
+            db.create_key(&key, &digest)
+                .unwrap_err()
+                .to_string()
+                .contains("already")
+        );
+        let found = db.key(&digest)?.unwrap();
+        assert_eq!(found.role, key.role);
+        assert_eq!(found.assistants, key.assistants);
         db.revoke_key("site")?;
-        assert!(db.key(&digest)?.is_none() && db.keys()?.is_empty());
+        assert!(db.key(&digest)?.is_none());
+        assert!(db.keys()?.is_empty());
         Ok(())
     };
     Scratch::new(postgres).await.write(check).await;
 }
 
+fn usage_of(calls: usize) -> Usage {
+    Usage {
+        calls,
+        prompt_tokens: calls << 31,
+        completion_tokens: 0,
+        cost: calls as f64 / 4.0,
+    }
+}
+
 async fn usage_and_proposals_add_up(postgres: Option<ScratchDatabase>) {
     let check = |db: &Db<'_>| {
-        let spent = |calls| Spent { calls, prompt_tokens: calls << 31, completion_tokens: 0, cost: calls as f64 / 4.0 };
-        [1, 2, 2].into_iter().try_for_each(|day| db.charge("shop", date(2024, 3, day), &spent(3), &spent(2)))?;
-        assert_eq!(db.usage_since(date(2024, 3, 2))?.iter().map(|day| day.spent).collect::<Vec<_>>(), [spent(2)]);
+        for day in [1, 2, 2] {
+            db.charge("shop", date(2024, 3, day), &usage_of(3), &usage_of(2))?;
+        }
+        let days = db.usage_since(date(2024, 3, 2))?;
+        assert_eq!(days.iter().map(|day| day.usage).collect::<Vec<_>>(), [usage_of(2)]);
 
         for status in ["accepted", "rejected"] {
             let run = open_run(db, &new_chat(db)?, WorkerId::generate())?;
             log_prompt(db, &run, "один шаблон")?;
             db.settle_generation(&run.id, 0, &json!({"status": status}))?;
         }
-        assert_eq!(db.acceptance(10)?.iter().map(|task| (task.accepted, task.proposed)).collect::<Vec<_>>(), [(1, 2)]);
+        let tasks = db.acceptance(10)?;
+        assert_eq!(
+            tasks
+                .iter()
+                .map(|task| (task.accepted, task.proposed))
+                .collect::<Vec<_>>(),
+            [(1, 2)]
+        );
         let page = db.generations_after(None, 1)?;
-        assert_eq!((page.len(), db.generations_after(page.last(), 10)?.len()), (1, 1));
+        assert_eq!(page.len(), 1);
+        assert_eq!(db.generations_after(page.last(), 10)?.len(), 1);
         Ok(())
     };
     Scratch::new(postgres).await.write(check).await;
@@ -123,19 +162,18 @@ async fn usage_and_proposals_add_up(postgres: Option<ScratchDatabase>) {
 
 async fn a_run_is_noted_once_as_unanswered_and_as_the_end_of_a_thread(postgres: Option<ScratchDatabase>) {
     let check = |db: &Db<'_>| {
-        let (run, history) = (open_run(db, &new_chat(db)?, WorkerId::generate())?.id, Digest::of("привет"));
-        for reason in [Lack::NotFound, Lack::DownVoted] {
+        let run = open_run(db, &new_chat(db)?, WorkerId::generate())?.id;
+        let history = Digest::of("привет");
+        for reason in [UnansweredReason::NotFound, UnansweredReason::DownVoted] {
             db.note_unanswered(&run, "есть парковка?", reason)?;
             db.note_thread(&history, &run)?;
         }
-        db.dismiss_unanswered("shop", &run, Some(Lack::DownVoted))?;
+        db.dismiss_unanswered("shop", &run, Some(UnansweredReason::DownVoted))?;
         assert_eq!(db.unanswered("shop", 10)?.len(), 1);
         db.dismiss_unanswered("shop", &run, None)?;
         assert!(db.unanswered("shop", 10)?.is_empty());
-        assert_eq!(
-            [db.take_thread(&history)?, db.take_thread(&history)?],
-            [Some((run.clone(), false)), Some((run, true))]
-        );
+        assert_eq!(db.take_thread(&history)?, Some((run.clone(), false)));
+        assert_eq!(db.take_thread(&history)?, Some((run, true)));
         Ok(())
     };
     Scratch::new(postgres).await.write(check).await;
@@ -148,8 +186,10 @@ fn at_angle(degrees: u16) -> (Digest, Vec<f32>) {
 
 async fn vectors_come_back_exactly_for_their_own_model(postgres: Option<ScratchDatabase>) {
     let check = |db: &Db<'_>| {
-        let (vectors, wanted) = (HashMap::from([1, 2].map(at_angle)), [2, 3].map(|degrees| at_angle(degrees).0));
-        (0..2).try_for_each(|_| db.save_vectors("flat", &vectors))?;
+        let vectors = HashMap::from([at_angle(1), at_angle(2)]);
+        let wanted = [at_angle(2).0, at_angle(3).0];
+        db.save_vectors("flat", &vectors)?;
+        db.save_vectors("flat", &vectors)?;
         assert_eq!(db.vectors("flat", &wanted)?, HashMap::from([at_angle(2)]));
         assert!(db.vectors("other", &wanted)?.is_empty());
         Ok(())
@@ -165,11 +205,19 @@ async fn on_postgres_an_hnsw_index_finds_the_nearest_vectors() {
         db.save_vectors("flat", &(0..360).step_by(10).map(at_angle).collect())?;
         db.index_vectors(2)?;
         db.save_vectors("wider", &HashMap::from([(Digest::of("a"), vec![1.0, 0.0, 0.0])]))?;
-        let (query, near) = (at_angle(42).1, [40, 50].map(|degrees| at_angle(degrees).0));
+        let query = at_angle(42).1;
+        let near = [at_angle(40).0, at_angle(50).0];
         assert_eq!(db.nearest("flat", &query, 2)?, near);
-        assert!((db.cosines("flat", &query, &near)?[&near[1]] - 8f64.to_radians().cos()).abs() < 1e-6);
+        let cosines = db.cosines("flat", &query, &near)?;
+        assert!((cosines[&near[1]] - 8f64.to_radians().cos()).abs() < 1e-6);
         Ok(())
     };
     scratch.write(check).await;
-    assert_eq!(scratch.postgres.unwrap().run("SELECT count(*) FROM pg_indexes WHERE indexdef LIKE '%hnsw%'"), ["1"]);
+    assert_eq!(
+        scratch
+            .postgres
+            .unwrap()
+            .run("SELECT count(*) FROM pg_indexes WHERE indexdef LIKE '%hnsw%'"),
+        ["1"]
+    );
 }

@@ -5,7 +5,9 @@ use super::*;
 const LADDER: [&str; 6] = ["anyone", "visitor", "chat", "operator", "admin", "owner"];
 
 async fn status(server: &Server, method: &str, path: &str, token: &str) -> u16 {
-    let request = server.http.request(method.to_uppercase().parse().unwrap(), format!("{}{path}", server.url));
+    let request = server
+        .http
+        .request(method.to_uppercase().parse().unwrap(), format!("{}{path}", server.url));
     request.bearer_auth(token).send().await.unwrap().status().as_u16()
 }
 
@@ -13,7 +15,10 @@ fn home(access: &str) -> Home {
     let home = Home::new();
     home.write("data/sufler.toml", &format!("[access]\n{access}"));
     for name in ["shop", "other"] {
-        home.write(&format!("assistants/{name}/assistant.toml"), "skills = ['consult']\npublic = true");
+        home.write(
+            &format!("assistants/{name}/assistant.toml"),
+            "skills = ['consult']\npublic = true",
+        );
         home.write(&format!("assistants/{name}/knowledge/a.md"), "## Доставка\nДва дня.");
     }
     home
@@ -21,7 +26,9 @@ fn home(access: &str) -> Home {
 
 fn key(home: &Home, role: &str, assistant: &str) -> String {
     let name = format!("{role}-{assistant}");
-    let made = home.run(&["keys", "create", &name, "--role", role, "--assistant", assistant], "").unwrap();
+    let made = home
+        .run(&["keys", "create", &name, "--role", role, "--assistant", assistant], "")
+        .unwrap();
     made.lines().next().unwrap().into()
 }
 
@@ -33,7 +40,9 @@ async fn every_route_is_closed_to_lesser_roles_to_other_assistants_and_to_other_
         server.post("/api/public/shop/chats", json!({})).await,
         server.post("/api/public/shop/chats", json!({})).await,
     );
-    let turn = server.say(&format!("/api/chats/{}", text(&victim["id"])), "доставка").await;
+    let turn = server
+        .say(&format!("/api/chats/{}", text(&victim["id"])), "доставка")
+        .await;
     let tokens = [
         "wrong".into(),
         text(&visitor["token"]).into(),
@@ -50,11 +59,18 @@ async fn every_route_is_closed_to_lesser_roles_to_other_assistants_and_to_other_
             "runs" => text(&turn["runId"]),
             _ => "shop",
         };
-        let (path, has_id) = (route.replace("{id}", id).replace(['{', '}'], ""), route.contains("{id}"));
+        let (path, has_id) = (
+            route.replace("{id}", id).replace(['{', '}'], ""),
+            route.contains("{id}"),
+        );
         for (method, operation) in operations.as_object().unwrap() {
             let needed = LADDER.iter().position(|role| operation["x-access"] == *role).unwrap();
             // A visitor and a `chat` key reach only chats of their own, whatever the route's role.
-            let closed_to = if has_id && kind != "assistants" { needed.max(3) } else { needed };
+            let closed_to = if has_id && kind != "assistants" {
+                needed.max(3)
+            } else {
+                needed
+            };
             for (rank, token) in tokens.iter().enumerate().take(closed_to) {
                 assert_eq!(
                     status(&server, method, &path, token).await,

@@ -16,10 +16,16 @@ fn with_bars(home: Home) -> Home {
             if slot == 29 { 147 } else { 101 }
         )
     };
-    home.write("bars.csv", &(4..=8).flat_map(|day| (0..44).map(move |slot| bar(day, slot))).collect::<String>());
+    home.write(
+        "bars.csv",
+        &(4..=8)
+            .flat_map(|day| (0..44).map(move |slot| bar(day, slot)))
+            .collect::<String>(),
+    );
     home.write("assistants/m/assistant.toml", "skills = ['analyze']\nsymbol = 'NQ'");
     for symbol in ["NQ", "ES"] {
-        home.run(&["bars", "import", "bars.csv", "--symbol", symbol], "").unwrap();
+        home.run(&["bars", "import", "bars.csv", "--symbol", symbol], "")
+            .unwrap();
     }
     home
 }
@@ -34,7 +40,9 @@ async fn last_of(server: &Server, messages: &[&str]) -> Value {
 
 /// Whether `whole` has everything that `part` has.
 fn includes(whole: &Value, part: &Value) -> bool {
-    part.as_object().map_or(whole == part, |fields| fields.iter().all(|(name, value)| includes(&whole[name], value)))
+    part.as_object().map_or(whole == part, |fields| {
+        fields.iter().all(|(name, value)| includes(&whole[name], value))
+    })
 }
 
 /// The first question, the follow-up, and what its query must then hold.
@@ -53,21 +61,37 @@ fn scenarios() -> Vec<(&'static str, &'static str, Value)> {
             by_hour(json!({"top_n": 1, "order_by": {"metric": "avg_range", "dir": "desc"}})),
         ),
         (hours, "а по дням?", json!({"what": "volatility", "group_by": "day"})),
-        (hours, "только пятницы", by_hour(json!({"filters": {"weekdays": ["friday"]}}))),
+        (
+            hours,
+            "только пятницы",
+            by_hour(json!({"filters": {"weekdays": ["friday"]}})),
+        ),
         (hours, "за 2023", by_hour(json!({"period": period(2023, 2023)}))),
         (
             stats,
             "только RTH",
             json!({"what": "statistics", "period": period(2024, 2024), "filters": {"session": "RTH"}}),
         ),
-        (stats, "за 2023", json!({"what": "statistics", "period": period(2023, 2023)})),
-        (hours, stats, json!({"what": "statistics", "period": period(2024, 2024), "group_by": null})),
+        (
+            stats,
+            "за 2023",
+            json!({"what": "statistics", "period": period(2023, 2023)}),
+        ),
+        (
+            hours,
+            stats,
+            json!({"what": "statistics", "period": period(2024, 2024), "group_by": null}),
+        ),
         (
             hours,
             "когда был хай в январе?",
             json!({"what": "event_time_high", "filters": {"months": [1]}, "group_by": null}),
         ),
-        (stats, "сравни RTH и ETH", json!({"what": "compare", "items": ["RTH", "ETH"], "period": null})),
+        (
+            stats,
+            "сравни RTH и ETH",
+            json!({"what": "compare", "items": ["RTH", "ETH"], "period": null}),
+        ),
         (hours, "покажи то же самое но для ES", by_hour(json!({"symbol": "ES"}))),
         (
             hours,
@@ -83,7 +107,10 @@ async fn the_grammar_refines_or_replaces_the_query() {
     let server = home.serve().await;
     for (first, then, expected) in scenarios() {
         let output = last_of(&server, &[first, then]).await["output"].take();
-        assert!(output["outcome"] == "data" && includes(&output["parsed_query"], &expected), "{then}: {output}");
+        assert!(
+            output["outcome"] == "data" && includes(&output["parsed_query"], &expected),
+            "{then}: {output}"
+        );
     }
 }
 
@@ -102,11 +129,22 @@ async fn a_model_does_the_same_for_words_beyond_the_grammar() {
     let server = home.serve().await;
     for (first, then, expected) in scenarios() {
         let output = last_of(&server, &[first, &format!("{ODD} {then}")]).await["output"].take();
-        assert!(output["outcome"] == "data" && includes(&output["parsed_query"], &expected), "{then}: {output}");
+        assert!(
+            output["outcome"] == "data" && includes(&output["parsed_query"], &expected),
+            "{then}: {output}"
+        );
     }
-    let talk =
-        last_of(&server, &["волатильность по часам", "спасибо", "что такое RTH?", "что означают эти данные?", "топ 2"])
-            .await;
+    let talk = last_of(
+        &server,
+        &[
+            "волатильность по часам",
+            "спасибо",
+            "что такое RTH?",
+            "что означают эти данные?",
+            "топ 2",
+        ],
+    )
+    .await;
     assert_eq!(talk["output"]["row_count"], 2);
     home.run(&["verify"], "").unwrap();
 }
@@ -120,12 +158,19 @@ async fn talk_that_is_not_a_query_leaves_the_query_in_place() {
         ("привет", "small_talk", "статистику"),
         ("что такое RTH?", "concept", "09:30"),
         ("почему такой пик?", "explain", "открытие рынка акций"),
-        ("почему в 10 утра пик?", "explain", "10:00: средний диапазон 1,00. Выше всего"),
+        (
+            "почему в 10 утра пик?",
+            "explain",
+            "10:00: средний диапазон 1,00. Выше всего",
+        ),
         ("что означают эти данные?", "explain", "09:00 (47,00)"),
         ("куда пойдёт рынок завтра?", "unsupported", "Прогнозов"),
     ] {
         let said = last_of(&server, &["волатильность по часам", aside]).await["output"].take();
-        assert!(said["outcome"] == outcome && text(&said["answer"]).contains(words), "{said}");
+        assert!(
+            said["outcome"] == outcome && text(&said["answer"]).contains(words),
+            "{said}"
+        );
         assert_eq!(
             last_of(&server, &["волатильность по часам", aside, "топ 1"]).await["output"]["rows"][0]["key"],
             "09"
@@ -151,7 +196,10 @@ async fn an_unknown_word_or_too_fine_a_question_runs_nothing() {
     }
     assert!(text(&last_of(&server, &["вола с 9:35 до 10:00"]).await["output"]["answer"]).contains("бары по 30 мин"));
     let empty = last_of(&server, &["статистика за 2019"]).await["output"].take();
-    assert!(empty["outcome"] == "data" && text(&empty["answer"]).contains("04.03.2024 — 08.03.2024"), "{empty}");
+    assert!(
+        empty["outcome"] == "data" && text(&empty["answer"]).contains("04.03.2024 — 08.03.2024"),
+        "{empty}"
+    );
 }
 
 #[tokio::test]
@@ -162,22 +210,55 @@ async fn a_models_figures_never_show_and_long_results_never_reach_it() {
     let chat = server.chat("m").await;
     let long = server.say(&chat, "волатильность по часам").await;
     assert!(provider.requests().is_empty() && long["blocks"].to_string().contains(r#""svg":"<svg"#));
-    assert!(!server.say(&chat, "в полнолуние").await["output"].to_string().contains("777"));
+    assert!(
+        !server.say(&chat, "в полнолуние").await["output"]
+            .to_string()
+            .contains("777")
+    );
     assert!(!provider.last_prompt().contains("47,00") && !provider.last_prompt().contains("47.0"));
     let short = server.say(&chat, "топ 1").await["output"].take();
-    assert!(text(&short["answer"]).contains("47,00") && !text(&short["answer"]).contains("777"), "{short}");
+    assert!(
+        text(&short["answer"]).contains("47,00") && !text(&short["answer"]).contains("777"),
+        "{short}"
+    );
 
     let download = |format: &str| {
-        server.request(Method::GET, &format!("/api/runs/{}/table?format={format}", text(&long["runId"])), "").send()
+        server
+            .request(
+                Method::GET,
+                &format!("/api/runs/{}/table?format={format}", text(&long["runId"])),
+                "",
+            )
+            .send()
     };
-    assert!(download("csv").await.unwrap().text().await.unwrap().contains("\r\n\"09\",5,47.0,"));
-    assert!(download("xlsx").await.unwrap().bytes().await.unwrap().starts_with(b"PK"));
+    assert!(
+        download("csv")
+            .await
+            .unwrap()
+            .text()
+            .await
+            .unwrap()
+            .contains("\r\n\"09\",5,47.0,")
+    );
+    assert!(
+        download("xlsx")
+            .await
+            .unwrap()
+            .bytes()
+            .await
+            .unwrap()
+            .starts_with(b"PK")
+    );
 }
 
 #[test]
 fn importing_twice_changes_nothing_and_a_bad_file_imports_nothing() {
     let home = with_bars(Home::new());
-    assert!(home.run(&["bars", "import", "bars.csv", "--symbol", "nq"], "").unwrap().contains("5 days, 0 of them new"));
+    assert!(
+        home.run(&["bars", "import", "bars.csv", "--symbol", "nq"], "")
+            .unwrap()
+            .contains("5 days, 0 of them new")
+    );
     home.write("bad.csv", "2024-03-11T10:00Z,1,1,1,1,1\n2024-03-11T10:30Z,1,один,1,1,1");
     assert!(
         home.run(&["bars", "import", "bars.csv", "bad.csv", "--symbol", "YM"], "")

@@ -14,8 +14,14 @@ use super::{
 
 fn shop(settings: &str) -> Home {
     let home = Home::new();
-    home.write("assistants/shop/assistant.toml", &format!("skills = ['consult']\nbooking = true\n{settings}"));
-    home.write("assistants/shop/knowledge/a.md", "## Доставка\nДоставка занимает два дня.");
+    home.write(
+        "assistants/shop/assistant.toml",
+        &format!("skills = ['consult']\nbooking = true\n{settings}"),
+    );
+    home.write(
+        "assistants/shop/knowledge/a.md",
+        "## Доставка\nДоставка занимает два дня.",
+    );
     home
 }
 
@@ -48,7 +54,10 @@ async fn a_message_whose_turns_keep_being_cut_is_given_up() {
     let provider = MockProvider::playing(vec![Script::text("…").paused(0, &Arc::default())]).await;
     let home = Home::new().with_model(&provider);
     home.write("data/sufler.toml", "llm.timeout = 600");
-    home.write("assistants/talk/assistant.toml", &format!("skills = ['chat']\n{}", telegram.table()));
+    home.write(
+        "assistants/talk/assistant.toml",
+        &format!("skills = ['chat']\n{}", telegram.table()),
+    );
     telegram.types(1, "раз");
     for attempt in 1..=3 {
         let _server = home.serve().await;
@@ -65,7 +74,11 @@ async fn a_shared_contact_is_a_lead() {
     let home = shop(&telegram.table());
     let server = home.serve().await;
     telegram.types(1, "запишите меня");
-    telegram.sends(2, "contact", json!({"first_name": "Вера", "phone_number": "4915123456789"}));
+    telegram.sends(
+        2,
+        "contact",
+        json!({"first_name": "Вера", "phone_number": "4915123456789"}),
+    );
     telegram.received(PEER, 2).await;
     let lead = server.get("/api/leads").await["leads"][0].take();
     assert_eq!((text(&lead["name"]), text(&lead["phone"])), ("Вера", "+4915123456789"));
@@ -79,13 +92,18 @@ async fn an_alert_that_was_refused_waits_for_a_retry() {
         Loopback::start(move |_| Script::json(if state.load(Ordering::Relaxed) { 200 } else { 400 }, &json!({}))).await;
     let home = shop(&format!("webhook = {{url = '{}', secret = 'тайна'}}", receiver.url));
     let server = home.serve().await;
-    server.say(&server.chat("shop").await, "запишите меня, Вера 89214041762").await;
+    server
+        .say(&server.chat("shop").await, "запишите меня, Вера 89214041762")
+        .await;
     let undelivered = async || server.get("/api/undelivered").await["undelivered"].take();
     until(async || undelivered().await != json!([])).await;
 
     is_mended.store(true, Ordering::Relaxed);
     let retry = format!("/api/undelivered/{}/retry", undelivered().await[0]["id"]);
-    assert_eq!(server.request(Method::POST, &retry, "").send().await.unwrap().status(), 204);
+    assert_eq!(
+        server.request(Method::POST, &retry, "").send().await.unwrap().status(),
+        204
+    );
     until(async || receiver.seen("").len() == 2 && undelivered().await == json!([])).await;
     assert_eq!(receiver.seen("")[1].json()["lead"]["phone"], "+79214041762");
 }
@@ -99,9 +117,14 @@ async fn an_alert_follows_a_group_to_its_new_id() {
         Script::json(200, &json!({"ok": true, "result": []}))
     })
     .await;
-    let home = shop(&format!("[telegram]\ntoken = '1:token'\nowner_chat = -5\napi = '{}'", api.url));
+    let home = shop(&format!(
+        "[telegram]\ntoken = '1:token'\nowner_chat = -5\napi = '{}'",
+        api.url
+    ));
     let server = home.serve().await;
-    server.say(&server.chat("shop").await, "запишите меня, Вера 89214041762").await;
+    server
+        .say(&server.chat("shop").await, "запишите меня, Вера 89214041762")
+        .await;
     let has_come = |sent: &sufler_testkit::Seen| sent.json()["chat_id"] == -1005 && sent.body.contains("9214041762");
     until(async || api.seen("sendMessage").iter().any(has_come)).await;
 }

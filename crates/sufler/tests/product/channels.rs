@@ -24,18 +24,24 @@ impl Telegram {
     pub(super) async fn start() -> Self {
         let (updates, mut has_refused) = (Arc::new(Mutex::new(Vec::<Value>::new())), false);
         let held = updates.clone();
-        let api = Loopback::start(move |request| match request.path.strip_prefix("/bot1:token/").unwrap() {
-            "getUpdates" => {
-                held.lock().retain(|update| update["update_id"].as_i64() >= request.json()["offset"].as_i64());
-                Script::json(200, &json!({"ok": true, "result": *held.lock()}))
-            }
-            "sendMessage" if !std::mem::replace(&mut has_refused, true) => Script::json(
-                429,
-                &json!({"ok": false, "description": "Too Many Requests", "parameters": {"retry_after": 1}}),
-            ),
-            _ => Script::json(200, &json!({"ok": true, "result": {}})),
-        });
-        Self { api: api.await, updates }
+        let api = Loopback::start(
+            move |request| match request.path.strip_prefix("/bot1:token/").unwrap() {
+                "getUpdates" => {
+                    held.lock()
+                        .retain(|update| update["update_id"].as_i64() >= request.json()["offset"].as_i64());
+                    Script::json(200, &json!({"ok": true, "result": *held.lock()}))
+                }
+                "sendMessage" if !std::mem::replace(&mut has_refused, true) => Script::json(
+                    429,
+                    &json!({"ok": false, "description": "Too Many Requests", "parameters": {"retry_after": 1}}),
+                ),
+                _ => Script::json(200, &json!({"ok": true, "result": {}})),
+            },
+        );
+        Self {
+            api: api.await,
+            updates,
+        }
     }
 
     pub(super) fn table(&self) -> String {
@@ -53,7 +59,9 @@ impl Telegram {
 
     pub(super) fn sends(&self, update: i64, field: &str, value: Value) {
         let message = json!({"chat": {"id": PEER, "type": "private"}, "date": 1, field: value});
-        self.updates.lock().push(json!({"update_id": update, "message": message}));
+        self.updates
+            .lock()
+            .push(json!({"update_id": update, "message": message}));
     }
 
     /// Once there are this many.
@@ -73,7 +81,16 @@ impl Telegram {
 }
 
 pub(super) async fn until_all_is_sent(server: &Server) {
-    let metrics = async || server.request(Method::GET, "/metrics", "").send().await.unwrap().text().await.unwrap();
+    let metrics = async || {
+        server
+            .request(Method::GET, "/metrics", "")
+            .send()
+            .await
+            .unwrap()
+            .text()
+            .await
+            .unwrap()
+    };
     until(async || metrics().await.contains("sufler_letters_waiting 0")).await;
 }
 
@@ -88,7 +105,10 @@ async fn a_conversation_outlives_a_rate_limit_and_a_crash_with_each_update_answe
     ])
     .await;
     let home = Home::new().with_model(&provider);
-    home.write("assistants/talk/assistant.toml", &format!("skills = ['chat']\n{}", telegram.table()));
+    home.write(
+        "assistants/talk/assistant.toml",
+        &format!("skills = ['chat']\n{}", telegram.table()),
+    );
     let server = home.serve().await;
     telegram.types(1, "раз");
     telegram.received(PEER, 1).await;
@@ -101,11 +121,18 @@ async fn a_conversation_outlives_a_rate_limit_and_a_crash_with_each_update_answe
     let _server = home.serve().await;
     telegram.received(PEER, 3).await;
     assert!(
-        provider.last_prompt().ends_with("user: раз\nassistant: первый\nuser: два\nassistant: второй\nuser: три\n")
+        provider
+            .last_prompt()
+            .ends_with("user: раз\nassistant: первый\nuser: два\nassistant: второй\nuser: три\n")
     );
     telegram.types(4, "/new");
     telegram.types(5, "снова");
-    let texts: Vec<_> = telegram.received(PEER, 5).await.iter().map(|message| message["text"].clone()).collect();
+    let texts: Vec<_> = telegram
+        .received(PEER, 5)
+        .await
+        .iter()
+        .map(|message| message["text"].clone())
+        .collect();
     assert!(
         texts.len() == 5 && texts[..3] == ["первый", "второй", "третий"] && text(&texts[3]).contains("/new"),
         "{texts:?}"
@@ -127,9 +154,17 @@ async fn offers_are_buttons_charts_pictures_contracts_files_and_an_operator_can_
     let server = home.serve().await;
     let rows =
         (10 * 60..16 * 60 + 30).map(|minute| format!("2024-03-04 {}:{:02},10,12,9,11,5\n", minute / 60, minute % 60));
-    let bars: String = ["time,open,high,low,close,volume\n".into()].into_iter().chain(rows).collect();
-    let (status, report) =
-        server.upload("/api/bars?symbol=NQ&timezone=America/New_York&stamp=open", "a.csv", bars).await;
+    let bars: String = ["time,open,high,low,close,volume\n".into()]
+        .into_iter()
+        .chain(rows)
+        .collect();
+    let (status, report) = server
+        .upload(
+            "/api/bars?symbol=NQ&timezone=America/New_York&stamp=open",
+            "a.csv",
+            bars,
+        )
+        .await;
     assert_eq!(status, 200, "{report}");
     let said = [
         "расскажите про доставку",
@@ -143,16 +178,30 @@ async fn offers_are_buttons_charts_pictures_contracts_files_and_an_operator_can_
     assert!(text(&telegram.received(OWNER, 1).await[0]["text"]).contains("позовите оператора"));
     until_all_is_sent(&server).await;
     let messages = telegram.received(PEER, 6).await;
-    assert!(messages[0]["reply_markup"]["keyboard"][0][0]["text"].is_string(), "{messages:?}");
+    assert!(
+        messages[0]["reply_markup"]["keyboard"][0][0]["text"].is_string(),
+        "{messages:?}"
+    );
     assert!(telegram.api.seen("sendPhoto")[0].body.contains("PNG"));
-    assert!(telegram.api.seen("sendDocument").iter().any(|sent| sent.body.contains("поставки.docx")));
+    assert!(
+        telegram
+            .api
+            .seen("sendDocument")
+            .iter()
+            .any(|sent| sent.body.contains("поставки.docx"))
+    );
 
     let chat = text(&server.get("/api/handoffs").await["handoffs"][0]["chatId"]).to_owned();
-    server.post(&format!("/api/chats/{chat}/operator"), json!({"text": "Слушаю вас"})).await;
+    server
+        .post(&format!("/api/chats/{chat}/operator"), json!({"text": "Слушаю вас"}))
+        .await;
     telegram.types(7, "расскажите про доставку");
     until(async || telegram.updates.lock().is_empty()).await;
     until_all_is_sent(&server).await;
-    assert_eq!(telegram.received(PEER, messages.len() + 1).await.pop().unwrap()["text"], "Слушаю вас");
+    assert_eq!(
+        telegram.received(PEER, messages.len() + 1).await.pop().unwrap()["text"],
+        "Слушаю вас"
+    );
 }
 
 #[tokio::test]
@@ -169,7 +218,10 @@ async fn a_receiver_that_was_down_gets_every_lead_signed() {
     let home = Home::new().with("HOOK", "тайна");
     home.write(
         "assistants/shop/assistant.toml",
-        &format!("skills = ['consult']\nbooking = true\nwebhook = {{url = '{}', secret_env = 'HOOK'}}", receiver.url),
+        &format!(
+            "skills = ['consult']\nbooking = true\nwebhook = {{url = '{}', secret_env = 'HOOK'}}",
+            receiver.url
+        ),
     );
     home.write("assistants/shop/knowledge/a.md", "## Доставка\nДва дня.");
     let server = home.serve().await;
@@ -185,10 +237,16 @@ async fn a_receiver_that_was_down_gets_every_lead_signed() {
     until_all_is_sent(&home.serve().await).await;
     let taken = taken.lock();
     assert_eq!(
-        taken.iter().map(|request| text(&request.json()["lead"]["phone"]).chars().last().unwrap()).collect::<String>(),
+        taken
+            .iter()
+            .map(|request| text(&request.json()["lead"]["phone"]).chars().last().unwrap())
+            .collect::<String>(),
         "12"
     );
     let mac = Hmac::<sha2::Sha256>::new_from_slice("тайна".as_bytes()).unwrap();
     let mac = mac.chain_update(format!("{}.{}", taken[0].header("sufler-timestamp"), taken[0].body));
-    assert_eq!(taken[0].header("sufler-signature"), format!("sha256={}", hex::encode(mac.finalize().into_bytes())));
+    assert_eq!(
+        taken[0].header("sufler-signature"),
+        format!("sha256={}", hex::encode(mac.finalize().into_bytes()))
+    );
 }

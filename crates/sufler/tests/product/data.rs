@@ -10,7 +10,10 @@ on_both_databases!(
 );
 
 /// One for each released format, with the same things in it. Never change one: add the next.
-const RELEASED: &[&[u8]] = &[include_bytes!("../fixtures/format-5.db"), include_bytes!("../fixtures/format-6.db")];
+const RELEASED: &[&[u8]] = &[
+    include_bytes!("../fixtures/format-5.db"),
+    include_bytes!("../fixtures/format-6.db"),
+];
 
 async fn a_backup_made_while_serving_restores_whole_and_overwrites_nothing(postgres: Option<ScratchDatabase>) {
     let empty = postgres.as_ref().map(|_| ScratchDatabase::create());
@@ -25,7 +28,12 @@ async fn a_backup_made_while_serving_restores_whole_and_overwrites_nothing(postg
     home.run(&["backup", &file], "").unwrap();
     assert!(home.run(&["backup", &file], "").unwrap_err().contains("it exists"));
     assert!(home.run(&["restore", &file], "").unwrap_err().contains(" already. "));
-    assert!(other.run(&["restore", "assistants/shop/assistant.toml"], "").unwrap_err().contains("is no backup"));
+    assert!(
+        other
+            .run(&["restore", "assistants/shop/assistant.toml"], "")
+            .unwrap_err()
+            .contains("is no backup")
+    );
 
     other.run(&["restore", &file], "").unwrap();
     let messages = format!("{chat}/messages");
@@ -42,7 +50,10 @@ async fn only_chats_past_the_retention_period_are_deleted() {
         home.run(&["ask", "shop", words], "").unwrap();
     }
     let age = "UPDATE chats SET updated_at = updated_at - 86400000000 * iif(title LIKE 'старый%', 31, 29)";
-    rusqlite::Connection::open(home.path("data/sufler.db")).unwrap().execute(age, []).unwrap();
+    rusqlite::Connection::open(home.path("data/sufler.db"))
+        .unwrap()
+        .execute(age, [])
+        .unwrap();
     let server = home.serve().await;
     until(async || server.get("/api/chats").await["chats"].as_array().unwrap().len() == 1).await;
     assert_eq!(server.get("/api/chats").await["chats"][0]["title"], "новый договор");
@@ -58,19 +69,33 @@ async fn a_full_disk_refuses_turns_and_damages_nothing() {
         .args(["-c", "trap '' XFSZ; ulimit -f 2000; exec \"$@\"", "sh"])
         .arg(serve.get_program())
         .args(serve.get_args());
-    limited.current_dir(home.path("")).env_clear().envs(home.variables.iter().cloned());
+    limited
+        .current_dir(home.path(""))
+        .env_clear()
+        .envs(home.variables.iter().cloned());
     let server = home.serve_by(limited).await;
     let (messages, mut kept) = (format!("{}/messages", server.chat("shop").await), Vec::new());
     let refusal = loop {
-        match server.call(Method::POST, &messages, json!({"text": "нужен договор"})).await {
+        match server
+            .call(Method::POST, &messages, json!({"text": "нужен договор"}))
+            .await
+        {
             (200, turn) if kept.len() < 1000 => kept.push(turn["variantId"].clone()),
             (_, refusal) => break refusal,
         }
     };
-    assert!(!kept.is_empty() && text(&refusal["error"]["message"]).contains("free space"), "{refusal}");
+    assert!(
+        !kept.is_empty() && text(&refusal["error"]["message"]).contains("free space"),
+        "{refusal}"
+    );
     until(async || server.call(Method::GET, "/readyz", "").await.0 == 503).await;
     assert!(home.log().contains("free space"));
-    let visit = server.http.post(format!("{}/api/public/shop/chats", server.url)).send().await.unwrap();
+    let visit = server
+        .http
+        .post(format!("{}/api/public/shop/chats", server.url))
+        .send()
+        .await
+        .unwrap();
     assert!(!visit.text().await.unwrap().contains("free space"));
     drop(server);
 
@@ -85,24 +110,41 @@ async fn a_released_database_opens_verifies_and_its_chats_go_on(postgres: Option
     for bytes in RELEASED {
         let postgres = postgres.as_ref().map(|_| ScratchDatabase::create());
         let home = Home::new().on(postgres.as_ref());
-        home.write("assistants/all/assistant.toml", "skills = ['consult', 'draft', 'analyze']\nbooking = true");
+        home.write(
+            "assistants/all/assistant.toml",
+            "skills = ['consult', 'draft', 'analyze']\nbooking = true",
+        );
         fs::create_dir(home.path("data")).unwrap();
         fs::write(home.path("data/sufler.db"), bytes).unwrap();
         if postgres.is_some() {
-            assert!(home.run(&["migrate-to"], "").unwrap().contains("Every table reads back the same"));
+            assert!(
+                home.run(&["migrate-to"], "")
+                    .unwrap()
+                    .contains("Every table reads back the same")
+            );
             fs::remove_dir_all(home.path("data")).unwrap();
         }
         let audit: Value = serde_json::from_str(&home.run(&["verify", "--json"], "").unwrap()).unwrap();
-        assert!(audit["prompts"].as_u64() > Some(3) && audit["mismatches"] == json!([]), "{audit}");
+        assert!(
+            audit["prompts"].as_u64() > Some(3) && audit["mismatches"] == json!([]),
+            "{audit}"
+        );
         assert!(home.run(&["keys", "list"], "").unwrap().contains("site"));
 
         let server = home.serve().await;
         assert_eq!(server.get("/api/leads").await["leads"][0]["name"], "Анна");
         let chats = server.get("/api/chats").await["chats"].take();
-        for (title, said, expected) in
-            [("доставку", "да", "два дня"), ("договор", "хватит, делай", "кирпич"), ("волатильность", "топ 1", "10:00")]
-        {
-            let chat = chats.as_array().unwrap().iter().find(|chat| text(&chat["title"]).contains(title)).unwrap();
+        for (title, said, expected) in [
+            ("доставку", "да", "два дня"),
+            ("договор", "хватит, делай", "кирпич"),
+            ("волатильность", "топ 1", "10:00"),
+        ] {
+            let chat = chats
+                .as_array()
+                .unwrap()
+                .iter()
+                .find(|chat| text(&chat["title"]).contains(title))
+                .unwrap();
             let turn = server.say(&format!("/api/chats/{}", text(&chat["id"])), said).await;
             assert!(turn.to_string().contains(expected), "{turn}");
         }

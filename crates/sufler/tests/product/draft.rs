@@ -24,7 +24,9 @@ async fn file(server: &Server, chat: &str, format: &str) -> Vec<u8> {
 }
 
 async fn markdown(server: &Server, chat: &str) -> String {
-    String::from_utf8(file(server, chat, "md").await).unwrap().replace('\u{a0}', " ")
+    String::from_utf8(file(server, chat, "md").await)
+        .unwrap()
+        .replace('\u{a0}', " ")
 }
 
 async fn say(server: &Server, chat: &str, text: &str) -> Value {
@@ -37,13 +39,24 @@ async fn a_question_back_settles_nothing_and_regenerating_uses_no_question_up() 
     let server = home.serve().await;
     let chat = server.chat("contracts").await;
     let first = server.say(&chat, "нужен договор поставки").await;
-    assert_eq!(first["output"]["asked_fields"], json!(["parties", "subject", "delivery_terms", "price"]));
+    assert_eq!(
+        first["output"]["asked_fields"],
+        json!(["parties", "subject", "delivery_terms", "price"])
+    );
     for _ in 0..5 {
-        let again = server.post(&format!("/api/messages/{}/regenerate", text(&first["messageId"])), json!({})).await;
+        let again = server
+            .post(
+                &format!("/api/messages/{}/regenerate", text(&first["messageId"])),
+                json!({}),
+            )
+            .await;
         assert_eq!(again["output"], first["output"]);
     }
     let back = say(&server, &chat, "а ты кто?").await;
-    assert_eq!((&back["covered_fields"], &back["asked_fields"]), (&json!([]), &first["output"]["asked_fields"]));
+    assert_eq!(
+        (&back["covered_fields"], &back["asked_fields"]),
+        (&json!([]), &first["output"]["asked_fields"])
+    );
     assert_eq!(server.call(Method::GET, &format!("{chat}/document"), "").await.0, 404);
 
     let third = say(&server, &chat, "кирпич М150. про цену пока не решили").await;
@@ -61,11 +74,20 @@ async fn a_question_back_settles_nothing_and_regenerating_uses_no_question_up() 
 #[tokio::test]
 async fn the_limit_ends_an_interview_with_a_warning_and_another_law_is_refused() {
     let home = Home::new();
-    home.write("assistants/law/assistant.toml", "skills = [\"draft\"]\nhard_limit = 2\nstyle = \"short\"");
+    home.write(
+        "assistants/law/assistant.toml",
+        "skills = [\"draft\"]\nhard_limit = 2\nstyle = \"short\"",
+    );
     let server = home.serve().await;
     let chat = server.chat("law").await;
-    assert_eq!(say(&server, &chat, "договор займа по праву Казахстана").await["outcome"], "unsupported");
-    assert_eq!(say(&server, &chat, "нужен договор").await["asked_fields"], json!(["document_type"]));
+    assert_eq!(
+        say(&server, &chat, "договор займа по праву Казахстана").await["outcome"],
+        "unsupported"
+    );
+    assert_eq!(
+        say(&server, &chat, "нужен договор").await["asked_fields"],
+        json!(["document_type"])
+    );
     assert_eq!(say(&server, &chat, "подряд").await["document_type"], "works");
     let done = say(&server, &chat, "300к").await;
     assert_eq!([&done["reason"], &done["style"]], ["hard_limit", "short"]);
@@ -80,9 +102,18 @@ async fn a_name_with_markup_stays_text_in_a_word_file_that_numbers_itself() {
     assert_eq!(say(&server, &chat, WHOLE_DEAL).await["reason"], "covered");
     let mut archive = zip::ZipArchive::new(Cursor::new(file(&server, &chat, "docx").await)).unwrap();
     let mut xml = String::new();
-    archive.by_name("word/document.xml").unwrap().read_to_string(&mut xml).unwrap();
+    archive
+        .by_name("word/document.xml")
+        .unwrap()
+        .read_to_string(&mut xml)
+        .unwrap();
     let document = roxmltree::Document::parse(&xml).unwrap();
-    assert!(document.descendants().filter_map(|node| node.text()).any(|text| text.contains("ООО «А&Б» <филиал>")));
+    assert!(
+        document
+            .descendants()
+            .filter_map(|node| node.text())
+            .any(|text| text.contains("ООО «А&Б» <филиал>"))
+    );
     for part in ["Heading1", "<w:numPr>", "<w:tbl>", "footerReference", "w:w=\"11906\""] {
         assert!(xml.contains(part), "{part}");
     }
@@ -96,9 +127,17 @@ async fn edits_say_what_changed_and_keep_the_numbering_whole() {
     let chat = server.chat("contracts").await;
     say(&server, &chat, WHOLE_DEAL).await;
     for (order, outcome, told) in [
-        ("поменяй цену с 18 на 20 рублей", "edited", "20 (двадцать) рублей 00 копеек за штуку"),
+        (
+            "поменяй цену с 18 на 20 рублей",
+            "edited",
+            "20 (двадцать) рублей 00 копеек за штуку",
+        ),
         ("добавь пеню 0,1%", "edited", "за каждый день просрочки"),
-        ("убери раздел о конфиденциальности", "edited", "Убран раздел «Конфиденциальность»"),
+        (
+            "убери раздел о конфиденциальности",
+            "edited",
+            "Убран раздел «Конфиденциальность»",
+        ),
         ("убери раздел о предмете", "clarify", "обязательный"),
         ("если партия больше вагона, то по 16", "clarify", "ничего не изменилось"),
         ("где тут про предоплату", "clarify", "пункт 5."),
@@ -108,7 +147,11 @@ async fn edits_say_what_changed_and_keep_the_numbering_whole() {
         ("ИНН 7701234561", "clarify", "не проходит проверку"),
         ("р/с 40702810900000012345", "clarify", "Чьи это"),
         ("Покупатель", "edited", "40702810900000012345"),
-        ("ИНН 7701234560, директор Шубин Олег Ильич", "edited", "в лице директора Шубина Олега Ильича"),
+        (
+            "ИНН 7701234560, директор Шубин Олег Ильич",
+            "edited",
+            "в лице директора Шубина Олега Ильича",
+        ),
     ] {
         let output = say(&server, &chat, order).await;
         assert!(
@@ -118,25 +161,45 @@ async fn edits_say_what_changed_and_keep_the_numbering_whole() {
         );
     }
     let contract = markdown(&server, &chat).await;
-    assert!(!contract.contains("восемнадцать") && contract.contains("## 9. Разрешение споров"), "{contract}");
+    assert!(
+        !contract.contains("восемнадцать") && contract.contains("## 9. Разрешение споров"),
+        "{contract}"
+    );
     for (at, _) in contract.match_indices("п. ") {
-        let number = contract[at..].split(' ').nth(1).unwrap().trim_end_matches(['.', ',', ')']);
-        assert!(!number.contains('.') || contract.contains(&format!("\n{number}. ")), "{number}");
+        let number = contract[at..]
+            .split(' ')
+            .nth(1)
+            .unwrap()
+            .trim_end_matches(['.', ',', ')']);
+        assert!(
+            !number.contains('.') || contract.contains(&format!("\n{number}. ")),
+            "{number}"
+        );
     }
 }
 
 #[tokio::test]
 async fn an_owner_adds_a_type_with_the_documented_file() {
-    let example =
-        include_str!("../../../../docs/contract-types.md").split("```").nth(1).unwrap().trim_start_matches("toml");
+    let example = include_str!("../../../../docs/contract-types.md")
+        .split("```")
+        .nth(1)
+        .unwrap()
+        .trim_start_matches("toml");
     let home = Home::new();
     home.write("assistants/law/assistant.toml", "skills = [\"draft\"]");
     home.write("assistants/law/contracts/storage.toml", example);
     let server = home.serve().await;
     let chat = server.chat("law").await;
-    assert_eq!(say(&server, &chat, "нужен договор хранения").await["document_type"], "storage");
+    assert_eq!(
+        say(&server, &chat, "нужен договор хранения").await["document_type"],
+        "storage"
+    );
     say(&server, &chat, "хранит ООО «Ангар», сдаёт ИП Лосев. 140 самокатов").await;
-    assert!(markdown(&server, &chat).await.contains("возвратить их в сохранности: 140 самокатов."));
+    assert!(
+        markdown(&server, &chat)
+            .await
+            .contains("возвратить их в сохранности: 140 самокатов.")
+    );
 }
 
 #[tokio::test]
@@ -156,7 +219,10 @@ async fn a_model_words_the_question_and_a_clause_and_its_inventions_never_show()
     let server = home.serve().await;
     let chat = server.chat("contracts").await;
     let first = say(&server, &chat, WHOLE_DEAL.split(" 18 руб").next().unwrap()).await;
-    assert_eq!((&first["question"], &first["missing_fields"]), (&json!("Почём отдаёте кирпич?"), &json!(["price"])));
+    assert_eq!(
+        (&first["question"], &first["missing_fields"]),
+        (&json!("Почём отдаёте кирпич?"), &json!(["price"]))
+    );
     let calls = provider.requests().len();
     say(&server, &chat, "18 руб за штуку").await;
     assert_eq!(provider.requests().len(), calls, "code has accounted for everything");

@@ -20,7 +20,9 @@ async fn ask(server: &Server, question: &str) -> Value {
 
 fn docx(text: &str) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    archive.start_file("word/document.xml", zip::write::SimpleFileOptions::default()).unwrap();
+    archive
+        .start_file("word/document.xml", zip::write::SimpleFileOptions::default())
+        .unwrap();
     let space = "http://schemas.openxmlformats.org/wordprocessingml/2006/main";
     write!(
         archive,
@@ -38,7 +40,10 @@ fn nested_pdf(depth: usize, is_loop: bool) -> String {
     let mut objects = vec![
         "<< /Type /Catalog /Pages 2 0 R >>".to_owned(),
         "<< /Type /Pages /Count 1 /Kids [3 0 R] >>".to_owned(),
-        format!("<< /Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Contents 4 0 R {} >>", resources(5)),
+        format!(
+            "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Contents 4 0 R {} >>",
+            resources(5)
+        ),
         stream("", "/X Do"),
     ];
     let form = |next: usize, body| stream(&format!("/Subtype /Form /BBox [0 0 9 9] {}", resources(next)), body);
@@ -62,15 +67,34 @@ async fn an_upload_keeps_its_name_and_once_removed_is_never_cited_while_old_runs
     let (status, document) = server.upload(DOCUMENTS, name, file.clone()).await;
     assert_eq!((status, text(&document["name"])), (200, name));
     assert!(server.get(DOCUMENTS).await.to_string().contains(name));
-    assert!(ask(&server, "какая гарантия на диваны?").await["blocks"].to_string().contains(name));
+    assert!(
+        ask(&server, "какая гарантия на диваны?").await["blocks"]
+            .to_string()
+            .contains(name)
+    );
     let path = format!("{DOCUMENTS}/{}", text(&document["id"]));
-    let download = server.request(Method::GET, &format!("{path}/file"), "").send().await.unwrap();
+    let download = server
+        .request(Method::GET, &format!("{path}/file"), "")
+        .send()
+        .await
+        .unwrap();
     let disposition = download.headers()["content-disposition"].to_str().unwrap().to_owned();
-    assert!(percent_encoding::percent_decode_str(&disposition).decode_utf8().unwrap().contains(name), "{disposition}");
+    assert!(
+        percent_encoding::percent_decode_str(&disposition)
+            .decode_utf8()
+            .unwrap()
+            .contains(name),
+        "{disposition}"
+    );
     assert_eq!(download.bytes().await.unwrap(), file);
 
     server.ok(Method::DELETE, &path, "").await;
-    assert!(!ask(&server, "какая гарантия на диваны?").await.to_string().contains("18 месяцев"));
+    assert!(
+        !ask(&server, "какая гарантия на диваны?")
+            .await
+            .to_string()
+            .contains("18 месяцев")
+    );
     assert!(home.run(&["verify"], "").unwrap().contains("Every hash matches"));
 }
 
@@ -81,13 +105,22 @@ async fn an_attachment_is_found_by_its_own_chat_alone() {
     let chat = server.chat("shop").await;
     assert_eq!(
         server
-            .upload(&format!("{chat}/documents"), "a.docx", docx("Гарантия на диваны составляет 18 месяцев."))
+            .upload(
+                &format!("{chat}/documents"),
+                "a.docx",
+                docx("Гарантия на диваны составляет 18 месяцев.")
+            )
             .await
             .0,
         200
     );
     assert!(answer(&server.say(&chat, "какая гарантия на диваны?").await).contains("18 месяцев"));
-    assert!(!ask(&server, "какая гарантия на диваны?").await.to_string().contains("18 месяцев"));
+    assert!(
+        !ask(&server, "какая гарантия на диваны?")
+            .await
+            .to_string()
+            .contains("18 месяцев")
+    );
 }
 
 #[tokio::test]
@@ -98,10 +131,16 @@ async fn a_pdf_that_hangs_or_crashes_the_parser_fails_alone() {
     home.write("assistants/shop/knowledge/loops.pdf", &nested_pdf(0, true));
     let server = home.serve().await;
     let documents = server.get(DOCUMENTS).await["documents"].clone();
-    assert!(text(&documents[1]["error"]).contains("hangs.pdf took over 3 s"), "{documents}");
+    assert!(
+        text(&documents[1]["error"]).contains("hangs.pdf took over 3 s"),
+        "{documents}"
+    );
     assert_eq!(documents[2]["status"], "failed");
     let (status, refusal) = server.upload(DOCUMENTS, "scan.pdf", nested_pdf(0, false)).await;
-    assert!(status == 422 && text(&refusal["error"]["message"]).contains("scan"), "{refusal}");
+    assert!(
+        status == 422 && text(&refusal["error"]["message"]).contains("scan"),
+        "{refusal}"
+    );
     assert!(answer(&ask(&server, "сроки доставки").await).contains("два дня"));
     assert!(home.run(&["check"], "").unwrap_err().contains("loops.pdf"));
 }
@@ -110,7 +149,10 @@ async fn a_pdf_that_hangs_or_crashes_the_parser_fails_alone() {
 async fn changes_on_disk_take_effect_and_a_broken_one_keeps_the_last_good_version() {
     let home = shop();
     let server = home.serve().await;
-    home.write("assistants/shop/knowledge/a.md", &DELIVERY.replace("два дня", "четыре дня"));
+    home.write(
+        "assistants/shop/knowledge/a.md",
+        &DELIVERY.replace("два дня", "четыре дня"),
+    );
     until(async || answer(&ask(&server, "сроки доставки").await).contains("четыре дня")).await;
     home.write("assistants/shop/assistant.toml", "skills = [consult");
     until(async || server.get("/api/assistants").await["assistants"][0]["error"].is_string()).await;
@@ -121,16 +163,24 @@ async fn changes_on_disk_take_effect_and_a_broken_one_keeps_the_last_good_versio
 fn an_owner_goes_from_a_folder_to_a_taught_assistant_with_a_regression_case() {
     let home = Home::new();
     home.write("papers/a.md", DELIVERY);
-    home.write("papers/b.md", "## Оплата\n### Способы оплаты\nПринимаем карты и наличные.\n");
+    home.write(
+        "papers/b.md",
+        "## Оплата\n### Способы оплаты\nПринимаем карты и наличные.\n",
+    );
     home.run(&["init", "shop", "--from", "papers"], "").unwrap();
     let question = "когда придёт моя прелесть";
     let case = json!({"id": "courier", "turns": [{"say": "моя прелесть когда придет?", "expect": {"outcome": ["answered"], "contains": ["два дня"]}}]});
     home.write("cases.jsonl", &case.to_string());
     assert!(!home.run(&["ask", "shop", question], "").unwrap().contains("два дня"));
     assert!(home.run(&["unanswered", "shop"], "").unwrap().contains(question));
-    assert!(home.run(&["eval", "shop", "cases.jsonl"], "").unwrap_err().contains("courier"));
+    assert!(
+        home.run(&["eval", "shop", "cases.jsonl"], "")
+            .unwrap_err()
+            .contains("courier")
+    );
 
-    home.run(&["teach", "shop", question, "a.md", "Сроки доставки"], "").unwrap();
+    home.run(&["teach", "shop", question, "a.md", "Сроки доставки"], "")
+        .unwrap();
     home.run(&["eval", "shop", "cases.jsonl"], "").unwrap();
     let turn: Value = serde_json::from_str(&home.run(&["ask", "shop", question, "--json"], "").unwrap()).unwrap();
     assert!(answer(&turn).contains("два дня"));

@@ -3,8 +3,9 @@
 use std::{fs, path::Path};
 
 const SKILLS: &[&str] = &["analyze", "chat", "consult", "draft"];
-const PURE: &[&str] =
-    &["domain", "lang", "prompt", "ingest", "search", "export", "analyze", "chat", "consult", "draft"];
+const PURE: &[&str] = &[
+    "domain", "lang", "prompt", "ingest", "search", "export", "analyze", "chat", "consult", "draft",
+];
 /// Libraries that only compute.
 const PURE_LIBRARIES: &str = "async-trait calamine cfb chardetng csv docx-rs encoding_rs hex html5gum include_dir jiff liquid parking_lot \
     pdf-extract phonenumber pulldown-cmark quick-xml regex roxmltree rumorph zip \
@@ -23,7 +24,9 @@ fn dependencies(name: &str) -> Vec<String> {
 
 /// Each source file's path and its text, less its tests.
 fn sources(name: &str) -> impl Iterator<Item = (String, String)> {
-    let files = walkdir::WalkDir::new(crates().join(name).join("src")).into_iter().map(Result::unwrap);
+    let files = walkdir::WalkDir::new(crates().join(name).join("src"))
+        .into_iter()
+        .map(Result::unwrap);
     files
         .filter(|file| {
             file.path().extension().is_some_and(|extension| extension == "rs")
@@ -31,7 +34,10 @@ fn sources(name: &str) -> impl Iterator<Item = (String, String)> {
         })
         .map(|file| {
             let text = fs::read_to_string(file.path()).unwrap();
-            (file.path().display().to_string(), text.split("#[cfg(test)]\nmod tests").next().unwrap().to_owned())
+            (
+                file.path().display().to_string(),
+                text.split("#[cfg(test)]\nmod tests").next().unwrap().to_owned(),
+            )
         })
 }
 
@@ -51,9 +57,15 @@ fn the_core_and_the_skills_do_no_io() {
 
 #[test]
 fn only_the_binary_knows_a_skill() {
-    for name in fs::read_dir(crates()).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()) {
-        let known: Vec<_> =
-            SKILLS.iter().filter(|skill| dependencies(&name).contains(&format!("sufler-{skill}"))).copied().collect();
+    for name in fs::read_dir(crates())
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+    {
+        let known: Vec<_> = SKILLS
+            .iter()
+            .filter(|skill| dependencies(&name).contains(&format!("sufler-{skill}")))
+            .copied()
+            .collect();
         assert_eq!(
             known,
             if name == "evals" || name == "fuzz" {
@@ -73,11 +85,16 @@ fn only_the_binary_knows_a_skill() {
 
 #[test]
 fn every_task_can_be_given_a_model() {
-    let listed: String =
-        sources("sufler").filter(|(file, _)| file.ends_with("skills.rs")).map(|(_, text)| text).collect();
+    let listed: String = sources("sufler")
+        .filter(|(file, _)| file.ends_with("skills.rs"))
+        .map(|(_, text)| text)
+        .collect();
     for (file, text) in SKILLS.iter().chain(&["engine"]).flat_map(|name| sources(name)) {
         for task in text.split("task: \"").skip(1).filter_map(|rest| rest.split('"').next()) {
-            assert!(listed.contains(&format!("\"{task}\"")), "`{task}` of {file} is not among TASKS");
+            assert!(
+                listed.contains(&format!("\"{task}\"")),
+                "`{task}` of {file} is not among TASKS"
+            );
         }
     }
 }
@@ -86,7 +103,9 @@ fn every_task_can_be_given_a_model() {
 fn only_the_crates_made_for_it_speak_http_or_sql() {
     for name in ["embed", "engine", "server", "sufler"] {
         assert!(
-            !dependencies(name).iter().any(|dependency| dependency == "reqwest" || dependency == "rusqlite"),
+            !dependencies(name)
+                .iter()
+                .any(|dependency| dependency == "reqwest" || dependency == "rusqlite"),
             "{name}"
         );
     }

@@ -49,9 +49,12 @@ struct Home {
 
 impl Home {
     fn new() -> Self {
-        Self { folder: tempfile::tempdir().unwrap(), variables: Vec::new() }
-            .with("SUFLER_ADMIN_TOKEN", TOKEN)
-            .with("SUFLER_EMBEDDINGS", "off")
+        Self {
+            folder: tempfile::tempdir().unwrap(),
+            variables: Vec::new(),
+        }
+        .with("SUFLER_ADMIN_TOKEN", TOKEN)
+        .with("SUFLER_EMBEDDINGS", "off")
     }
 
     fn with(mut self, name: &'static str, value: &str) -> Self {
@@ -60,7 +63,8 @@ impl Home {
     }
 
     fn with_model(self, provider: &MockProvider) -> Self {
-        self.with("SUFLER_LLM_URL", &provider.url).with("SUFLER_LLM_MODEL", "test")
+        self.with("SUFLER_LLM_URL", &provider.url)
+            .with("SUFLER_LLM_MODEL", "test")
     }
 
     /// On SQLite if there is none.
@@ -114,12 +118,26 @@ impl Home {
     }
 
     async fn serve_by(&self, mut command: Command) -> Server {
-        let log = fs::File::options().create(true).append(true).open(self.path("log")).unwrap();
+        let log = fs::File::options()
+            .create(true)
+            .append(true)
+            .open(self.path("log"))
+            .unwrap();
         let mut child = command.stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         let mut banner = String::new();
-        BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut banner).unwrap();
-        let url = banner.split_whitespace().last().unwrap_or_else(|| panic!("{}", self.log())).to_owned();
-        let server = Server { child, url, http: reqwest::Client::builder().no_proxy().build().unwrap() };
+        BufReader::new(child.stdout.as_mut().unwrap())
+            .read_line(&mut banner)
+            .unwrap();
+        let url = banner
+            .split_whitespace()
+            .last()
+            .unwrap_or_else(|| panic!("{}", self.log()))
+            .to_owned();
+        let server = Server {
+            child,
+            url,
+            http: reqwest::Client::builder().no_proxy().build().unwrap(),
+        };
         while server.call(Method::GET, "/readyz", "").await.0 != 200 {
             tokio::time::sleep(Duration::from_millis(50)).await;
         }
@@ -140,7 +158,10 @@ struct Server {
 
 impl Server {
     fn request(&self, method: Method, path: &str, body: impl ToString) -> reqwest::RequestBuilder {
-        self.http.request(method, format!("{}{path}", self.url)).bearer_auth(TOKEN).body(body.to_string())
+        self.http
+            .request(method, format!("{}{path}", self.url))
+            .bearer_auth(TOKEN)
+            .body(body.to_string())
     }
 
     async fn call(&self, method: Method, path: &str, body: impl ToString) -> (u16, Value) {
@@ -164,7 +185,10 @@ impl Server {
 
     /// A new chat's path.
     async fn chat(&self, assistant: &str) -> String {
-        format!("/api/chats/{}", text(&self.post("/api/chats", json!({"assistant": assistant})).await["id"]))
+        format!(
+            "/api/chats/{}",
+            text(&self.post("/api/chats", json!({"assistant": assistant})).await["id"])
+        )
     }
 
     async fn say(&self, chat: &str, text: &str) -> Value {
@@ -174,7 +198,12 @@ impl Server {
     async fn upload(&self, path: &str, name: &str, bytes: impl Into<Vec<u8>>) -> (u16, Value) {
         let file = Part::bytes(bytes.into()).file_name(name.to_owned());
         let form = Form::new().percent_encode_noop().part("file", file);
-        let response = self.request(Method::POST, path, "").multipart(form).send().await.unwrap();
+        let response = self
+            .request(Method::POST, path, "")
+            .multipart(form)
+            .send()
+            .await
+            .unwrap();
         (response.status().as_u16(), response.json().await.unwrap())
     }
 

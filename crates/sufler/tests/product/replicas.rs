@@ -17,15 +17,25 @@ async fn any_replica_serves_any_turn_and_finds_any_upload(postgres: Option<Scrat
     home.write("assistants/shop/assistant.toml", "skills = ['consult']");
     let (first, second) = (home.serve().await, home.serve().await);
     let chat = first.chat("shop").await;
-    assert_eq!(second.say(&chat, "расскажите про доставку").await["output"]["outcome"], "not_found");
+    assert_eq!(
+        second.say(&chat, "расскажите про доставку").await["output"]["outcome"],
+        "not_found"
+    );
 
     let delivery = "## Доставка\n### Коротко\nДоставка по всему городу.\n### Сроки\nПривозим за два дня.";
-    first.upload("/api/assistants/shop/documents", "Доставка.md", delivery).await;
+    first
+        .upload("/api/assistants/shop/documents", "Доставка.md", delivery)
+        .await;
     assert!(answer(&second.say(&chat, "расскажите про доставку").await).contains("по всему городу"));
     assert!(answer(&first.say(&chat, "да").await).contains("два дня"));
 
-    second.post("/api/assistants/shop/erase", json!({"document": "Доставка.md"})).await;
-    assert_eq!(first.say(&chat, "расскажите про доставку").await["output"]["outcome"], "not_found");
+    second
+        .post("/api/assistants/shop/erase", json!({"document": "Доставка.md"}))
+        .await;
+    assert_eq!(
+        first.say(&chat, "расскажите про доставку").await["output"]["outcome"],
+        "not_found"
+    );
     assert!(home.run(&["verify"], "").unwrap().contains("Every hash matches"));
 }
 
@@ -37,13 +47,27 @@ async fn a_branch_has_one_run_which_another_replica_can_stop_or_outlive(postgres
     let (first, second) = (home.serve().await, home.serve().await);
     let (chat, hello) = (first.chat("talk").await, json!({"text": "привет"}));
     let messages = format!("{chat}/messages");
-    let last_reply =
-        async || second.get(&messages).await["messages"].as_array_mut().unwrap().pop().unwrap()["variants"][0].take();
+    let last_reply = async || {
+        second.get(&messages).await["messages"]
+            .as_array_mut()
+            .unwrap()
+            .pop()
+            .unwrap()["variants"][0]
+            .take()
+    };
 
     let mut stream = first.stream(&chat, "раз").await;
     read_until(&mut stream, "начал").await;
-    assert_eq!(second.call(Method::POST, &messages, &hello).await.1["error"]["code"], "branch_busy");
-    second.post(&format!("/api/runs/{}/abort", text(&last_reply().await["runId"])), json!({})).await;
+    assert_eq!(
+        second.call(Method::POST, &messages, &hello).await.1["error"]["code"],
+        "branch_busy"
+    );
+    second
+        .post(
+            &format!("/api/runs/{}/abort", text(&last_reply().await["runId"])),
+            json!({}),
+        )
+        .await;
     assert!(stream.text().await.unwrap().contains("aborted"));
 
     let mut stream = first.stream(&chat, "два").await;
@@ -56,14 +80,23 @@ async fn a_branch_has_one_run_which_another_replica_can_stop_or_outlive(postgres
 async fn one_replica_talks_to_telegram_and_another_takes_over(postgres: Option<ScratchDatabase>) {
     let (telegram, provider) = (Telegram::start().await, MockProvider::counting().await);
     let home = Home::new().with_model(&provider).on(postgres.as_ref());
-    home.write("assistants/talk/assistant.toml", &format!("skills = ['chat']\n{}", telegram.table()));
+    home.write(
+        "assistants/talk/assistant.toml",
+        &format!("skills = ['chat']\n{}", telegram.table()),
+    );
     let first = home.serve().await;
     telegram.types(1, "раз");
     telegram.received(channels::PEER, 1).await;
 
     // The second replica would call a Telegram of its own, so any call of its is told from the first's.
-    let (spare, other) = (Telegram::start().await, Home::new().with_model(&provider).on(postgres.as_ref()));
-    other.write("assistants/talk/assistant.toml", &format!("skills = ['chat']\n{}", spare.table()));
+    let (spare, other) = (
+        Telegram::start().await,
+        Home::new().with_model(&provider).on(postgres.as_ref()),
+    );
+    other.write(
+        "assistants/talk/assistant.toml",
+        &format!("skills = ['chat']\n{}", spare.table()),
+    );
     fs::create_dir_all(home.path("data")).unwrap();
     std::os::unix::fs::symlink(home.path("data"), other.path("data")).unwrap();
     let second = other.serve().await;
@@ -76,7 +109,11 @@ async fn one_replica_talks_to_telegram_and_another_takes_over(postgres: Option<S
     spare.types(2, "два");
     spare.types(3, "три");
     assert_eq!(spare.received(channels::PEER, 1).await[0]["text"], "ответ-3");
-    assert!(provider.last_prompt().ends_with("user: два\nassistant: ответ-2\nuser: три\n"));
+    assert!(
+        provider
+            .last_prompt()
+            .ends_with("user: два\nassistant: ответ-2\nuser: три\n")
+    );
 }
 
 #[tokio::test]
@@ -98,15 +135,27 @@ async fn on_postgres_a_large_base_is_searched_by_meaning_in_the_database() {
         .with("SUFLER_EMBEDDINGS_URL", &provider.url)
         .with("SUFLER_EMBEDDINGS_MODEL", "test");
     home.write("assistants/shop/assistant.toml", "skills = ['consult']");
-    home.write("assistants/shop/knowledge/pets.md", "## Питомцы\nКошкам и кошкиным хозяевам рады, кошки живут даром.");
+    home.write(
+        "assistants/shop/knowledge/pets.md",
+        "## Питомцы\nКошкам и кошкиным хозяевам рады, кошки живут даром.",
+    );
     for file in 0..21 {
-        let sections: String =
-            (0..1000).map(|at| format!("### Лот {file}-{at}\nПартия {file}-{at} на складе.\n")).collect();
-        home.write(&format!("assistants/shop/knowledge/{file}.md"), &format!("## Склад {file}\n{sections}"));
+        let sections: String = (0..1000)
+            .map(|at| format!("### Лот {file}-{at}\nПартия {file}-{at} на складе.\n"))
+            .collect();
+        home.write(
+            &format!("assistants/shop/knowledge/{file}.md"),
+            &format!("## Склад {file}\n{sections}"),
+        );
     }
     let server = home.serve().await;
     until(async || server.get("/api/assistants").await["vectors"]["state"] == "ready").await;
-    let found = server.post("/api/assistants/shop/search", json!({"query": "мурлыка"})).await;
+    let found = server
+        .post("/api/assistants/shop/search", json!({"query": "мурлыка"}))
+        .await;
     assert_eq!(found["hits"][0]["document"], "pets.md", "{}", home.log());
-    assert_eq!(postgres.run("SELECT count(*) FROM pg_indexes WHERE indexname = 'vectors_near_3'"), ["1"]);
+    assert_eq!(
+        postgres.run("SELECT count(*) FROM pg_indexes WHERE indexname = 'vectors_near_3'"),
+        ["1"]
+    );
 }

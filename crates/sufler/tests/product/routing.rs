@@ -21,9 +21,17 @@ async fn a_question_in_the_middle_of_an_interview_is_answered_and_the_interview_
     }
     assert!(answer(&turns[1]).contains("0,1%"), "{}", turns[1]);
     let contract = turns[5]["blocks"].to_string();
-    assert!(contract.contains("кирпич") && contract.contains("Керамика") && !contract.contains("мук"), "{contract}");
+    assert!(
+        contract.contains("кирпич") && contract.contains("Керамика") && !contract.contains("мук"),
+        "{contract}"
+    );
     let steps = server.get(&format!("{chat}/pipeline-debug")).await["steps"].clone();
-    let route = steps.as_array().unwrap().iter().find(|step| step["name"] == "route").unwrap();
+    let route = steps
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|step| step["name"] == "route")
+        .unwrap();
     assert_eq!(route["outputJson"]["by"], "code");
 }
 
@@ -32,11 +40,23 @@ async fn a_chip_takes_away_its_own_part_of_the_query_and_no_other() {
     let home = Home::new();
     let server = home.serve().await;
     let chips = |turn: &Value| {
-        turn["blocks"].as_array().unwrap().iter().find_map(|block| block["chips"].as_array().cloned()).unwrap()
+        turn["blocks"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find_map(|block| block["chips"].as_array().cloned())
+            .unwrap()
     };
-    let labels = |chips: &[Value]| chips.iter().map(|chip| text(&chip["label"]).to_owned()).collect::<Vec<_>>();
-    for question in ["волатильность по часам по пятницам в RTH за прошлый год", "volume by weekday last year, RTH only"]
-    {
+    let labels = |chips: &[Value]| {
+        chips
+            .iter()
+            .map(|chip| text(&chip["label"]).to_owned())
+            .collect::<Vec<_>>()
+    };
+    for question in [
+        "волатильность по часам по пятницам в RTH за прошлый год",
+        "volume by weekday last year, RTH only",
+    ] {
         let all = chips(&server.say(&server.chat("markets").await, question).await);
         let removable: Vec<_> = all.iter().filter(|chip| chip["remove"].is_string()).collect();
         assert!(removable.len() >= 3, "{all:?}");

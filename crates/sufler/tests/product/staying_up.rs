@@ -11,7 +11,10 @@ const DELIVERY: &str = "## Доставка\n### Сроки доставки\nП
 
 fn shop() -> Home {
     let home = Home::new();
-    home.write("assistants/shop/assistant.toml", "skills = ['consult', 'draft', 'analyze']\npublic = true");
+    home.write(
+        "assistants/shop/assistant.toml",
+        "skills = ['consult', 'draft', 'analyze']\npublic = true",
+    );
     home.write("assistants/shop/knowledge/a.md", DELIVERY);
     home
 }
@@ -43,8 +46,13 @@ async fn a_page_of_endless_nested_tables_fails_alone() {
     let home = shop();
     let server = home.serve().await;
     let page = format!("<html>{}итого", "<table><tr><td>".repeat(60_000));
-    let (status, refusal) = server.upload(&format!("{}/documents", server.chat("shop").await), "a.html", page).await;
-    assert!(status == 422 && text(&refusal["error"]["message"]).contains("a.html"), "{refusal}");
+    let (status, refusal) = server
+        .upload(&format!("{}/documents", server.chat("shop").await), "a.html", page)
+        .await;
+    assert!(
+        status == 422 && text(&refusal["error"]["message"]).contains("a.html"),
+        "{refusal}"
+    );
     assert!(knows_delivery(&server).await);
 }
 
@@ -56,20 +64,38 @@ async fn a_contract_and_a_visitors_chat_stop_growing_at_their_limits() {
     let visitor = server.post("/api/public/shop/chats", json!({})).await;
     let messages = format!("/api/chats/{}/messages", text(&visitor["id"]));
     let say = async |said: String| {
-        let request = server.http.post(format!("{}{messages}", server.url)).bearer_auth(text(&visitor["token"]));
-        request.json(&json!({"text": said})).send().await.unwrap().json::<Value>().await.unwrap()
+        let request = server
+            .http
+            .post(format!("{}{messages}", server.url))
+            .bearer_auth(text(&visitor["token"]));
+        request
+            .json(&json!({"text": said}))
+            .send()
+            .await
+            .unwrap()
+            .json::<Value>()
+            .await
+            .unwrap()
     };
     say("нужен договор поставки муки. хватит, делай".into()).await;
     let mut has_refused_a_clause = false;
     let mut last = Value::Null;
     for number in 0..200 {
-        last = say(format!("добавь пункт: партия {number} {}", "хранится в сухом месте, ".repeat(700))).await;
+        last = say(format!(
+            "добавь пункт: партия {number} {}",
+            "хранится в сухом месте, ".repeat(700)
+        ))
+        .await;
         if last["error"].is_object() {
             break;
         }
         has_refused_a_clause |= answer(&last).contains("не поместится");
     }
-    assert!(has_refused_a_clause && last["error"]["code"] == "chat_full", "{}", last["error"]);
+    assert!(
+        has_refused_a_clause && last["error"]["code"] == "chat_full",
+        "{}",
+        last["error"]
+    );
     assert!(server.get(&format!("{messages}?limit=1000")).await.to_string().len() < 8 << 20);
 }
 
@@ -89,7 +115,10 @@ async fn half_a_request_does_not_keep_the_server_from_stopping() {
     let mut client = TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
     client.write_all(b"POST /api/chats HTTP/1.1\r\nHost: a").unwrap();
     server.get("/readyz").await;
-    Command::new("sh").args(["-c", &format!("kill {}", server.child.id())]).status().unwrap();
+    Command::new("sh")
+        .args(["-c", &format!("kill {}", server.child.id())])
+        .status()
+        .unwrap();
     until(async || server.child.try_wait().unwrap().is_some()).await;
     assert!(server.child.wait().unwrap().success());
 }
@@ -102,7 +131,12 @@ async fn a_database_that_has_gone_is_reported_to_the_owner_and_not_to_strangers(
     let server = home.serve().await;
     drop(postgres);
     until(async || server.call(Method::GET, "/readyz", "").await.0 == 503).await;
-    let visit = server.http.post(format!("{}/api/public/shop/chats", server.url)).send().await.unwrap();
+    let visit = server
+        .http
+        .post(format!("{}/api/public/shop/chats", server.url))
+        .send()
+        .await
+        .unwrap();
     assert_eq!(visit.json::<Value>().await.unwrap()["error"]["code"], "unavailable");
     assert!(home.log().contains("ERROR") && home.run(&["doctor"], "").unwrap_err().contains("FAILED database"));
 }
@@ -110,10 +144,18 @@ async fn a_database_that_has_gone_is_reported_to_the_owner_and_not_to_strangers(
 #[tokio::test]
 async fn the_server_stays_ready_while_an_upload_waits_for_its_vectors() {
     let provider = MockProvider::start(|request, _| {
-        let vectors: Value =
-            request["input"].as_array().unwrap().iter().map(|_| json!({"embedding": [1, 0]})).collect();
+        let vectors: Value = request["input"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|_| json!({"embedding": [1, 0]}))
+            .collect();
         let script = Script::json(200, &json!({"data": vectors}));
-        if request.to_string().contains("диван") { script.paused(0, &Arc::default()) } else { script }
+        if request.to_string().contains("диван") {
+            script.paused(0, &Arc::default())
+        } else {
+            script
+        }
     })
     .await;
     let home = shop()
@@ -121,7 +163,13 @@ async fn the_server_stays_ready_while_an_upload_waits_for_its_vectors() {
         .with("SUFLER_EMBEDDINGS_URL", &provider.url)
         .with("SUFLER_EMBEDDINGS_MODEL", "test");
     let server = home.serve().await;
-    server.upload("/api/assistants/shop/documents", "b.md", "## Гарантия\nНа диваны она два года.").await;
+    server
+        .upload(
+            "/api/assistants/shop/documents",
+            "b.md",
+            "## Гарантия\nНа диваны она два года.",
+        )
+        .await;
     until(async || json!(provider.requests()).to_string().contains("диван")).await;
     assert_eq!(server.get("/readyz").await["ready"], true);
 }
@@ -133,7 +181,10 @@ async fn code_answers_when_a_provider_with_no_timeout_of_its_own_is_silent() {
     let server = home.serve().await;
     let turn = server.say(&server.chat("shop").await, "какие сроки доставки?").await;
     assert!(answer(&turn).contains("два дня"));
-    let report = server.get(&format!("/api/runs/{}/pipeline-debug", text(&turn["runId"]))).await.to_string();
+    let report = server
+        .get(&format!("/api/runs/{}/pipeline-debug", text(&turn["runId"])))
+        .await
+        .to_string();
     assert!(report.contains("18 s"), "{report}");
 }
 
@@ -159,7 +210,11 @@ async fn the_demos_never_stand_in_for_assistants_that_have_vanished() {
     fs::remove_dir_all(home.path("data/assistants")).unwrap();
     until(async || home.log().contains("gone or empty")).await;
     assert!(knows_delivery(&server).await && !server.get("/api/assistants").await.to_string().contains("clinic"));
-    assert!(home.run(&["assistants"], "").unwrap_err().contains("assistants are gone"));
+    assert!(
+        home.run(&["assistants"], "")
+            .unwrap_err()
+            .contains("assistants are gone")
+    );
 }
 
 #[tokio::test]
@@ -168,10 +223,21 @@ async fn the_caps_on_attachments_hold_for_many_at_once_and_for_one_too_large() {
     let server = home.serve().await;
     let documents = format!("{}/documents", server.chat("shop").await);
     let names: Vec<_> = (0..27).map(|number| format!("{number}.txt")).collect();
-    let uploads = join_all(names.iter().map(|name| server.upload(&documents, name, format!("Это файл {name}.")))).await;
+    let uploads = join_all(
+        names
+            .iter()
+            .map(|name| server.upload(&documents, name, format!("Это файл {name}."))),
+    )
+    .await;
     assert_eq!(uploads.iter().filter(|(status, _)| *status == 200).count(), 20);
     assert_eq!(server.get(&documents).await["documents"].as_array().unwrap().len(), 20);
-    assert_eq!(server.upload("/api/assistants/shop/documents", "a.txt", vec![b'a'; 105 << 20]).await.0, 413);
+    assert_eq!(
+        server
+            .upload("/api/assistants/shop/documents", "a.txt", vec![b'a'; 105 << 20])
+            .await
+            .0,
+        413
+    );
 }
 
 #[tokio::test]
@@ -179,8 +245,14 @@ async fn a_page_from_the_model_hub_is_not_cached_as_the_model() {
     let hub = Loopback::start(|_| Script::raw(200, "text/html", vec![b"<html>Sign in</html>".to_vec()])).await;
     let home = shop().with("SUFLER_EMBEDDINGS", "on").with("HF_ENDPOINT", &hub.url);
     let cache = home.path("cache");
-    let home = home.with("XDG_CACHE_HOME", cache.to_str().unwrap()).with("HOME", cache.to_str().unwrap());
+    let home = home
+        .with("XDG_CACHE_HOME", cache.to_str().unwrap())
+        .with("HOME", cache.to_str().unwrap());
     assert_eq!(home.serve().await.get("/readyz").await["vectors"], "unavailable");
     assert!(home.log().contains("checksum") && !hub.seen("config.json").is_empty());
-    assert!(walkdir::WalkDir::new(cache).into_iter().all(|entry| entry.unwrap().file_name() != "config.json"));
+    assert!(
+        walkdir::WalkDir::new(cache)
+            .into_iter()
+            .all(|entry| entry.unwrap().file_name() != "config.json")
+    );
 }

@@ -4,12 +4,22 @@ use std::collections::{HashMap, HashSet};
 
 use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
 
-const VOID: [&str; 13] =
-    ["area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"];
+const VOID: [&str; 13] = [
+    "area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr",
+];
 /// The classes by which common style sheets hide an element. A saved page seldom has its style sheets with it.
 const HIDING_CLASSES: [&str; 5] = ["d-none", "hidden", "hide", "is-hidden", "invisible"];
 /// Parts of the class names of panels that a click opens.
-const PANEL_CLASSES: [&str; 8] = ["accordion", "collaps", "faq", "answer", "spoiler", "tab-", "tabs", "toggle"];
+const PANEL_CLASSES: [&str; 8] = [
+    "accordion",
+    "collaps",
+    "faq",
+    "answer",
+    "spoiler",
+    "tab-",
+    "tabs",
+    "toggle",
+];
 /// The attributes by which a button names the panel that it opens.
 const CONTROLS: [&str; 4] = ["aria-controls", "data-target", "data-bs-target", "href"];
 
@@ -23,7 +33,10 @@ pub(super) fn page(html: &str) -> Page {
     emitter.naively_switch_states(true);
     let all: Vec<Token> = Tokenizer::new_with_emitter(html, emitter).flatten().collect();
     let rules = Rules::of(&all);
-    let mut page = Page { tokens: Vec::new(), has_hidden: false };
+    let mut page = Page {
+        tokens: Vec::new(),
+        has_hidden: false,
+    };
     let mut open = OpenElements::default();
     let mut follows_a_question = false;
     for token in all {
@@ -107,7 +120,12 @@ impl OpenElements {
             _ if super::is_block(name) && name != "br" => &["p"],
             _ => &[],
         };
-        while let Some(innermost) = self.names.last().filter(|innermost| ended.contains(&innermost.as_str())).cloned() {
+        while let Some(innermost) = self
+            .names
+            .last()
+            .filter(|innermost| ended.contains(&innermost.as_str()))
+            .cloned()
+        {
             self.close(&innermost);
         }
     }
@@ -139,7 +157,10 @@ impl Rules {
 
     /// A rule for some screens only can show an element, and can't hide it.
     fn read_sheet(&mut self, sheet: &str) {
-        let uncommented: String = sheet.split("*/").map(|part| part.split("/*").next().unwrap_or_default()).collect();
+        let uncommented: String = sheet
+            .split("*/")
+            .map(|part| part.split("/*").next().unwrap_or_default())
+            .collect();
         let mut depth = 0;
         for rule in uncommented.replace("<!--", "").split('}') {
             depth += rule.matches('{').count();
@@ -181,7 +202,11 @@ impl Rules {
             .map(|class| format!(".{class}"))
             .chain(attribute(tag, "id").map(|id| format!("#{id}")));
         let mut verdicts = marks.filter_map(|mark| {
-            let by_sheet = self.selectors.get(&format!("{name}{mark}")).or(self.selectors.get(&mark)).copied();
+            let by_sheet = self
+                .selectors
+                .get(&format!("{name}{mark}"))
+                .or(self.selectors.get(&mark))
+                .copied();
             by_sheet.or(HIDING_CLASSES.contains(&&mark[1..]).then_some(true))
         });
         !shows_on_some_screens && verdicts.any(|hides| hides)
@@ -198,8 +223,10 @@ impl Rules {
 /// Whether CSS declarations hide an element or show it, if they do either.
 fn declares_hidden(declarations: &str) -> Option<bool> {
     let mut verdict = None;
-    for (property, value) in
-        declarations.to_lowercase().split(';').filter_map(|declaration| declaration.split_once(':'))
+    for (property, value) in declarations
+        .to_lowercase()
+        .split(';')
+        .filter_map(|declaration| declaration.split_once(':'))
     {
         match (property.trim(), value.trim_end_matches("!important").trim()) {
             ("display", "none") | ("visibility", "hidden" | "collapse") => return Some(true),

@@ -34,7 +34,9 @@ struct MarkedRows {
 
 impl Hidden {
     pub(super) fn has_row(&self, row: u32) -> bool {
-        self.rows.get(self.rows.partition_point(|rows| *rows.end() < row)).is_some_and(|rows| rows.contains(&row))
+        self.rows
+            .get(self.rows.partition_point(|rows| *rows.end() < row))
+            .is_some_and(|rows| rows.contains(&row))
     }
 
     pub(super) fn has_column(&self, column: u32) -> bool {
@@ -65,7 +67,11 @@ impl Hidden {
                 first += group.len();
             }
         }
-        let left_out = self.marked.drain(..).zip(is_left_out).filter(|(_, is_left_out)| *is_left_out);
+        let left_out = self
+            .marked
+            .drain(..)
+            .zip(is_left_out)
+            .filter(|(_, is_left_out)| *is_left_out);
         self.rows = left_out.map(|(marked, _)| marked.rows).collect();
         self
     }
@@ -88,7 +94,10 @@ fn parts(archive: &mut Archive<'_>, workbook: &str) -> Read<HashMap<String, Stri
     let mut parts = HashMap::new();
     for link in parse(&links)?.root().all("Relationship") {
         if let Some((id, target)) = link.value("Id").zip(link.value("Target")) {
-            parts.insert(id.to_owned(), format!("xl/{}", target.trim_start_matches('/').trim_start_matches("xl/")));
+            parts.insert(
+                id.to_owned(),
+                format!("xl/{}", target.trim_start_matches('/').trim_start_matches("xl/")),
+            );
         }
     }
     Ok(parts)
@@ -109,7 +118,10 @@ fn each_tag(xml: &str, mut visit: impl FnMut(&str, Option<&BytesStart<'_>>)) -> 
 }
 
 fn attribute<T: std::str::FromStr>(tag: &BytesStart<'_>, name: &str) -> Option<T> {
-    let found = tag.attributes().flatten().find(|own| own.key.local_name().as_ref() == name)?;
+    let found = tag
+        .attributes()
+        .flatten()
+        .find(|own| own.key.local_name().as_ref() == name)?;
     found.value.parse().ok()
 }
 
@@ -118,7 +130,10 @@ fn xlsx(archive: &mut Archive<'_>) -> Read<Vec<Hidden>> {
     let workbook = archive.text("xl/workbook.xml")?;
     let mut sheets = Vec::new();
     for sheet in parse(&workbook)?.root().all("sheet") {
-        let path = sheet.value("id").and_then(|id| parts.get(id)).map_or("", String::as_str);
+        let path = sheet
+            .value("id")
+            .and_then(|id| parts.get(id))
+            .map_or("", String::as_str);
         let mut hidden = Hidden::default();
         let mut next_row = 0_u32;
         each_tag(&archive.text(path)?, |name, tag| {
@@ -133,7 +148,9 @@ fn xlsx(archive: &mut Archive<'_>) -> Read<Vec<Hidden>> {
                 next_row = row.saturating_add(1);
                 hidden.mark(row..=row, is_hidden("ht"), attribute(tag, "outlineLevel").unwrap_or(0));
             } else if name == "col" && is_hidden("width") {
-                hidden.columns.extend(index("min").zip(index("max")).map(|(first, last)| first..=last));
+                hidden
+                    .columns
+                    .extend(index("min").zip(index("max")).map(|(first, last)| first..=last));
             }
         })?;
         sheets.push(hidden);
@@ -174,7 +191,12 @@ fn ods(content: &str) -> Read<Vec<Hidden>> {
 
 /// A little-endian number within a record. What lies past the record's end reads as zero.
 fn number(record: &[u8], at: usize, bytes: usize) -> u32 {
-    record.iter().skip(at).take(bytes).rev().fold(0, |number, byte| number << 8 | u32::from(*byte))
+    record
+        .iter()
+        .skip(at)
+        .take(bytes)
+        .rev()
+        .fold(0, |number, byte| number << 8 | u32::from(*byte))
 }
 
 /// The records are those of [MS-XLS]: BoundSheet8, Row, ColInfo, BOF and EOF.
@@ -184,9 +206,15 @@ fn xls(bytes: &[u8]) -> Read<Vec<Hidden>> {
     const COLUMNS: u32 = 0x7d;
     const END: u32 = 0x0a;
     let mut file = cfb::CompoundFile::open(Cursor::new(bytes)).map_err(damaged)?;
-    let name = if file.is_stream("/Workbook") { "/Workbook" } else { "/Book" };
+    let name = if file.is_stream("/Workbook") {
+        "/Workbook"
+    } else {
+        "/Book"
+    };
     let mut book = Vec::new();
-    file.open_stream(name).and_then(|mut stream| stream.read_to_end(&mut book)).map_err(damaged)?;
+    file.open_stream(name)
+        .and_then(|mut stream| stream.read_to_end(&mut book))
+        .map_err(damaged)?;
     let records_from = |mut at: usize| {
         let book = &book;
         std::iter::from_fn(move || {
@@ -222,7 +250,13 @@ fn xlsb(archive: &mut Archive<'_>) -> Read<Vec<Hidden>> {
     let workbook = archive.bytes("xl/workbook.bin")?;
     let mut sheets = Vec::new();
     for (_, sheet) in xlsb_records(&workbook).filter(|(kind, _)| *kind == SHEET) {
-        let id_units = sheet.get(12..).unwrap_or_default().as_chunks().0.iter().take(number(sheet, 8, 4) as usize);
+        let id_units = sheet
+            .get(12..)
+            .unwrap_or_default()
+            .as_chunks()
+            .0
+            .iter()
+            .take(number(sheet, 8, 4) as usize);
         let id = String::from_utf16_lossy(&id_units.map(|unit| u16::from_le_bytes(*unit)).collect::<Vec<_>>());
         let mut hidden = Hidden::default();
         for (kind, record) in xlsb_records(&archive.bytes(parts.get(&id).map_or("", String::as_str))?) {
@@ -243,7 +277,12 @@ fn xlsb(archive: &mut Archive<'_>) -> Read<Vec<Hidden>> {
 fn xlsb_records(mut rest: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
     fn short_number(rest: &mut &[u8]) -> Option<usize> {
         let length = rest.iter().take(4).position(|byte| byte & 0x80 == 0)? + 1;
-        Some(rest.split_off(..length)?.iter().rev().fold(0, |number, byte| number << 7 | usize::from(byte & 0x7f)))
+        Some(
+            rest.split_off(..length)?
+                .iter()
+                .rev()
+                .fold(0, |number, byte| number << 7 | usize::from(byte & 0x7f)),
+        )
     }
     std::iter::from_fn(move || {
         let kind = short_number(&mut rest)?;

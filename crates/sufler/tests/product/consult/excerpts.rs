@@ -7,8 +7,14 @@ fn studio() -> Home {
     let home = Home::new();
     home.write("assistants/studio/assistant.toml", "skills = ['consult']");
     for (name, text) in [
-        ("faq.md", "## Вопросы\n### Можно ли прийти с собакой?\nДа, если она на поводке.\n### Есть ли душ?\nНет."),
-        ("hours.md", "## Режим работы\nЧасы работы студии:\n\nпн–пт — с 9 до 21\n\nсуббота — с 10 до 16"),
+        (
+            "faq.md",
+            "## Вопросы\n### Можно ли прийти с собакой?\nДа, если она на поводке.\n### Есть ли душ?\nНет.",
+        ),
+        (
+            "hours.md",
+            "## Режим работы\nЧасы работы студии:\n\nпн–пт — с 9 до 21\n\nсуббота — с 10 до 16",
+        ),
         (
             "lessons.md",
             "## Уроки вокала\n### Цена урока\nУрок вокала стоит 2 000 ₽. Занятия ведут выпускники консерватории. \
@@ -24,8 +30,16 @@ fn studio() -> Home {
 #[tokio::test]
 async fn a_yes_is_shown_with_its_question_and_never_given_to_another() {
     let home = studio();
-    let [own, other] = talk(&home.serve().await, "studio", ["с собакой можно?", "можно ли прийти с коляской?"]).await;
-    assert!(says(&own, "Можно ли прийти с собакой?") && says(&own, "на поводке"), "{own}");
+    let [own, other] = talk(
+        &home.serve().await,
+        "studio",
+        ["с собакой можно?", "можно ли прийти с коляской?"],
+    )
+    .await;
+    assert!(
+        says(&own, "Можно ли прийти с собакой?") && says(&own, "на поводке"),
+        "{own}"
+    );
     assert_eq!(other["outcome"], "not_found", "{other}");
 }
 

@@ -49,8 +49,13 @@ async fn a_faithful_reply_is_given_in_the_models_words_with_codes_citation_and_o
 async fn a_bad_reply_is_repaired_once_or_replaced_by_the_sources_words() {
     let swapped = "Корейский имплантат стоит 67 000 ₽ [1].";
     assert!(says(&answer_with(PRICE, &[swapped, GOOD]).await, "38 тысяч"));
-    for bad in [swapped, "Он стоит 12 000 ₽ [1].", "Он стоит 38 000 ₽ [9].", "Имплантат есть на evil.example [1].", " "]
-    {
+    for bad in [
+        swapped,
+        "Он стоит 12 000 ₽ [1].",
+        "Он стоит 38 000 ₽ [9].",
+        "Имплантат есть на evil.example [1].",
+        " ",
+    ] {
         assert!(
             text(&answer_with(PRICE, &[bad]).await["answer"])
                 .starts_with("Корейский имплантат с установкой стоит 38 000 ₽"),
@@ -72,8 +77,16 @@ async fn an_invented_sentence_is_withheld_and_the_source_is_quoted_in_its_place(
 async fn a_denial_a_bound_or_the_users_guess_is_not_turned_into_a_fact() {
     for (question, reply, source) in [
         ("работаете по ОМС?", "По полису ОМС клиника работает.", "не работает"),
-        ("корейский имплантат стоит 100 рублей?", "Корейский имплантат стоит 100 ₽.", "38 000"),
-        ("сколько стоит имплант под ключ", "Восстановление зуба под ключ обойдётся до 74 000 ₽.", "от 74 000"),
+        (
+            "корейский имплантат стоит 100 рублей?",
+            "Корейский имплантат стоит 100 ₽.",
+            "38 000",
+        ),
+        (
+            "сколько стоит имплант под ключ",
+            "Восстановление зуба под ключ обойдётся до 74 000 ₽.",
+            "от 74 000",
+        ),
     ] {
         let output = answer_with(question, &[reply]).await;
         assert!(says(&output, source) && !says(&output, reply), "{output}");
@@ -84,17 +97,24 @@ async fn a_denial_a_bound_or_the_users_guess_is_not_turned_into_a_fact() {
 async fn a_models_own_offer_never_shows() {
     let reply = "Оплатить можно наличными или картой. [1] Могу рассказать про стоимость. Рассказать?";
     let output = answer_with("как можно оплатить лечение?", &[reply]).await;
-    assert!(text(&output["answer"]).starts_with("Оплатить можно наличными или картой.\n\n"), "{output}");
+    assert!(
+        text(&output["answer"]).starts_with("Оплатить можно наличными или картой.\n\n"),
+        "{output}"
+    );
     assert!(!says(&output, "стоимость") && output["offered_topic"].is_null());
 }
 
 #[tokio::test]
 async fn nothing_follows_i_dont_know() {
-    for (question, reply) in
-        [("какая ставка по ипотеке?", "Не знаю. Обычно ставка 12%."), (PRICE, &*format!("NO_ANSWER\n{GOOD}"))]
-    {
+    for (question, reply) in [
+        ("какая ставка по ипотеке?", "Не знаю. Обычно ставка 12%."),
+        (PRICE, &*format!("NO_ANSWER\n{GOOD}")),
+    ] {
         let output = answer_with(question, &[reply]).await;
-        assert!(output["outcome"] == "not_found" && !text(&output["answer"]).contains(char::is_numeric), "{output}");
+        assert!(
+            output["outcome"] == "not_found" && !text(&output["answer"]).contains(char::is_numeric),
+            "{output}"
+        );
     }
 }
 
@@ -109,19 +129,34 @@ async fn a_sentence_is_released_as_soon_as_it_has_passed() {
     read_until(&mut stream, "с установкой.").await;
     gate.notify_one();
     let rest = stream.text().await.unwrap();
-    assert!(rest.contains("event: done") && !rest.contains("event: reset") && !rest.contains("стоит 1 ₽"), "{rest}");
+    assert!(
+        rest.contains("event: done") && !rest.contains("event: reset") && !rest.contains("стоит 1 ₽"),
+        "{rest}"
+    );
 }
 
 #[tokio::test]
 async fn a_models_expansion_finds_what_codes_could_not() {
     let expansion = json!({"refinements": ["Где находится бесплатная парковка?"], "subqueries": ["парковка во дворе", "оставить автомобиль", "скидка 90%"], "notes": "Парковка."});
-    let provider = model(expansion, vec![Script::text("Во дворе клиники есть бесплатная парковка на 9 мест.")]).await;
+    let provider = model(
+        expansion,
+        vec![Script::text("Во дворе клиники есть бесплатная парковка на 9 мест.")],
+    )
+    .await;
     let home = Home::new().with_model(&provider);
     let server = home.serve().await;
     let question = "где у вас оставить драндулетище?";
-    let found = server.post("/api/assistants/clinic/search", json!({"query": question})).await;
-    assert_eq!(found["expansion"]["refinements"], json!(["находится бесплатная парковка"]));
-    assert_eq!(found["expansion"]["subqueries"], json!(["парковка во дворе", "оставить автомобиль"]));
+    let found = server
+        .post("/api/assistants/clinic/search", json!({"query": question}))
+        .await;
+    assert_eq!(
+        found["expansion"]["refinements"],
+        json!(["находится бесплатная парковка"])
+    );
+    assert_eq!(
+        found["expansion"]["subqueries"],
+        json!(["парковка во дворе", "оставить автомобиль"])
+    );
     assert_eq!(source(&talk(&server, "clinic", [question]).await[0]).0, "parking.md");
     assert!(home.run(&["verify"], "").unwrap().contains("rebuilt: 3"));
 }

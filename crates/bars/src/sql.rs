@@ -1,0 +1,7 @@
+//! All the SQL of bars. Each function works inside a transaction that its caller has begun.
+
+pub(crate) mod bars;
+mod coverage;
+pub(crate) mod query_builder;
+pub(crate) mod series;
+mod statistics;

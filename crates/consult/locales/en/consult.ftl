@@ -1,0 +1,1 @@
+list_file_invalid = { $file }: { $cause }

@@ -1,0 +1,66 @@
+//! Starting, watching and stopping turns.
+
+use std::sync::Arc;
+
+use sufler_domain::{Access, Block, ChatId, ErrorCode, Result, RunId, Table, message};
+
+use crate::{
+    Caller, RunHandle, TurnRequest,
+    api::{NewMessage, TurnList, TurnView},
+    turn::Pipeline,
+};
+
+pub struct Turns {
+    pub(super) pipeline: Arc<Pipeline>,
+}
+
+impl Turns {
+    /// Returns once the message is stored. The turn then goes on whether or not anyone listens.
+    pub async fn begin(&self, caller: &Caller, request: TurnRequest) -> Result<RunHandle> {
+        self.pipeline.begin(caller, request).await
+    }
+
+    /// Sends a message, and waits for the whole reply.
+    pub async fn send(&self, caller: &Caller, chat: &ChatId, message: NewMessage) -> Result<TurnView> {
+        self.begin(caller, TurnRequest::Send(chat.clone(), message))
+            .await?
+            .finish()
+            .await
+    }
+
+    /// Gives a turn as it stands now.
+    pub async fn get(&self, caller: &Caller, run: RunId) -> Result<TurnView> {
+        let run = self.check_run(caller, run).await?;
+        Ok(self.pipeline.worker.turn(run).await?.as_seen_by(caller))
+    }
+
+    pub async fn table(&self, caller: &Caller, run: RunId) -> Result<Table> {
+        for block in self.get(caller, run.clone()).await?.content.blocks {
+            if let Block::Table(table) = block {
+                return Ok(table);
+            }
+        }
+        Err(ErrorCode::NotFound.with(message!("table_not_found", run)))
+    }
+
+    /// Stops a run and returns its turn, with whatever had been shown. A finished run stays as it is.
+    pub async fn abort(&self, caller: &Caller, run: RunId) -> Result<TurnView> {
+        let run = self.check_run(caller, run).await?;
+        Ok(self.pipeline.worker.abort(run).await?.as_seen_by(caller))
+    }
+
+    /// Stops the runs of all of a chat's branches.
+    pub async fn abort_chat(&self, caller: &Caller, chat: ChatId) -> Result<TurnList> {
+        let permit = caller.require(Access::Visitor)?;
+        let chat = self.pipeline.store.read(move |db| permit.chat(db, &chat)).await?;
+        let turns = self.pipeline.worker.abort_chat(&chat.id).await?;
+        Ok(TurnList {
+            turns: turns.into_iter().map(|turn| turn.as_seen_by(caller)).collect(),
+        })
+    }
+
+    async fn check_run(&self, caller: &Caller, run: RunId) -> Result<RunId> {
+        let permit = caller.require(Access::Visitor)?;
+        self.pipeline.store.read(move |db| Ok(permit.run(db, &run)?.id)).await
+    }
+}

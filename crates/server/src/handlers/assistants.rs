@@ -1,0 +1,25 @@
+//! Routes over assistants.
+
+use axum::Json;
+use sufler_engine::api::{AssistantList, DiagnosticList, SearchRequest, SearchResult};
+
+use crate::{
+    extract::{Api, Body, Id},
+    replies::JsonReply,
+};
+
+pub(crate) async fn list(api: Api) -> JsonReply<AssistantList> {
+    Ok(Json(api.services.assistants.list(&api.caller)?))
+}
+
+pub(crate) async fn diagnostics(api: Api, Id(id): Id<String>) -> JsonReply<DiagnosticList> {
+    Ok(Json(api.services.assistants.diagnostics(&api.caller, &id).await?))
+}
+
+pub(crate) async fn search(
+    api: Api,
+    Id(id): Id<String>,
+    Body(request): Body<SearchRequest>,
+) -> JsonReply<SearchResult> {
+    Ok(Json(api.services.assistants.search(&api.caller, &id, request).await?))
+}
