@@ -12,13 +12,7 @@ const INHERITED: &str = "...";
 
 /// Gives the text of a file beside `assistant.toml`. It is empty if the file is absent or can't be read.
 pub(crate) fn own_text(files: &dyn OwnerFiles, name: &str) -> String {
-    match files.text(name) {
-        Ok(text) => text.unwrap_or_default(),
-        Err(error) => {
-            tracing::warn!("Skipped: {error}");
-            String::new()
-        }
-    }
+    files.text(name).ok().flatten().unwrap_or_default()
 }
 
 pub(crate) fn load<K: DeserializeOwned + Eq + Hash>(

@@ -40,7 +40,7 @@ pub fn openapi_document(registry: &Registry) -> Value {
 }
 
 fn add_variants(schema: &mut Value, more: Vec<Value>) {
-    if let Some(Value::Array(variants)) = schema.get_mut("oneOf") {
+    if let Some(Value::Array(variants)) = schema.get_mut("anyOf") {
         variants.extend(more);
     }
 }

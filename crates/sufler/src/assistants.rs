@@ -136,7 +136,9 @@ impl Loader {
             skill,
             variable: &variable,
         };
-        let mut config = spec.build(id, &context).map_err(in_folder)?;
+        let mut config = spec
+            .build(id, &context)
+            .map_err(|error| in_folder(with_line_of_key(error, folder)))?;
         if config.reads_files() {
             known.refresh(&knowledge, links);
             config.folder_files = known.files();
@@ -144,6 +146,21 @@ impl Loader {
         }
         Ok(config)
     }
+}
+
+/// A spec has no lines, so an error about one of its keys is given its line here.
+fn with_line_of_key(error: Error, folder: &Folder) -> Error {
+    let Some(line) = error.message.params.get("key").and_then(|key| line_of_key(key, folder)) else {
+        return error;
+    };
+    error.code.with(message!("setting_at_line", line, cause = error))
+}
+
+fn line_of_key(key: &str, folder: &Folder) -> Option<usize> {
+    let text = folder.read_text(MANIFEST).ok()?;
+    let table = toml::de::DeTable::parse(&text).ok()?.into_inner();
+    let found = table.keys().find(|found| found.get_ref() == key)?;
+    Some(text.get(..found.span().start)?.matches('\n').count() + 1)
 }
 
 fn knowledge_folder_of(spec: &AssistantSpec, folder: &Folder) -> Folder {

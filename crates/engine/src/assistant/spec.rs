@@ -120,7 +120,8 @@ impl AssistantSpec {
             .and_then(Value::as_object)
             .into_iter()
             .flat_map(Map::keys);
-        let keys: Vec<_> = general.map(String::as_str).chain(of_skills).collect();
+        let names = general.map(String::as_str).chain(of_skills);
+        let keys: Vec<_> = names.map(|name| format!("`{name}`")).collect();
         Err(invalid(message!(
             "setting_unknown",
             key = excerpt(key),

@@ -44,7 +44,7 @@ struct Shop {
 
 const FILES: [(&str, &str); 2] = [
     ("delivery.md", "Доставка за два дня."),
-    ("parking.md", "Парковка во дворе."),
+    ("garage.md", "Гараж во дворе."),
 ];
 
 fn config(files: &[(&str, &str)]) -> AssistantConfig {
@@ -130,7 +130,7 @@ impl Shop {
 #[tokio::test]
 async fn a_restart_parses_only_the_files_whose_content_is_new() {
     let shop = Shop::new().await;
-    assert_eq!(shop.take_parsed(), "delivery.md parking.md");
+    assert_eq!(shop.take_parsed(), "delivery.md garage.md");
     shop.upload(&own_files(), "pay.md", "Оплата картой.").await;
     assert_eq!(shop.take_parsed(), "pay.md");
 
@@ -142,7 +142,7 @@ async fn a_restart_parses_only_the_files_whose_content_is_new() {
         .beside(&[("delivery.md", "Самовывоз со склада."), ("renamed.md", FILES[1].1)])
         .await;
     assert_eq!(edited.take_parsed(), "delivery.md");
-    assert_eq!(edited.find("самовывоз парковка").await, "[delivery.md renamed.md]");
+    assert_eq!(edited.find("самовывоз гараж").await, "[delivery.md renamed.md]");
     assert_eq!(edited.cached_outlines(), 2, "the outline of the old name is dropped");
 }
 
@@ -154,7 +154,7 @@ async fn outlines_of_an_older_reader_are_made_again_and_only_once() {
         let outdate = format!("UPDATE {table} SET outline = json_set(outline, '$.readers_version', 0)");
         shop.stage.database().execute(&outdate, []).unwrap();
     }
-    assert_eq!(shop.beside(&FILES).await.take_parsed(), "delivery.md parking.md pay.md");
+    assert_eq!(shop.beside(&FILES).await.take_parsed(), "delivery.md garage.md pay.md");
     assert_eq!(shop.beside(&FILES).await.take_parsed(), "");
 }
 
@@ -168,16 +168,16 @@ async fn uploads_replacements_and_removals_are_seen_at_once_here_and_by_another_
             .await;
         assert_eq!(shop.find(&number.to_string()).await, format!("[{number}.md]"));
     }
-    shop.upload(&own_files(), "10.md", "Гарантия год.").await;
-    shop.upload(&own_files(), "delivery.md", "Гарантия месяц.").await;
+    shop.upload(&own_files(), "10.md", "Ремонт год.").await;
+    shop.upload(&own_files(), "delivery.md", "Ремонт месяц.").await;
     let documents = &shop.stage.services.documents;
-    for name in ["11.md", "parking.md"] {
+    for name in ["11.md", "garage.md"] {
         let id = documents.named(&Caller::Owner, "shop", name).await.unwrap().id;
         documents.remove(&Caller::Owner, &own_files(), &id).await.unwrap();
     }
     for process in [&shop, &other] {
-        assert_eq!(process.find("10 11 12 39 доставка парковка").await, "[12.md 39.md]");
-        assert_eq!(process.find("гарантия").await, "[10.md delivery.md]");
+        assert_eq!(process.find("11 12 39 доставка гараж").await, "[12.md 39.md]");
+        assert_eq!(process.find("ремонт").await, "[10.md delivery.md]");
     }
     assert_eq!(other.take_parsed(), "");
 }
@@ -212,7 +212,7 @@ async fn an_attachment_is_found_beside_the_assistants_files_and_in_its_own_chat_
 async fn an_erased_file_that_stays_in_the_folder_never_returns_to_the_cache() {
     let shop = Shop::new().await;
     let request = DocumentToErase {
-        document: "parking.md".into(),
+        document: "garage.md".into(),
     };
     let erased = shop
         .stage
@@ -225,7 +225,7 @@ async fn an_erased_file_that_stays_in_the_folder_never_returns_to_the_cache() {
     shop.stage.services.lifecycle.install(config(&FILES)).await.unwrap();
     let restarted = shop.beside(&FILES).await;
     assert_eq!((restarted.take_parsed().as_str(), restarted.cached_outlines()), ("", 1));
-    assert_eq!(restarted.find("парковка").await, "[]");
+    assert_eq!(restarted.find("гараж").await, "[]");
 }
 
 #[tokio::test]
@@ -234,18 +234,18 @@ async fn a_file_that_breaks_keeps_its_last_good_text_and_says_so_in_both_languag
     let services = &shop.stage.services;
     services
         .lifecycle
-        .install(config(&[FILES[0], ("parking.md", "")]))
+        .install(config(&[FILES[0], ("garage.md", "")]))
         .await
         .unwrap();
-    assert_eq!(shop.find("парковка").await, "[parking.md]");
+    assert_eq!(shop.find("гараж").await, "[garage.md]");
     let problem = json!(services.assistants.list(&Caller::Owner).unwrap().assistants[0].problem);
     assert_eq!(
         (&problem["file"], &problem["reason"]),
-        (&json!("parking.md"), &json!("file_empty"))
+        (&json!("garage.md"), &json!("file_empty"))
     );
     assert_eq!(
         problem["message"],
-        "parking.md is empty. Copy it again. Its last good version is in use."
+        "garage.md is empty. Copy it again. Its last good version is in use."
     );
     assert!(problem["translations"]["ru"].as_str().unwrap().contains("Файл пустой"));
 

@@ -2,6 +2,7 @@
 
 settings_file_malformed = Correct { $file }: { $cause }
 settings_in_folder = In { $folder }: { $cause }
+setting_at_line = line { $line }: { $cause }
 setting_unknown = unknown field `{ $key }`. Remove it from assistant.toml, or use one of: { $keys }.
 setting_invalid = Correct `{ $key }` in assistant.toml: { $cause }.
 knowledge_folder_not_found = the `knowledge` folder { $folder } doesn't exist. Correct its path.

@@ -2,6 +2,7 @@
 
 settings_file_malformed = В файле { $file } ошибка. Исправьте место, указанное в подробностях.
 settings_in_folder = { $cause }
+setting_at_line = Строка { $line }. { $cause }
 setting_unknown = В assistant.toml есть неизвестный параметр { $key }. Уберите его или замените одним из этих: { $keys }.
 setting_invalid = У параметра { $key } в assistant.toml неподходящее значение. Исправьте его.
 knowledge_folder_not_found = Папки с документами { $folder } нет. Исправьте путь в параметре knowledge.

@@ -11,6 +11,33 @@ async fn status(server: &Server, method: &str, path: &str, token: &str) -> u16 {
     request.bearer_auth(token).send().await.unwrap().status().as_u16()
 }
 
+/// Makes the least value that fits a schema, so that a request is refused for its caller and not for its body.
+fn least_value(schema: &Value) -> Value {
+    if schema["type"] == "string" {
+        return json!("x");
+    }
+    if schema["type"] == "array" {
+        return json!([]);
+    }
+    let required = schema["required"].as_array().into_iter().flatten().map(text);
+    required
+        .map(|name| (name, least_value(&schema["properties"][name])))
+        .collect()
+}
+
+async fn status_of_operation(server: &Server, method: &str, path: &str, operation: &Value, token: &str) -> u16 {
+    let mut request = server
+        .http
+        .request(method.to_uppercase().parse().unwrap(), format!("{}{path}", server.url));
+    let content = &operation["requestBody"]["content"];
+    if let Some(json) = content.get("application/json") {
+        request = request.json(&least_value(&json["schema"]));
+    } else if content.get("multipart/form-data").is_some() {
+        request = request.multipart(Form::new().part("file", Part::text("text").file_name("a.md")));
+    }
+    request.bearer_auth(token).send().await.unwrap().status().as_u16()
+}
+
 fn home(access: &str) -> Home {
     let home = Home::new();
     home.write("data/sufler.toml", &format!("[access]\n{access}"));
@@ -73,7 +100,7 @@ async fn every_route_is_closed_to_lesser_roles_to_other_assistants_and_to_other_
             };
             for (rank, token) in tokens.iter().enumerate().take(closed_to) {
                 assert_eq!(
-                    status(&server, method, &path, token).await,
+                    status_of_operation(&server, method, &path, operation, token).await,
                     if rank == 0 { 401 } else { 403 },
                     "{method} {route} as {}",
                     LADDER[rank]
@@ -81,7 +108,11 @@ async fn every_route_is_closed_to_lesser_roles_to_other_assistants_and_to_other_
                 walked += 1;
             }
             if has_id {
-                assert_eq!(status(&server, method, &path, &outsider).await, 403, "{method} {route}");
+                assert_eq!(
+                    status_of_operation(&server, method, &path, operation, &outsider).await,
+                    403,
+                    "{method} {route}"
+                );
             }
         }
     }

@@ -1,19 +1,44 @@
 //! The rules of `docs/architecture.md` on what each crate may know.
 
-use std::{fs, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs,
+    path::Path,
+};
 
-const SKILLS: &[&str] = &["analyze", "chat", "consult", "draft"];
-const PURE: &[&str] = &[
-    "domain", "lang", "prompt", "ingest", "search", "export", "analyze", "chat", "consult", "draft",
-];
-/// Libraries that only compute.
-const PURE_LIBRARIES: &str = "async-trait calamine cfb chardetng csv docx-rs encoding_rs hex html5gum include_dir jiff liquid parking_lot \
-    pdf-extract phonenumber pulldown-cmark quick-xml regex roxmltree rumorph zip \
-    rust-stemmers rust_xlsxwriter schemars serde serde_json sha2 strsim thiserror tiktoken-rs toml unicode-normalization uuid";
-const IMPURE_CALLS: &[&str] = &["fs::", "net::", "process::", "env::", "thread::", "println!", "::now()"];
+use regex::Regex;
+use sufler_domain::SkillFactory;
 
-fn crates() -> &'static Path {
+/// These crates do no I/O.
+const PURE: &str = "messages domain lang text prompt ingest search export chat consult draft analyze";
+const PURE_LIBRARIES: &str = "async-trait calamine cfb chardetng csv docx-rs encoding_rs encoding_rs_io fluent-bundle hex \
+    html5gum include_dir jiff liquid parking_lot pdf-extract phonenumber pulldown-cmark quick-xml regex roxmltree rumorph \
+    rust-stemmers rust_xlsxwriter schemars serde serde_json serde_path_to_error sha2 strsim tiktoken-rs toml \
+    unicode-normalization uuid zip";
+const IMPURE_CALLS: [&str; 7] = ["fs::", "net::", "process::", "env::", "thread::", "println!", "::now()"];
+/// These crates serve every skill, and so must not know any.
+const PLATFORM: &str = "messages domain text prompt search export llm embed store engine channels server sufler";
+/// These are the words of the skills' trades.
+const TRADE_WORDS: &str = r"(?i)\b(bars|candles?|rollups?|instruments?|tickers?|contracts?|signator\w+|bookings?)\b";
+
+fn factories() -> [SkillFactory; 4] {
+    [
+        sufler_chat::factory(),
+        sufler_consult::factory(),
+        sufler_draft::factory(),
+        sufler_analyze::factory(),
+    ]
+}
+
+pub(crate) fn crates() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+pub(crate) fn crate_names() -> Vec<String> {
+    fs::read_dir(crates())
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+        .collect()
 }
 
 fn dependencies(name: &str) -> Vec<String> {
@@ -22,32 +47,63 @@ fn dependencies(name: &str) -> Vec<String> {
     manifest["dependencies"].as_table().unwrap().keys().cloned().collect()
 }
 
-/// Each source file's path and its text, less its tests.
-fn sources(name: &str) -> impl Iterator<Item = (String, String)> {
-    let files = walkdir::WalkDir::new(crates().join(name).join("src"))
-        .into_iter()
-        .map(Result::unwrap);
-    files
-        .filter(|file| {
-            file.path().extension().is_some_and(|extension| extension == "rs")
-                && !["samples.rs", "tests.rs"].iter().any(|name| file.file_name() == *name)
-        })
-        .map(|file| {
-            let text = fs::read_to_string(file.path()).unwrap();
-            (
-                file.path().display().to_string(),
-                text.split("#[cfg(test)]\nmod tests").next().unwrap().to_owned(),
-            )
-        })
+/// Gives each source file's path and its text, less its tests.
+pub(crate) fn sources(name: &str) -> Vec<(String, String)> {
+    let mut sources = Vec::new();
+    for entry in walkdir::WalkDir::new(crates().join(name).join("src")) {
+        let path = entry.unwrap().into_path();
+        let is_test = path
+            .iter()
+            .any(|part| ["tests", "tests.rs", "samples.rs"].iter().any(|name| part == *name));
+        if path.extension().is_some_and(|extension| extension == "rs") && !is_test {
+            let text = fs::read_to_string(&path).unwrap();
+            let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+            sources.push((path.display().to_string(), code.to_owned()));
+        }
+    }
+    sources
+}
+
+#[test]
+fn each_crate_uses_exactly_the_crates_that_the_architecture_says() {
+    let page = fs::read_to_string(crates().join("../docs/architecture.md")).unwrap();
+    let section = page
+        .split("\n## ")
+        .find(|section| section.starts_with("The crates"))
+        .unwrap();
+    let name = Regex::new(r"`(\w+)`").unwrap();
+    let names_in = |cell: &str| {
+        name.captures_iter(cell)
+            .map(|found| found[1].to_owned())
+            .collect::<BTreeSet<_>>()
+    };
+    let mut documented = BTreeMap::new();
+    for row in section.lines().filter(|line| line.starts_with("| `")) {
+        let cells: Vec<_> = row.split('|').collect();
+        documented.insert(names_in(cells[1]).pop_first().unwrap(), names_in(cells[3]));
+    }
+
+    let mut actual = BTreeMap::new();
+    for name in crate_names() {
+        let used = dependencies(&name)
+            .into_iter()
+            .filter_map(|used| Some(used.strip_prefix("sufler-")?.to_owned()));
+        // Every crate may use `domain`, and those that don't ship may use anything.
+        let is_for_development = ["testkit", "evals", "fuzz"].contains(&name.as_str());
+        actual.insert(
+            name,
+            used.filter(|used| used != "domain" && !is_for_development).collect(),
+        );
+    }
+    assert_eq!(documented, actual);
 }
 
 #[test]
 fn the_core_and_the_skills_do_no_io() {
-    for name in PURE {
+    for name in PURE.split(' ') {
         for dependency in dependencies(name) {
-            let allowed = ["sufler-domain", "sufler-lang"].contains(&&*dependency)
-                || PURE_LIBRARIES.split(' ').any(|pure| pure == dependency);
-            assert!(allowed, "{name} depends on {dependency}");
+            let is_pure = dependency.starts_with("sufler-") || PURE_LIBRARIES.split(' ').any(|pure| pure == dependency);
+            assert!(is_pure, "{name} depends on {dependency}");
         }
         for (file, text) in sources(name) {
             assert_eq!(IMPURE_CALLS.iter().find(|call| text.contains(*call)), None, "{file}");
@@ -56,57 +112,78 @@ fn the_core_and_the_skills_do_no_io() {
 }
 
 #[test]
-fn only_the_binary_knows_a_skill() {
-    for name in fs::read_dir(crates())
-        .unwrap()
-        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
-    {
-        let known: Vec<_> = SKILLS
-            .iter()
-            .filter(|skill| dependencies(&name).contains(&format!("sufler-{skill}")))
-            .copied()
-            .collect();
-        assert_eq!(
-            known,
-            if name == "evals" || name == "fuzz" {
-                &["analyze", "consult", "draft"]
-            } else if name == "sufler" {
-                SKILLS
-            } else {
-                &[]
-            },
-            "{name}"
+fn the_platform_names_nothing_that_a_skill_declares_and_no_word_of_its_trade() {
+    let mut declared = Vec::new();
+    for factory in factories() {
+        declared.push(factory.name.to_owned());
+        declared.extend(factory.setting_names().into_iter().map(String::from));
+        declared.extend(factory.server_files.iter().map(|name| name.to_string()));
+        declared.extend(factory.tools.iter().map(|group| group.name.to_owned()));
+        declared.extend(
+            factory
+                .dataset
+                .iter()
+                .flat_map(|dataset| dataset.tables)
+                .map(|name| name.to_string()),
         );
     }
-    for (file, text) in sources("engine").chain(sources("server")) {
-        assert!(!text.contains("consult"), "{file} names a skill");
-    }
-}
-
-#[test]
-fn every_task_can_be_given_a_model() {
-    let listed: String = sources("sufler")
-        .filter(|(file, _)| file.ends_with("skills.rs"))
-        .map(|(_, text)| text)
-        .collect();
-    for (file, text) in SKILLS.iter().chain(&["engine"]).flat_map(|name| sources(name)) {
-        for task in text.split("task: \"").skip(1).filter_map(|rest| rest.split('"').next()) {
-            assert!(
-                listed.contains(&format!("\"{task}\"")),
-                "`{task}` of {file} is not among TASKS"
+    // "chat" is also what the platform calls a conversation.
+    declared.retain(|name| name != "chat");
+    let as_literal = Regex::new(&format!("\"({})\"", declared.join("|"))).unwrap();
+    let trade_word = Regex::new(TRADE_WORDS).unwrap();
+    for (file, text) in PLATFORM.split(' ').flat_map(sources) {
+        // A migration describes the data as it was, and never changes.
+        if !file.ends_with("sufler/src/skills.rs") && !file.contains("/migrate") {
+            assert_eq!(
+                as_literal
+                    .find(&text)
+                    .or(trade_word.find(&text))
+                    .map(|found| found.as_str()),
+                None,
+                "{file}"
             );
         }
     }
 }
 
 #[test]
-fn only_the_crates_made_for_it_speak_http_or_sql() {
-    for name in ["embed", "engine", "server", "sufler"] {
-        assert!(
-            !dependencies(name)
-                .iter()
-                .any(|dependency| dependency == "reqwest" || dependency == "rusqlite"),
-            "{name}"
+fn a_factory_lists_every_task_that_its_skill_sends() {
+    let task = Regex::new(r#"task: "(\w+)""#).unwrap();
+    for factory in factories() {
+        let mut sent = BTreeSet::new();
+        for (_, text) in sources(factory.name) {
+            sent.extend(task.captures_iter(&text).map(|found| found[1].to_owned()));
+        }
+        assert_eq!(
+            sent,
+            factory.tasks.iter().map(|task| task.to_string()).collect(),
+            "{}",
+            factory.name
         );
+    }
+}
+
+#[test]
+fn each_kind_of_plumbing_has_one_home() {
+    let homes = [
+        ("reqwest", "channels llm"),
+        ("rusqlite", "store"),
+        ("postgres", "store testkit"),
+        ("chardetng", "text"),
+        ("encoding_rs_io", "text"),
+        ("fluent-bundle", "messages"),
+    ];
+    for (library, expected) in homes {
+        let mut users = crate_names();
+        users.retain(|name| dependencies(name).iter().any(|used| used == library));
+        users.sort();
+        assert_eq!(users.join(" "), expected, "{library}");
+    }
+    for (file, text) in crate_names()
+        .iter()
+        .filter(|name| *name != "text")
+        .flat_map(|name| sources(name))
+    {
+        assert!(!text.contains("csv::Reader"), "{file} reads CSV by itself");
     }
 }

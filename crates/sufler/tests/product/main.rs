@@ -6,6 +6,7 @@ mod analyze;
 mod api;
 mod bars;
 mod bots;
+mod catalogue;
 mod channels;
 mod cli;
 mod consult;
@@ -21,6 +22,7 @@ mod openai;
 mod providers;
 mod replicas;
 mod routing;
+mod schema;
 mod staying_up;
 
 use std::{
@@ -165,8 +167,8 @@ impl Server {
     }
 
     async fn call(&self, method: Method, path: &str, body: impl ToString) -> (u16, Value) {
-        let response = self.request(method, path, body).send().await.unwrap();
-        (response.status().as_u16(), response.json().await.unwrap())
+        let response = self.request(method.clone(), path, body).send().await.unwrap();
+        checked_reply(&method, path, response).await
     }
 
     async fn ok(&self, method: Method, path: &str, body: impl ToString) -> Value {
@@ -204,7 +206,7 @@ impl Server {
             .send()
             .await
             .unwrap();
-        (response.status().as_u16(), response.json().await.unwrap())
+        checked_reply(&Method::POST, path, response).await
     }
 
     async fn stream(&self, chat: &str, text: &str) -> reqwest::Response {
@@ -218,6 +220,13 @@ impl Drop for Server {
         self.child.kill().unwrap();
         self.child.wait().unwrap();
     }
+}
+
+async fn checked_reply(method: &Method, path: &str, response: reqwest::Response) -> (u16, Value) {
+    let status = response.status().as_u16();
+    let reply = response.json().await.unwrap();
+    schema::check(method, path, status, &reply);
+    (status, reply)
 }
 
 fn text(value: &Value) -> &str {

@@ -70,8 +70,8 @@ async fn the_fallback_answers_and_is_paid_for_until_the_budget_is_spent() {
         .await
         .unwrap();
     for line in [
-        r#"sufler_turns_total{assistant="talk",skill="chat",outcome="complete"} 2"#,
-        r#"sufler_tokens_total{assistant="talk",provider="spare",kind="completion"} 14"#,
+        r#"sufler_turns_total{assistant="talk",outcome="complete",skill="chat"} 2"#,
+        r#"sufler_tokens_total{assistant="talk",kind="completion",provider="spare"} 14"#,
         r#"sufler_turn_seconds_bucket{assistant="talk",skill="chat",le="+Inf"} 3"#,
     ] {
         assert!(metrics.contains(line), "{line} in {metrics}");
