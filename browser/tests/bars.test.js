@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { assertAccessible, openApp, startServer } from '../harness.js';
-import { press } from '../steps.js';
+import { assertAccessible, openApp, startServer } from './harness.js';
+import { press } from './steps.js';
 
 const server = await startServer();
 

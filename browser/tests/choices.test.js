@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { assertAccessible, openApp, openPage, startServer } from '../harness.js';
-import { press, type } from '../steps.js';
+import { assertAccessible, openApp, openPage, startServer } from './harness.js';
+import { press, type } from './steps.js';
 
 const QUESTION = 'размер неустойки за просрочку?';
 const contract = (name, rate) => `# Договор с ООО «${name}»\n## Ответственность\n4.1. Неустойка за просрочку оплаты — ${rate}% в день.`;

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { text as readText } from 'node:stream/consumers';
 import { test } from 'node:test';
-import { assertAccessible, listen, openApp, startServer } from '../harness.js';
+import { assertAccessible, listen, openApp, startServer } from './harness.js';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 const REFUSED = /status of 4\d\d/;

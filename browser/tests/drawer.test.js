@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { json } from 'node:stream/consumers';
 import { test } from 'node:test';
 import { changedLeaves, diffLines } from '../../crates/server/web/app/drawer/diff.js';
-import { assertAccessible, listen, openApp, startServer } from '../harness.js';
+import { assertAccessible, listen, openApp, startServer } from './harness.js';
 
 const PRICE = 'Сколько стоит чистка зубов?';
 const MARKUP = '<img src=x onerror=alert(1)>';

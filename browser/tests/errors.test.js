@@ -5,8 +5,8 @@ import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ADVICE, FINDINGS } from '../../crates/server/web/app/errors/advice.js';
 import { CAUSES, CODES, PROVIDER_CODES } from '../../crates/server/web/app/errors/codes.js';
-import { assertAccessible, openApp, openPage, startServer } from '../harness.js';
-import { press, type } from '../steps.js';
+import { assertAccessible, openApp, openPage, startServer } from './harness.js';
+import { press, type } from './steps.js';
 
 const CRATES = new URL('../../crates/', import.meta.url);
 const MARKUP = '<img src=x onerror=alert(1)>';

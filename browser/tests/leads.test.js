@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { assertAccessible, openApp, openPage, startServer } from '../harness.js';
-import { press, type } from '../steps.js';
+import { assertAccessible, openApp, openPage, startServer } from './harness.js';
+import { press, type } from './steps.js';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 const AT = '2025-03-04T10:00:00Z';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { assertAccessible, openApp, startServer } from '../harness.js';
-import { loseReply, press } from '../steps.js';
+import { assertAccessible, openApp, startServer } from './harness.js';
+import { loseReply, press } from './steps.js';
 
 const QUESTION = 'Сколько стоит доставка?';
 const TYPED = '2*5900 и 3*280\n# _итого_ &amp; [тут](https://shop.test/a_b_c).\n1. `да`';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { assertAccessible, listen, openApp, startServer } from '../harness.js';
-import { press, say } from '../steps.js';
+import { assertAccessible, listen, openApp, startServer } from './harness.js';
+import { press, say } from './steps.js';
 
 // The app learns a role by being refused.
 const expectedErrors = /status of 40[03].*(leads\?limit=1|metrics|examples)$/;

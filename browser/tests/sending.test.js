@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { openApp, startServer } from '../harness.js';
-import { firstClick, holdBack, loseReply, press, settled, type } from '../steps.js';
+import { openApp, startServer } from './harness.js';
+import { firstClick, holdBack, loseReply, press, settled, type } from './steps.js';
 
 const QUESTION = 'Сколько стоит чистка зубов?';
 const expectedErrors = /ERR_FAILED/;
