@@ -9,14 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from harness.client import Refusal, connect
+from harness.client import Refusal, connect, file_form
 from harness.processes import scratch
 from harness.server import Server
 
 DIALOGUE = ["сроки доставки?", "запишите меня", "Анна, +7 916 000-00-01"]
 KNOWLEDGE = "## Доставка\n### Сроки доставки\nПривозим за два дня.\n"
-MULTIPART = "Content-Type: multipart/form-data; boundary=edge\r\n"
-NOTE = '--edge\r\nContent-Disposition: form-data; name="file"; filename="note.txt"\r\n\r\nПамятка.\r\n--edge--\r\n'
 LONGEST_OUTAGE = 120
 
 
@@ -70,7 +68,7 @@ class Cluster:
             for number, text in enumerate(DIALOGUE):
                 turn = await self.say(seen.chat, text, number)
                 seen.replies[turn["variantId"]] = turn["output"]["answer"]
-            await self.call(f"/api/chats/{seen.chat}/documents", NOTE.encode(), MULTIPART)
+            await self.call(f"/api/chats/{seen.chat}/documents", *file_form("note.txt", "Памятка."))
             chats.append(seen)
         return chats
 

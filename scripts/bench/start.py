@@ -33,9 +33,7 @@ async def ask(server: Server, assistant: str, question: str) -> None:
 
 async def wait_for_vectors(server: Server) -> None:
     async with asyncio.timeout(LONGEST_WAIT_FOR_VECTORS), connect(server) as client:
-        while (vectors := (await client.call("/api/assistants"))["vectors"])["state"] in ("loading", "embedding"):
-            await asyncio.sleep(0.2)
-    assert vectors["state"] == "ready", vectors
+        await client.wait_for_vectors()
 
 
 def our_start(server: Server, assistant: str, question: str) -> tuple[float, float]:

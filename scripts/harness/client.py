@@ -35,6 +35,12 @@ def request(path: str, body: object = None, headers: str = "") -> bytes:
     return f"{head}Authorization: Bearer {TOKEN}\r\nContent-Length: {len(body or b'')}\r\n\r\n".encode() + (body or b"")
 
 
+def file_form(name: str, text: str) -> tuple[bytes, str]:
+    """Gives the body and the headers of an upload."""
+    part = f'--edge\r\nContent-Disposition: form-data; name="file"; filename="{name}"\r\n\r\n{text}\r\n--edge--\r\n'
+    return part.encode(), "Content-Type: multipart/form-data; boundary=edge\r\n"
+
+
 class Client(Wire):
     reply: asyncio.Future[bytes] | None = None
 
@@ -59,6 +65,11 @@ class Client(Wire):
 
     async def new_chat(self, assistant: str = "chat") -> str:
         return str((await self.call("/api/chats", {"assistant": assistant}))["id"])
+
+    async def wait_for_vectors(self) -> None:
+        while (vectors := (await self.call("/api/assistants"))["vectors"])["state"] in ("loading", "embedding"):
+            await asyncio.sleep(0.2)
+        assert vectors["state"] == "ready", vectors
 
     async def say(self, chat: str, text: str = QUESTION) -> tuple[Any, float]:
         """The turn's output, and the milliseconds that it took."""
