@@ -22,8 +22,10 @@ const isAllowed = (request) => request.then(() => true, (error) => {
 /** Undefined if something else answers: a proxy often keeps this route to itself. */
 async function readsMetrics() {
   const response = await fetch('/metrics', { headers: credentials(), credentials: 'omit' }).catch(() => null);
-  const text = await response?.text();
-  return text?.includes('sufler_') ? true : text?.includes('"forbidden"') ? false : undefined;
+  if (!response) return undefined;
+  if (response.ok) return (await response.text()).includes('sufler_') ? true : undefined;
+  const refusal = new ApiError(response.status, await response.json().catch(() => ({})));
+  return refusal.code === 'forbidden' ? false : undefined;
 }
 
 /** @param {string | undefined} assistant @returns {Promise<Role>} */

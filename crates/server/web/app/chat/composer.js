@@ -27,7 +27,7 @@ function attachmentChips({ library }) {
   const label = (name) => h('span', { class: 'truncate' }, name);
   return [
     library.attachments.map((entry) =>
-      h('span', { class: entry.status === 'failed' ? 'chip danger' : 'chip', title: entry.error && t.unreadable },
+      h('span', { class: entry.status === 'failed' ? 'chip danger' : 'chip', title: entry.problem && t.unreadable },
         icon(entry.status === 'failed' ? 'alert' : 'file'), label(entry.name), cross(entry.name, () => library.detach(entry)))),
     [...library.uploading].map(({ name }) => h('span', { class: 'chip' }, h('span', { class: 'spinner' }), label(name))),
   ];

@@ -61,7 +61,7 @@ export class Library {
       const chat = await this.#conversation.ensureChat();
       /** @type {StoredDocument} */
       const document = await upload(`chats/${chat.id}/documents`, file);
-      if (document.status === 'failed') throw fileError(document.error);
+      if (document.problem) throw fileError(document.problem);
       // Otherwise a narrowed search would pass over the very file that was brought for it.
       if (this.selected.size) this.selected.add(document.id);
     } finally {

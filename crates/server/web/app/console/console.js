@@ -2,8 +2,7 @@
 
 import { api } from '../api.js';
 import { fill, h, icon } from '../dom.js';
-import { assistantErrorInRussian } from '../errors/codes.js';
-import { translated } from '../errors/explain.js';
+import { explain } from '../errors/explain.js';
 import { barsPage } from './bars.js';
 import { conversationsPage } from './conversations.js';
 import { documentsPage } from './documents.js';
@@ -31,8 +30,8 @@ const NAMES = /** @type {(keyof typeof PAGES)[]} */ (Object.keys(PAGES));
 function troubles() {
   const element = h('div', { class: 'console-troubles stack', role: 'status' });
   /** @param {Assistant} assistant */
-  const notice = ({ id, name, error }) => error && h('div', { class: 'notice danger' }, icon('alert'),
-    h('div', null, h('strong', null, t.trouble(name || id)), h('div', { class: 'verbatim' }, translated(assistantErrorInRussian(error), error))));
+  const notice = ({ id, name, problem }) => problem && h('div', { class: 'notice danger' }, icon('alert'),
+    h('div', null, h('strong', null, t.trouble(name || id)), h('div', { class: 'verbatim' }, explain(problem))));
   // If the server is down, the page below says so.
   api.get('assistants').then(({ assistants }) => fill(element, assistants.map(notice)), () => {});
   return element;

@@ -36,8 +36,8 @@ function library(assistant) {
   const zone = dropZone(t.documents.drop, async (files) => {
     await sendEach(log, files, async (file) => {
       /** @type {Source} */
-      const { status, error } = await upload(`${base}/documents`, file);
-      if (status === 'failed') throw fileError(error);
+      const { problem } = await upload(`${base}/documents`, file);
+      if (problem) throw fileError(problem);
       return t.documents.added;
     });
     await shelf.reload();
@@ -61,7 +61,7 @@ function catalogue(sources, render) {
 
 /** @param {string} path @param {Source} source @param {() => unknown} onRemoved */
 function row(path, source, onRemoved) {
-  const { name, title, status, error, origin, bytes } = source;
+  const { name, title, status, problem, origin, bytes } = source;
   const isReady = status === 'ready';
   async function remove() {
     const body = h('p', null, t.documents.removal(name), origin === 'folder' && ` ${t.documents.staysOnDisk}`);
@@ -70,7 +70,7 @@ function row(path, source, onRemoved) {
     await onRemoved();
   }
   return item(
-    isReady ? button(title || name, () => view(path, source), { class: 'console-link' }) : [name, h('div', { class: 'console-error' }, explain(fileError(error)))],
+    isReady ? button(title || name, () => view(path, source), { class: 'console-link' }) : [name, problem && h('div', { class: 'console-error' }, explain(problem))],
     [isReady && name, formatBytes(bytes), origin === 'folder' ? t.documents.fromFolder : t.documents.uploaded],
     h('span', { class: isReady ? 'badge ok' : 'badge danger' }, isReady ? t.documents.ready : t.documents.failed),
     iconButton('download', `${t.download}: ${name}`, () => download(`${path}/file`, name)),
@@ -96,8 +96,11 @@ function findingsCard(findings) {
   if (!findings.length) return null;
   const errors = findings.filter((finding) => finding.severity === 'error');
   const advice = findings.filter((finding) => finding.severity !== 'error');
-  const describe = (/** @type {Finding} */ { file, line, code, message }, /** @type {string} */ tone, /** @type {string} */ label) =>
-    item(explain({ code, message }), [h('code', null, line ? `${file}:${line}` : file)], h('span', { class: `badge ${tone}` }, label));
+  /** @param {Finding} finding @param {string} tone @param {string} label */
+  function describe(finding, tone, label) {
+    const place = finding.line ? `${finding.file}:${finding.line}` : finding.file;
+    return item(explain(finding), [h('code', null, place)], h('span', { class: `badge ${tone}` }, label));
+  }
   return h('details', { class: 'card console-findings' },
     h('summary', null, icon('right'), h('strong', { class: 'spacer' }, t.findings.title),
       errors.length > 0 && h('span', { class: 'badge danger' }, t.findings.errors(errors.length)),

@@ -2,7 +2,6 @@
 
 import { api } from '../api.js';
 import { button, emptyState, h, icon } from '../dom.js';
-import { providerCode } from '../errors/codes.js';
 import { explain } from '../errors/explain.js';
 import { formatNumber } from '../i18n.js';
 import { may } from '../role.js';
@@ -40,8 +39,8 @@ export function modelPage({ assistants }) {
 }
 
 /** @param {Provider} provider */
-const providerRow = ({ name, model, ok, error, milliseconds }) =>
-  item([h('strong', null, model), error && h('div', { class: 'console-error' }, explain({ code: providerCode(error), message: error }))],
+const providerRow = ({ name, model, ok, problem, milliseconds }) =>
+  item([h('strong', null, model), problem && h('div', { class: 'console-error' }, explain(problem))],
     [name, ok && t.model.latency(milliseconds)],
     h('span', { class: ok ? 'badge ok' : 'badge danger' }, ok ? t.model.up : t.model.down));
 

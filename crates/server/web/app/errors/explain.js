@@ -3,8 +3,9 @@
 import { ApiError } from '../api.js';
 import { h } from '../elements.js';
 import { language, strings } from '../language.js';
-import { adviceInRussian } from './advice.js';
-import { ENGLISH, inRussian } from './codes.js';
+import { CODES } from './codes.js';
+
+/** @import {Problem} from '../types.js' */
 
 const t = strings({
   ru: {
@@ -25,22 +26,25 @@ const t = strings({
 export const withDetails = (text, original) =>
   h('div', { class: 'explained' }, text, h('details', null, h('summary', null, t.details), h('div', { class: 'verbatim', lang: 'en' }, original)));
 
-/** In English the server's message is the best there is. @param {string | undefined} russian @param {string} original */
-export const translated = (russian, original) => (language === 'ru' && russian ? withDetails(russian, original) : original);
+/** In English the server's message is the best there is. @param {string} russian @param {string} original */
+export const translated = (russian, original) => (language === 'ru' ? withDetails(russian, original) : original);
 
-/** An error or a finding, as the API gives it. @param {{code: string, message: string}} problem */
-export function explain({ code, message }) {
-  if (language === 'en' && Object.hasOwn(ENGLISH, code)) return withDetails(ENGLISH[code], message);
-  return translated(adviceInRussian(code, message) ?? inRussian(code, message) ?? t.unexpected, message);
+/**
+ * Shows an error or a finding. A proxy's JSON may have no translations at all.
+ * @param {{code: string, message: string, translations?: Problem['translations']}} problem
+ */
+export function explain({ code, message, translations }) {
+  return translated(translations?.ru ?? CODES[code] ?? t.unexpected, message);
 }
 
 /** Whatever was thrown. @param {unknown} error */
 export function explainThrown(error) {
   if (!(error instanceof ApiError)) return error instanceof Error ? error.message : String(error);
-  if (error.body.error) return explain(error);
-  if (!error.status) return t.offline;
-  return withDetails(error.status === 413 ? t.tooLarge : t.unexpected, error.message);
+  const { status, code, message, body } = error;
+  if (body.error) return explain({ code, message, translations: body.error.translations });
+  if (!status) return t.offline;
+  return withDetails(status === 413 ? t.tooLarge : t.unexpected, message);
 }
 
-/** A stored file's `error`. @param {string | null} message */
-export const fileError = (message) => new ApiError(422, { error: { code: 'unreadable_file', message: message ?? 'The file could not be read.' } });
+/** A file that can't be read may still be stored, and then its upload succeeds with a problem. @param {Problem} problem */
+export const fileError = (problem) => new ApiError(422, { error: problem });
