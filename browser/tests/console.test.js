@@ -170,9 +170,10 @@ test('the widget’s page gives the tag, and the keys that a private assistant l
 
 test('a page that fails to load can be retried', async (t) => {
   const page = await openApp(t, server, '#/console/widget', { expectedErrors: /status of 500/ });
-  await page.route('**/api/bars', (route) => route.fulfill({ status: 500, json: { error: { code: 'storage', message: 'The disk is full.' } } }), { times: 1 });
+  const error = { code: 'storage', reason: 'sqlite_failed', params: {}, message: 'The disk is full.', translations: { ru: 'На диске нет места.' } };
+  await page.route('**/api/bars', (route) => route.fulfill({ status: 500, json: { error } }), { times: 1 });
   await page.getByRole('link', { name: 'Котировки' }).click();
-  await shows(page.getByRole('alert'), 'Сервер не смог прочитать или сохранить данные');
+  await shows(page.getByRole('alert'), 'На диске нет места');
   await press(page, 'Повторить');
   await shows(page.getByRole('row'), 'NQ');
 });

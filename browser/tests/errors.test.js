@@ -1,14 +1,11 @@
 import assert from 'node:assert/strict';
-import { readdir, readFile, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ADVICE, FINDINGS } from '../../crates/server/web/app/errors/advice.js';
-import { CAUSES, CODES, PROVIDER_CODES } from '../../crates/server/web/app/errors/codes.js';
 import { assertAccessible, openApp, openPage, startServer } from './harness.js';
 import { press, type } from './steps.js';
 
-const CRATES = new URL('../../crates/', import.meta.url);
 const MARKUP = '<img src=x onerror=alert(1)>';
 const expectedErrors = /status of [45]\d\d|ERR_FAILED/;
 
@@ -20,10 +17,10 @@ const server = await startServer({
   },
 });
 
-const source = (path) => readFile(new URL(path, CRATES), 'utf8');
 const file = (name, content) => ({ name, mimeType: 'application/octet-stream', buffer: Buffer.from(content) });
-const refuseOnce = (page, pattern, status, code, message) =>
-  page.route(pattern, (route) => route.fulfill({ status, json: { error: { code, message } } }), { times: 1 });
+const refuseOnce = (page, pattern, status, error) => page.route(pattern, (route) => route.fulfill({ status, json: { error } }), { times: 1 });
+const problem = (code, message, ru) => ({ code, reason: code, params: {}, message, translations: { ru } });
+const forStaff = (code) => problem(code, 'For staff only', 'Только для сотрудников');
 
 /** What is on the screen, without what is folded away. */
 async function seen(locator) {
@@ -31,35 +28,62 @@ async function seen(locator) {
   return locator.innerText();
 }
 
-test('every code of the server has its Russian', async () => {
-  const names = [...(await source('domain/src/error.rs')).matchAll(/^ {4}(\w+) \d{3},$/gm)].map(([, name]) => name);
-  assert.deepEqual(Object.keys(CODES).toSorted(), names.map((name) => name.replace(/\B[A-Z]/g, '_$&').toLowerCase()).toSorted());
-  const advice = [...(await source('ingest/src/lint.rs')).matchAll(/"([a-z]+_[a-z_]+)"/g)].map(([, code]) => code);
-  assert.deepEqual(Object.keys(ADVICE).toSorted(), advice.filter((code) => !(code in FINDINGS)).toSorted());
-});
+/** Opens the details that are folded under a Russian sentence, and returns their English. */
+async function unfold(locator) {
+  await locator.getByText('Подробности', { exact: true }).click();
+  return seen(locator.locator('[lang=en]'));
+}
 
-test('every phrase that tells a cause is still one of the server’s', async () => {
-  const paths = (await readdir(CRATES, { recursive: true })).filter((path) => /src.*\.rs$/.test(path));
-  const rust = (await Promise.all(paths.map(source))).join('\n');
-  const phrases = [...Object.values(CAUSES).flat(), ...PROVIDER_CODES].map(([phrase]) => phrase);
-  phrases.push(...Object.keys(FINDINGS).map((code) => `"${code}"`));
-  assert.deepEqual(phrases.filter((phrase) => !rust.includes(phrase)), []);
-});
-
-test('an error is in Russian, and the server’s words unfold as text', async (t) => {
+test('an error is in the server’s Russian, its English unfolds, and both are text', async (t) => {
   const page = await openApp(t, server, '#/new/shop', { expectedErrors });
   const toast = page.locator('.toast');
-  await refuseOnce(page, '**/api/chats', 409, 'branch_busy', `Busy ${MARKUP}`);
+  await refuseOnce(page, '**/api/chats', 409, problem('branch_busy', `Busy ${MARKUP}`, `Занято ${MARKUP}`));
   await type(page, 'Привет');
-  assert.match(await seen(toast), /^Ассистент ещё пишет[^a-z]*$/);
-  await toast.getByText('Подробности').click();
-  assert.equal(await seen(toast.locator('[lang=en]')), `Busy ${MARKUP}`);
+  assert.deepEqual((await seen(toast)).trim().split(/\n+/), [`Занято ${MARKUP}`, 'Подробности']);
+  assert.equal(await unfold(toast), `Busy ${MARKUP}`);
   await assertAccessible(page);
-  await press(toast, 'Скрыть');
+});
 
-  await page.route('**/api/chats', (route) => route.fulfill({ status: 502, body: 'Bad Gateway' }), { times: 1 });
-  await type(page, 'Привет');
-  assert.match(await seen(toast), /^Сервер ответил ошибкой/);
+test('a refusal names its exact cause in either language', async (t) => {
+  for (const [locale, text] of [['ru-RU', /^Чат не найден[^a-z]*$/], ['en-US', /^There is no chat `[^`]+`[^а-я]*$/]]) {
+    const id = await server.chat('shop');
+    const page = await openApp(t, server, `#/chat/${id}`, { locale, expectedErrors });
+    await page.locator('.composer textarea').fill('Привет');
+    await server.api('DELETE', `chats/${id}`);
+    await page.keyboard.press('Enter');
+    assert.match(await seen(page.locator('.toast')), text);
+  }
+});
+
+test('a run’s error from an older database gets a general sentence, over its English', async (t) => {
+  const id = await server.chat('shop', 'Сколько стоит парковка?');
+  const page = await openApp(t, server);
+  const error = { code: 'provider_timeout', reason: '', params: {}, message: 'The model was silent for 60 s.', translations: {} };
+  await page.route('**/pipeline-debug', async (route) => {
+    const report = await (await route.fetch()).json();
+    await route.fulfill({ json: { ...report, run: { ...report.run, status: 'failed', error } } });
+  });
+  await page.goto(`${server.url}/#/chat/${id}`);
+  await page.locator('.message .why').click();
+  const notice = page.locator('.trace-summary .notice');
+  assert.match(await seen(notice), /^Модель не ответила вовремя/);
+  assert.equal(await unfold(notice), error.message);
+});
+
+test('the app words a proxy’s refusal and a lost connection itself', async (t) => {
+  const page = await openApp(t, server, '#/new/shop', { expectedErrors });
+  const toast = page.locator('.toast');
+  for (const [answer, text] of [
+    [(route) => route.fulfill({ status: 502, body: 'Bad Gateway' }), /^Сервер ответил ошибкой/],
+    [(route) => route.fulfill({ status: 502, json: { error: 'Bad Gateway' } }), /^Сервер ответил ошибкой/],
+    [(route) => route.fulfill({ status: 413, body: 'Too Large' }), /^Прокси перед сервером/],
+    [(route) => route.abort(), /^Сервер не отвечает/],
+  ]) {
+    await page.route('**/api/chats', answer, { times: 1 });
+    await type(page, 'Привет');
+    assert.match(await seen(toast), text);
+    await press(toast, 'Скрыть');
+  }
 });
 
 test('in English the server’s message stands alone', async (t) => {
@@ -69,7 +93,8 @@ test('in English the server’s message stands alone', async (t) => {
 
 test('refused files and findings are in Russian', async (t) => {
   const page = await openApp(t, server, '#/console/documents/shop', { expectedErrors });
-  assert.match(await seen(page.locator('.console-error')), /^Файл повреждён[^a-z]*$/);
+  assert.match(await seen(page.locator('.console-error')), /^broken.pdf: Файл повреждён[^a-z]*$/);
+  assert.match(await unfold(page.locator('.console-error')), /^broken.pdf is damaged/);
   await page.locator('.console-findings > summary').click();
   const findings = await seen(page.locator('.console-findings'));
   assert.match(findings, /Файл повреждён.*В теме «Парковка» нет раздела «Коротко».*По заголовку «Прочее»/s);
@@ -84,7 +109,7 @@ test('a refused attachment is named', async (t) => {
   const page = await openApp(t, server, '#/new/shop', { expectedErrors });
   await page.locator('.composer input[type=file]').setInputFiles(file(`${MARKUP}.gif`, 'GIF89a'));
   const told = await seen(page.locator('.toast'));
-  assert.ok(told.replace(/\n+/, '\n').startsWith(`${MARKUP}.gif\nЭто изображение`), told);
+  assert.ok(told.includes(`${MARKUP}.gif: Это изображение`), told);
 });
 
 test('ambiguous bars name the field that settles them', async (t) => {
@@ -106,36 +131,21 @@ test('a visitor is never given the server’s words', async (t) => {
   const page = await openPage(t, `${server.url}/widget/shop`, { expectedErrors });
   await page.getByText('Чем помочь?').waitFor();
   for (const [status, code, text] of [[429, 'rate_limited', 'Слишком много сообщений'], [500, 'storage', 'У нас произошёл сбой']]) {
-    await refuseOnce(page, '**/api/public/shop/chats', status, code, 'For staff only');
+    await refuseOnce(page, '**/api/public/shop/chats', status, forStaff(code));
     await type(page, 'Привет');
     await page.getByText(text).waitFor();
-    assert.doesNotMatch(await page.content(), /For staff/);
+    assert.doesNotMatch(await page.content(), /For staff|для сотрудников/);
   }
   await page.route('**/api/**', (route) => route.abort());
   await type(page, 'Привет');
   await page.getByText('Нет связи').waitFor();
 });
 
-for (const [locale, texts] of Object.entries({
-  'ru-RU': { confirmation_needed: 'нужно подтвердить', chat_full: 'Начните новый чат', turn_timeout: 'слишком долго', unavailable: 'сейчас недоступен' },
-  'en-US': { confirmation_needed: 'needs confirming', chat_full: 'Start a new chat', turn_timeout: 'took too long', unavailable: 'is unavailable' },
-})) {
-  test(`the app has its own words for four codes in ${locale}`, async (t) => {
-    const page = await openApp(t, server, '#/new/shop', { locale, expectedErrors });
-    await page.locator('.composer textarea').fill('Привет');
-    for (const [code, text] of Object.entries(texts)) {
-      await refuseOnce(page, '**/api/chats', 409, code, 'For a program');
-      await page.keyboard.press('Enter');
-      await page.locator('.toast', { hasText: text }).waitFor();
-    }
-  });
-}
-
 test('a visitor is told why a turn that had begun has failed', async (t) => {
   const page = await openPage(t, `${server.url}/widget/shop`, { locale: 'en-US' });
   await page.getByText('How can I help?').waitFor();
   for (const [code, text] of [['turn_timeout', 'took too long'], ['unavailable', 'assistant is unavailable']]) {
-    const body = `event: start\ndata: {}\n\nevent: error\ndata: ${JSON.stringify({ error: { code, message: 'For staff only' } })}\n\n`;
+    const body = `event: start\ndata: {}\n\nevent: error\ndata: ${JSON.stringify({ error: forStaff(code) })}\n\n`;
     await page.route('**/messages', (route) => (route.request().method() === 'POST' ? route.fulfill({ contentType: 'text/event-stream', body }) : route.fallback()));
     await page.getByRole('textbox').fill('Hello');
     await page.keyboard.press('Enter');
@@ -148,7 +158,7 @@ test('a visitor whose chat is full is offered a new one, and keeps the message',
   await page.getByText('Чем помочь?').waitFor();
   await type(page, 'Сколько стоит парковка?');
   await page.locator('article').waitFor();
-  await refuseOnce(page, (url) => url.pathname.endsWith('/messages'), 409, 'chat_full', 'For staff only');
+  await refuseOnce(page, (url) => url.pathname.endsWith('/messages'), 409, forStaff('chat_full'));
   await type(page, 'Когда её чистят?');
   await page.getByText('слишком длинным').waitFor();
   await assertAccessible(page);
@@ -160,21 +170,12 @@ test('a visitor whose chat is full is offered a new one, and keeps the message',
   assert.deepEqual([await server.questions(older.id), await server.questions(newer.id)], [['Сколько стоит парковка?'], ['Когда её чистят?']]);
 });
 
-test('findings about hidden content, links and the folder are in Russian', async (t) => {
-  const page = await openApp(t, server, '#/console/widget');
-  const findings = Object.keys(FINDINGS).map((code) => ({ file: 'prices.xlsx', line: null, severity: 'advice', code, message: 'In English.' }));
-  await page.route('**/findings', (route) => route.fulfill({ json: { findings } }));
-  await page.getByRole('link', { name: 'Документы' }).click();
-  await page.locator('.console-findings > summary').click();
-  assert.match(await seen(page.locator('.console-findings')), /скрытые строки.*follow_links = true.*Папка с документами не читается/s);
-});
-
 test('settings that break while the app is open show on the console’s next page', { timeout: 120_000 }, async (t) => {
   const shop = await startServer({ assistants: { 'shop/assistant.toml': 'name = "Лавка"\nskills = ["chat"]\n' } });
   const page = await openApp(t, shop, '#/console/widget');
   await writeFile(join(shop.assistants, 'shop/assistant.toml'), 'skills = [');
-  while (!(await shop.api('GET', 'assistants')).assistants[0].error) await sleep(100, null, { signal: t.signal });
+  while (!(await shop.api('GET', 'assistants')).assistants[0].problem) await sleep(100, null, { signal: t.signal });
   await page.getByRole('link', { name: 'Заявки' }).click();
-  assert.match(await seen(page.locator('.console-troubles .notice')), /«Лавка».*assistant\.toml/s);
+  assert.match(await seen(page.locator('.console-troubles .notice')), /«Лавка».*В файле .*assistant\.toml ошибка/s);
   await assertAccessible(page);
 });
