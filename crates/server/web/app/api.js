@@ -16,7 +16,10 @@ export function query(parameters) {
   return search.size ? `?${search}` : '';
 }
 
-/** @param {string} path @param {File} file */
+/**
+ * @template [Reply=unknown]
+ * @param {string} path @param {File} file @returns {Promise<Reply>}
+ */
 export function upload(path, file) {
   const form = new FormData();
   form.set('file', file);

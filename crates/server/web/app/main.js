@@ -7,6 +7,8 @@ import { shell } from './shell/shell.js';
 import { signInForm } from './shell/sign-in.js';
 import { applyTheme } from './shell/theme.js';
 
+/** @import {Api} from './types.js' */
+
 let screen = new AbortController();
 
 /** @param {(signal: AbortSignal) => Node} render the signal ends with the screen */
@@ -21,6 +23,7 @@ async function start() {
   if (!resumeSession(() => show(() => signInForm(start, true)))) return show(() => signInForm(start, false));
   show(() => h('main', { class: 'gate' }, loadingState()));
   try {
+    /** @type {Api['AssistantList']} */
     const catalog = await api.get('assistants');
     await learnRole(catalog.assistants);
     show((signal) => shell(catalog, signal));

@@ -1,7 +1,7 @@
 import { api } from './api.js';
 import { shownVariant } from './blocks/blocks.js';
 
-/** @import {Message} from './types.js' */
+/** @import {Api} from './types.js' */
 
 /**
  * Returns the function that replies in a chat as its operator.
@@ -14,7 +14,7 @@ export function operatorVoice(path, lastPosition) {
 
   /** @param {{text: string, after: number}} sent */
   async function hasArrived({ text, after }) {
-    /** @type {{messages: Message[]}} */
+    /** @type {Api['MessageList']} */
     const { messages } = await api.get(`${path}/messages`);
     return messages.some((message) => message.position > after && message.text === text && shownVariant(message).skill === 'operator');
   }

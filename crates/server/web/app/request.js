@@ -1,7 +1,9 @@
+/** @import {Api, Call} from './types.js' */
+
 export class ApiError extends Error {
   /**
    * @param {number} status 0 if no reply came
-   * @param {{error?: {code: string, message: string}, runId?: string, messageId?: string}} body
+   * @param {Partial<Api['Error']>} body
    */
   constructor(status, body) {
     super(body.error?.message ?? `HTTP ${status}`);
@@ -43,15 +45,14 @@ export async function request(method, path, body, accept = '*/*') {
   throw new ApiError(response.status, await response.json().catch(() => ({})));
 }
 
-/** @param {Response} response @returns {Promise<any>} */
+/** @param {Response} response */
 async function parse(response) {
   const text = await response.text();
   return text ? JSON.parse(text) : null;
 }
 
-/** @param {string} method */
-const verb = (method) => (/** @type {string} */ path, /** @type {object | undefined} */ body = undefined) =>
-  request(method, path, body).then(parse);
+/** @param {string} method @returns {Call} */
+const verb = (method) => (path, body) => request(method, path, body).then(parse);
 
 /** `await api.get('chats')`. Paths come after `/api/`; a failure is an ApiError. */
 export const api = { get: verb('GET'), post: verb('POST'), put: verb('PUT'), patch: verb('PATCH'), delete: verb('DELETE') };

@@ -1,18 +1,18 @@
 import { button, h, singleClick } from '../elements.js';
 import { markdown, plain } from '../markdown.js';
 
-/** @import {Blocks, Message, Place, Variant} from '../types.js' */
+/** @import {Block, Blocks, Citation, Message, Variant} from '../types.js' */
 
 /** @param {Message} message */
 export const shownVariant = ({ variants, selectedVariantId }) => variants.find(({ id }) => id === selectedVariantId) ?? variants[0];
 
 /**
  * @template {keyof Blocks} Type
- * @param {Variant | undefined} variant @param {Type} type
+ * @param {Pick<Variant, 'blocks'> | undefined} variant @param {Type} type
  */
-export const blockOf = (variant, type) => /** @type {Blocks[Type] | undefined} */ (variant?.blocks?.find((block) => block.type === type));
+export const blockOf = (variant, type) => /** @type {Blocks[Type] | undefined} */ (variant?.blocks?.find((block) => /** @type {Block} */ (block).type === type));
 
-/** @param {Place & {document: string}} source */
+/** @param {Citation} source */
 export const sourceLabel = ({ heading, path, clause, document }) =>
   [heading || path.at(-1) || document, clause].filter(Boolean).join(' · ');
 

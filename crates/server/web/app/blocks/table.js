@@ -1,7 +1,9 @@
 import { button, fill, h } from '../elements.js';
 import { language, strings } from '../language.js';
 
-/** @import {Cell, Table} from '../types.js' */
+/** @import {Table} from '../types.js' */
+
+/** @typedef {Table['rows'][number][number]} Cell */
 
 const t = strings({ ru: { more: 'Показать ещё', all: 'весь период' }, en: { more: 'Show more', all: 'the whole period' } });
 const PAGE = 200;

@@ -3,14 +3,22 @@ import { blockOf } from '../blocks/blocks.js';
 import { button, h, icon } from '../dom.js';
 import { t } from './strings.js';
 
-/** @import {Field, Line, Paper} from '../types.js' */
+/** @import {Api} from '../types.js' */
 /** @import {Conversation} from './conversation.js' */
 
-/** @typedef {{fields: Field[], paper: Paper | undefined}} Draft */
+/**
+ * @typedef {Api['Paper']} Paper
+ * @typedef {Api['PaperLine']} Line
+ * @typedef {{id: string, label: string, critical: boolean, status: 'covered' | 'declined' | 'missing', quotes: string[]}} Field
+ * @typedef {{fields: Field[], paper: Paper | undefined}} Draft
+ */
+
+/** The OpenAPI document leaves a skill's output open, and only `draft` puts fields in it. @param {Api['Output'] | null | undefined} output */
+export const fieldsOf = (output) => /** @type {Field[] | undefined} */ (output?.fields);
 
 /** The contract as it stands on the branch. @param {Conversation} conversation @returns {Draft | null} */
 export function draftOf({ replies }) {
-  const fields = replies.findLast(({ output }) => output?.fields)?.output?.fields ?? [];
+  const fields = replies.map(({ output }) => fieldsOf(output)).findLast(Boolean) ?? [];
   const paper = blockOf(replies.findLast((reply) => blockOf(reply, 'document')), 'document');
   return fields.length || paper ? { fields, paper } : null;
 }

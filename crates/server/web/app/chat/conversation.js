@@ -5,7 +5,7 @@ import { operatorVoice } from '../operator.js';
 import { may } from '../role.js';
 import { Library } from './library.js';
 
-/** @import {Assistant, Chat, Message, Problem, Variant, Vote} from '../types.js' */
+/** @import {Api, Assistant, Chat, Message, Problem, Variant} from '../types.js' */
 
 /**
  * A turn under way.
@@ -21,7 +21,7 @@ import { Library } from './library.js';
  * It emits `change`; `delta`, when only the pending answer grew; and `saved`, when the list of chats is stale.
  */
 export class Conversation extends EventTarget {
-  /** @type {Chat | null} null until the first message or attachment */
+  /** @type {(Chat & Partial<Api['ChatWithBranches']>) | null} null until the first message or attachment */
   chat = null;
   /** @type {Message[]} */
   messages = [];
@@ -59,7 +59,7 @@ export class Conversation extends EventTarget {
    * @param {string} id @param {Assistant[]} assistants @param {boolean} asOperator
    */
   static async open(id, assistants, asOperator) {
-    /** @type {Chat} */
+    /** @type {Api['ChatWithBranches']} */
     const chat = await api.get(`chats/${id}`);
     const removed = { id: chat.assistant, name: chat.assistant, skills: [], starters: [], consent: null };
     const conversation = new Conversation(assistants.find((assistant) => assistant.id === chat.assistant) ?? removed);
@@ -102,7 +102,8 @@ export class Conversation extends EventTarget {
   /** Creates the chat when it is first needed, so that looking around leaves no empty ones. */
   async ensureChat() {
     if (this.chat) return this.chat;
-    this.#creating ??= api.post('chats', { assistant: this.assistant.id, consentShown: this.consent ? language : undefined }).finally(() => (this.#creating = null));
+    const body = { assistant: this.assistant.id, consentShown: this.consent ? language : undefined };
+    this.#creating ??= /** @type {Promise<Chat>} */ (api.post('chats', body)).finally(() => (this.#creating = null));
     this.chat = await this.#creating;
     this.emit('change');
     this.emit('saved');
@@ -121,7 +122,8 @@ export class Conversation extends EventTarget {
 
   async #fetch() {
     const request = ++this.#latestRefresh;
-    const [chat, { branchId, messages }] = await Promise.all([api.get(this.#path), api.get(`${this.#path}/messages`)]);
+    const [chat, { branchId, messages }] = /** @type {[Api['ChatWithBranches'], Api['MessageList']]} */ (
+      await Promise.all([api.get(this.#path), api.get(`${this.#path}/messages`)]));
     if (request !== this.#latestRefresh) return;
     const earlier = branchId === this.chat?.activeBranchId ? this.messages.filter(({ position }) => position < messages[0]?.position) : [];
     this.disconnected = false;
@@ -133,12 +135,15 @@ export class Conversation extends EventTarget {
   async #recallError() {
     const last = this.replies.at(-1);
     if (!last?.runId || !['failed', 'incomplete'].includes(last.status)) return;
-    const { error } = await api.get(`runs/${last.runId}`).catch(() => ({}));
-    if (error) this.errors.set(last.id, error);
+    /** @type {Promise<Api['Turn']>} */
+    const request = api.get(`runs/${last.runId}`);
+    const turn = await request.catch(() => null);
+    if (turn?.error) this.errors.set(last.id, turn.error);
   }
 
   async loadEarlier() {
     const [first] = this.messages;
+    /** @type {Api['MessageList']} */
     const { messages } = await api.get(`${this.#path}/messages${query({ ...this.#onBranch, before: first.position })}`);
     if (this.messages[0] === first) this.messages.unshift(...messages);
     this.emit('change');
@@ -230,7 +235,7 @@ export class Conversation extends EventTarget {
     this.#amend(message.id, (current) => ({ ...current, selectedVariantId: variant.id, text: variant.promptText }));
   }
 
-  /** @param {Message} message @param {Vote} vote */
+  /** @param {Message} message @param {Api['Vote'] | null} vote */
   async vote(message, vote) {
     const { id, runId } = shownVariant(message);
     await api.put(`runs/${runId}/vote`, { vote });

@@ -1,14 +1,14 @@
 import { api, upload } from '../api.js';
 import { fileError } from '../errors/explain.js';
 
-/** @import {StoredDocument} from '../types.js' */
+/** @import {Api, StoredDocument} from '../types.js' */
 /** @import {Conversation} from './conversation.js' */
 
 /** @typedef {StoredDocument & {url: string}} Entry `url` is its route */
 
 /** @param {string} route @returns {Promise<Entry[]>} */
 async function list(route) {
-  /** @type {{documents: StoredDocument[]}} */
+  /** @type {Api['DocumentList']} */
   const { documents } = await api.get(route);
   return documents.map((document) => ({ ...document, url: `${route}/${document.id}` }));
 }

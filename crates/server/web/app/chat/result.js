@@ -24,7 +24,7 @@ export function resultCard(variant) {
   const views = [];
   if (svg) views.push({ label: t.chart, render: () => chart(svg, t.chartAlt) });
   if (table) views.push({ label: t.table, render: () => sortableTable(table) });
-  if (sql) views.push({ label: 'SQL', render: () => sqlView(sql) });
+  if (sql && typeof sql === 'string') views.push({ label: 'SQL', render: () => sqlView(sql) });
   if (!views.length) return null;
 
   const body = h('div');

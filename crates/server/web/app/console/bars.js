@@ -8,10 +8,14 @@ import { importBars } from './import.js';
 import { card, dropZone, formatDay, heading, panel, select, sendEach, table } from './parts.js';
 import { t } from './strings.js';
 
-/** @typedef {{symbol: string, synthetic: boolean, first: string, last: string, days: number, canUndo: boolean, importAgain: boolean}} Series */
+/** @import {Api} from '../types.js' */
 
 export function barsPage() {
-  const loaded = panel(async () => seriesTable((await api.get('bars')).series, undo));
+  const loaded = panel(async () => {
+    /** @type {Api['BarSeriesList']} */
+    const { series } = await api.get('bars');
+    return seriesTable(series, undo);
+  });
   const log = h('div', { class: 'stack console-log', role: 'status' });
   /** @param {string} symbol */
   async function undo(symbol) {
@@ -59,7 +63,7 @@ function importForm(log, onImported) {
   ];
 }
 
-/** @param {Series[]} series @param {(symbol: string) => unknown} undo */
+/** @param {Api['BarSeries'][]} series @param {(symbol: string) => unknown} undo */
 function seriesTable(series, undo) {
   if (!series.length) return card(emptyState({ icon: 'chart', ...t.bars.empty, ...(!may('owner') && { text: t.bars.adminUploads }) }));
   const rows = series.map(({ symbol, synthetic, first, last, days, canUndo }) => [

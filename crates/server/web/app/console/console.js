@@ -13,7 +13,7 @@ import { t } from './strings.js';
 import { unansweredPage } from './unanswered.js';
 import { widgetPage } from './widget.js';
 
-/** @import {Assistant} from './parts.js' */
+/** @import {Api, Assistant} from '../types.js' */
 
 const PAGES = {
   documents: documentsPage,
@@ -32,8 +32,10 @@ function troubles() {
   /** @param {Assistant} assistant */
   const notice = ({ id, name, problem }) => problem && h('div', { class: 'notice danger' }, icon('alert'),
     h('div', null, h('strong', null, t.trouble(name || id)), h('div', { class: 'verbatim' }, explain(problem))));
+  /** @type {Promise<Api['AssistantList']>} */
+  const request = api.get('assistants');
   // If the server is down, the page below says so.
-  api.get('assistants').then(({ assistants }) => fill(element, assistants.map(notice)), () => {});
+  request.then(({ assistants }) => fill(element, assistants.map(notice)), () => {});
   return element;
 }
 

@@ -1,13 +1,13 @@
 // Every chat, from every channel, with a search through their messages.
 
 import { emptyState, h } from '../dom.js';
-import { heading, item, link, nameOf, pagedList, panel, select, time } from './parts.js';
+import { channelName, heading, item, link, nameOf, pagedList, panel, select, time } from './parts.js';
 import { t } from './strings.js';
 import { transcriptPage } from './transcript.js';
 
 /**
- * @import {Assistant, Context} from './parts.js'
- * @typedef {{id: string, assistant: string, title: string, channel: keyof typeof t.channels, operator: boolean, updatedAt: string}} Chat
+ * @import {Assistant, Chat} from '../types.js'
+ * @import {Context} from './parts.js'
  */
 
 const TYPING_PAUSE_MS = 250;
@@ -48,5 +48,5 @@ export function conversationsPage({ assistants, id }) {
 const row = (chat, assistants) =>
   item(
     h('a', { class: 'console-link whole', href: link('conversations', chat.id) }, chat.title || t.conversations.untitled),
-    [nameOf(assistants, chat.assistant), t.channels[chat.channel], time(chat.updatedAt)],
+    [nameOf(assistants, chat.assistant), channelName(chat.channel), time(chat.updatedAt)],
     chat.operator && h('span', { class: 'badge warn' }, t.conversations.withOperator));

@@ -9,10 +9,9 @@ import { assistantPage, card, dropZone, item, list, panel, sendEach } from './pa
 import { t } from './strings.js';
 
 /**
- * @import {Assistant, Context} from './parts.js'
- * @typedef {{id: string, name: string, title: string | null, status: string, error: string | null, origin: string, bytes: number}} Source
- * @typedef {{heading: string | null, clause: string | null, page: number | null, sheet: string | null, text: string}} Passage
- * @typedef {{file: string, line: number | null, severity: string, code: string, message: string}} Finding
+ * @import {Api, Assistant, StoredDocument} from '../types.js'
+ * @import {Context} from './parts.js'
+ * @typedef {Api['Finding']} Finding
  */
 
 /** A shorter list needs no filter. */
@@ -25,7 +24,8 @@ export const documentsPage = (context) => assistantPage('documents', t.documents
 function library(assistant) {
   const base = `assistants/${encodeURIComponent(assistant.id)}`;
   const shelf = panel(async () => {
-    const [{ documents }, { findings }] = await Promise.all([api.get(`${base}/documents`), api.get(`${base}/findings`)]);
+    const [{ documents }, { findings }] = /** @type {[Api['DocumentList'], Api['DiagnosticList']]} */ (
+      await Promise.all([api.get(`${base}/documents`), api.get(`${base}/findings`)]));
     return [findingsCard(findings), catalogue(documents, (source) => row(`${base}/documents/${source.id}`, source, removed))];
   });
   const log = h('div', { class: 'stack console-log', role: 'status' });
@@ -35,7 +35,7 @@ function library(assistant) {
   }
   const zone = dropZone(t.documents.drop, async (files) => {
     await sendEach(log, files, async (file) => {
-      /** @type {Source} */
+      /** @type {StoredDocument} */
       const { problem } = await upload(`${base}/documents`, file);
       if (problem) throw fileError(problem);
       return t.documents.added;
@@ -45,7 +45,7 @@ function library(assistant) {
   return [!assistant.skills.includes('consult') && h('p', { class: 'notice' }, icon('info'), t.documents.unused), may('admin') && zone, log, shelf.element];
 }
 
-/** Failed files come first: they are the ones that need the owner. @param {Source[]} sources @param {(source: Source) => HTMLElement} render */
+/** Failed files come first: they are the ones that need the owner. @param {StoredDocument[]} sources @param {(source: StoredDocument) => HTMLElement} render */
 function catalogue(sources, render) {
   if (!sources.length) return card(emptyState({ icon: 'file', ...t.documents.empty, ...(!may('admin') && { text: t.documents.adminUploads }) }));
   const rows = sources.toSorted((a, b) => Number(b.status === 'failed') - Number(a.status === 'failed')).map(render);
@@ -59,7 +59,7 @@ function catalogue(sources, render) {
   return [h('div', { class: 'console-toolbar' }, count, rows.length >= FILTER_FROM && filter), list(rows)];
 }
 
-/** @param {string} path @param {Source} source @param {() => unknown} onRemoved */
+/** @param {string} path @param {StoredDocument} source @param {() => unknown} onRemoved */
 function row(path, source, onRemoved) {
   const { name, title, status, problem, origin, bytes } = source;
   const isReady = status === 'ready';
@@ -77,12 +77,12 @@ function row(path, source, onRemoved) {
     may('admin') && iconButton('trash', `${t.remove}: ${name}`, remove));
 }
 
-/** Shows a document as the assistant sees it: in passages. @param {string} path @param {Source} source */
+/** Shows a document as the assistant sees it: in passages. @param {string} path @param {StoredDocument} source */
 function view(path, { name, title }) {
   const body = h('div', { class: 'console-passages' });
   dialog({ title: title || name, body, wide: true });
   return load(body, async () => {
-    /** @type {{passages: Passage[]}} */
+    /** @type {Api['DocumentWithPassages']} */
     const { passages } = await api.get(path);
     return passages.map(({ heading, clause, page, sheet, text }) => {
       const place = [heading, clause, sheet, page && t.documents.page(page)].filter(Boolean).join(' · ');

@@ -8,21 +8,8 @@ import { formatDay } from './parts.js';
 import { t } from './strings.js';
 
 /**
- * What an import does, or in a preview would do.
- * @typedef {object} Outcome
- * @property {string} report
- * @property {string} symbol
- * @property {string} first
- * @property {string} last
- * @property {number} days
- * @property {number} newDays
- * @property {number} changedDays
- * @property {number} replacedBars
- * @property {number} skippedRows
- * @property {boolean} hasVolume
- * @property {string[]} jumps
- * @property {'replace' | 'ticker' | 'start_over' | null} question
- * @property {string | null} fileTicker
+ * @import {Api} from '../types.js'
+ * @typedef {Api['BarImport']} Outcome
  */
 
 const JUMPS_SHOWN = 5;

@@ -8,11 +8,10 @@ import { undeliveredAlerts } from './undelivered.js';
 
 /**
  * @import {Child} from '../dom.js'
- * @import {Assistant, Context} from './parts.js'
- * @typedef {{name: string | null, phone: string | null, otherPhones: string[], request: string, wishes: string[], status: 'open' | 'cancelled'}} State
- * @typedef {{text: string, shown: 'before' | 'after'}} Consent
- * @typedef {State & {chatId: string, assistant: string, consent: Consent | null, createdAt: string, updatedAt: string, history: (State & {at: string})[]}} Lead
- * @typedef {{chatId: string, assistant: string, request: string, open: boolean, createdAt: string}} Handoff
+ * @import {Api, Assistant} from '../types.js'
+ * @import {Context} from './parts.js'
+ * @typedef {Api['Lead']} Lead
+ * @typedef {Api['Handoff']} Handoff
  */
 
 /** @param {Context} context */
@@ -51,7 +50,7 @@ const phoneLink = (phone) => h('a', { href: `tel:${phone.replace(/[^\d+]/g, '')}
 /** @param {string} label @param {Child} value */
 const fact = (label, value) => h('p', { class: 'verbatim' }, h('span', { class: 'muted' }, `${label}: `), value);
 
-/** A lead as it is, or as it once was. @param {State} state */
+/** A lead as it is, or as it once was. @param {Lead | Api['LeadState']} state */
 const leadState = ({ name, phone, otherPhones, request, wishes, status }) =>
   h('div', null,
     h('div', { class: 'row' },

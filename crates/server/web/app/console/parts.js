@@ -7,7 +7,7 @@ import { t } from './strings.js';
 
 /**
  * @import {Child} from '../dom.js'
- * @typedef {{id: string, name: string, skills: string[], public?: boolean, origins?: string[], error?: string | null}} Assistant
+ * @import {Api, Assistant} from '../types.js'
  * @typedef {{assistants: Assistant[], id: string | undefined}} Context `id` is what follows the page's name in the route
  */
 
@@ -61,8 +61,18 @@ export function table(label, columns, rows, firstNumber) {
 /** @param {string} moment */
 export const time = (moment) => h('time', { datetime: moment }, formatTime(moment));
 
-/** @param {string} day `2024-03-01`, which belongs to no time zone */
-export const formatDay = (day) => new Date(day).toLocaleDateString(document.documentElement.lang, { dateStyle: 'medium', timeZone: 'UTC' });
+/** @param {string | null} day `2024-03-01`, which belongs to no time zone */
+export function formatDay(day) {
+  if (!day) return '…';
+  return new Date(day).toLocaleDateString(document.documentElement.lang, { dateStyle: 'medium', timeZone: 'UTC' });
+}
+
+/** The chats of regression cases have a channel with no label. @param {Api['Channel']} channel */
+export function channelName(channel) {
+  /** @type {Partial<Record<Api['Channel'], string>>} */
+  const names = t.channels;
+  return names[channel];
+}
 
 /**
  * The first page of `GET /api/NAME`, with a button for the next.
@@ -74,8 +84,10 @@ export async function pagedList(name, filters, render, whenEmpty) {
   const more = button(t.more, async () => (await extend())[0]?.querySelector('a')?.focus(), { class: 'button console-more' });
   async function extend() {
     more.disabled = true;
-    const reply = await api.get(name + query({ ...filters, limit: PAGE_SIZE, offset: rows.children.length })).finally(() => (more.disabled = false));
-    const added = /** @type {Entry[]} */ (reply[name]).map(render);
+    /** @type {Promise<Record<string, Entry[]>>} */
+    const request = api.get(name + query({ ...filters, limit: PAGE_SIZE, offset: rows.children.length }));
+    const reply = await request.finally(() => (more.disabled = false));
+    const added = reply[name].map(render);
     rows.append(...added);
     more.hidden = added.length < PAGE_SIZE;
     return added;

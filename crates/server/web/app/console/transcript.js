@@ -4,15 +4,10 @@ import { api, query } from '../api.js';
 import { attempt, button, fill, h, icon } from '../dom.js';
 import { markdown, plain } from '../markdown.js';
 import { operatorVoice } from '../operator.js';
-import { heading, link, nameOf, panel, time } from './parts.js';
+import { channelName, heading, link, nameOf, panel, time } from './parts.js';
 import { t } from './strings.js';
 
-/**
- * @import {Assistant} from './parts.js'
- * @import {Chat} from './conversations.js'
- * @typedef {{id: string, skill?: string, createdAt: string}} Variant
- * @typedef {{position: number, role: string, text: string, selectedVariantId: string, variants: Variant[]}} Message
- */
+/** @import {Api, Assistant, Chat, Message} from '../types.js' */
 
 const POLL_MS = 3000;
 
@@ -25,13 +20,13 @@ export function transcriptPage(chatId, assistants) {
     const log = messageLog(path);
     const desk = operatorDesk(path, operatorVoice(path, log.lastPosition), refresh);
     async function refresh() {
-      const [{ operator }] = await Promise.all([api.get(path), log.update()]);
+      const [{ operator }] = /** @type {[Chat, void]} */ (await Promise.all([api.get(path), log.update()]));
       desk.show(operator);
     }
     await log.update();
     desk.show(chat.operator);
     pollWhileShown(log.element, refresh);
-    const text = [nameOf(assistants, chat.assistant), t.channels[chat.channel]].filter(Boolean).join(' · ');
+    const text = [nameOf(assistants, chat.assistant), channelName(chat.channel)].filter(Boolean).join(' · ');
     return [
       heading({ title: chat.title || t.conversations.untitled, text },
         h('a', { class: 'button small', href: `#/chat/${chat.id}/operator` }, icon('chat'), t.transcript.openChat)),
@@ -59,7 +54,7 @@ function messageLog(path) {
 
   /** @param {number} [before] a position; without it, the latest messages */
   async function update(before) {
-    /** @type {{messages: Message[]}} */
+    /** @type {Api['MessageList']} */
     const { messages } = await api.get(`${path}/messages${query({ before })}`);
     for (const message of before ? messages.toReversed() : messages) {
       const old = shown.get(message.position);

@@ -7,12 +7,10 @@ import { assistantPage, card, heading, item, link, list, panel, select, time } f
 import { t } from './strings.js';
 
 /**
- * @import {Assistant, Context} from './parts.js'
- * @import {Passage, Source} from './documents.js'
- * @typedef {{runId: string, chatId: string, text: string, reason: string, createdAt: string}} Question
- * @typedef {{question: string, questions: Question[]}} Group
- * @typedef {{id: string, question: string, documentId: string, heading: string | null}} Example
- * @typedef {{base: string, sources: Source[], reload: () => Promise<void>}} Library
+ * @import {Api, Assistant, Passage, StoredDocument} from '../types.js'
+ * @import {Context} from './parts.js'
+ * @typedef {Api['UnansweredGroup']} Group
+ * @typedef {{base: string, sources: StoredDocument[], reload: () => Promise<void>}} Library
  */
 
 const PARAPHRASES_SHOWN = 3;
@@ -24,9 +22,8 @@ export const unansweredPage = (context) => assistantPage('unanswered', t.unanswe
 function board(assistant) {
   const base = `assistants/${encodeURIComponent(assistant.id)}`;
   const { element, reload } = panel(async () => {
-    /** @type {[{groups: Group[]}, {examples: Example[]}, {documents: Source[]}]} */
-    const [{ groups }, { examples }, { documents }] =
-      await Promise.all([api.get(`${base}/unanswered`), api.get(`${base}/examples`), api.get(`${base}/documents`)]);
+    const [{ groups }, { examples }, { documents }] = /** @type {[Api['UnansweredList'], Api['ExampleList'], Api['DocumentList']]} */ (
+      await Promise.all([api.get(`${base}/unanswered`), api.get(`${base}/examples`), api.get(`${base}/documents`)]));
     /** @type {Library} */
     const library = { base, sources: documents.filter((source) => source.status === 'ready'), reload };
     return [
@@ -58,7 +55,7 @@ function groupRow(group, library) {
     button(t.unanswered.dismiss, dismiss, { class: 'button small quiet' }));
 }
 
-/** @param {Example} example @param {Library} library */
+/** @param {Api['Example']} example @param {Library} library */
 function exampleRow({ id, question, documentId, heading: section }, { base, sources, reload }) {
   const source = sources.find((candidate) => candidate.id === documentId);
   async function remove() {
@@ -71,10 +68,15 @@ function exampleRow({ id, question, documentId, heading: section }, { base, sour
 
 /** Asks which section answers a group, starting from the document that a search likes best. @param {Group} group @param {Library} library */
 async function attach(group, { base, sources, reload }) {
+  /** @type {Api['SearchResult']} */
   const { hits: [likeliest] } = await api.post(`${base}/search`, { query: group.question, limit: 1, expand: false });
   const wording = h('input', { class: 'input', name: 'question', value: group.question, required: true });
   const sections = h('div');
-  const showSections = () => load(sections, async () => sectionChoices((await api.get(`${base}/documents/${picker.value}`)).passages));
+  const showSections = () => load(sections, async () => {
+    /** @type {Api['DocumentWithPassages']} */
+    const { passages } = await api.get(`${base}/documents/${picker.value}`);
+    return sectionChoices(passages);
+  });
   const suggested = sources.find((source) => source.name === likeliest?.document) ?? sources[0];
   const picker = select(t.attach.document, sources.map(({ id, name, title }) => [id, title || name]), suggested.id, showSections);
   const problem = h('div', { role: 'alert' });
@@ -99,7 +101,7 @@ async function attach(group, { base, sources, reload }) {
 
 /** @param {Passage[]} passages */
 function sectionChoices(passages) {
-  const sections = [...Map.groupBy(passages, (passage) => passage.heading ?? '')];
+  const sections = [...Map.groupBy(passages, (passage) => passage.heading)];
   return h('fieldset', null,
     h('legend', null, t.attach.section),
     sections.map(([title, [{ text }]]) =>

@@ -5,10 +5,7 @@ import { button, errorState, fill, h, singleClick, toast } from '../dom.js';
 import { heading, item, link, list, nameOf, time } from './parts.js';
 import { t } from './strings.js';
 
-/**
- * @import {Assistant} from './parts.js'
- * @typedef {{id: string | number, assistant: string, chatId: string | null, destination: 'webhook' | 'telegram', text: string, error: string, failedAt: string}} Alert
- */
+/** @import {Api, Assistant} from '../types.js' */
 
 /** It takes no room while there are none. It ignores the page's filter, so that none is overlooked. @param {Assistant[]} assistants */
 export function undeliveredAlerts(assistants) {
@@ -16,7 +13,7 @@ export function undeliveredAlerts(assistants) {
 
   async function reload() {
     try {
-      /** @type {{undelivered: Alert[]}} */
+      /** @type {Api['UndeliveredList']} */
       const { undelivered } = await api.get('undelivered');
       if (element.contains(document.activeElement)) element.focus({ preventScroll: true });
       fill(element, undelivered.length > 0 && [heading(t.undelivered), list(undelivered.map(row))]);
@@ -26,7 +23,7 @@ export function undeliveredAlerts(assistants) {
     }
   }
 
-  /** @param {Alert} alert */
+  /** @param {Api['Undelivered']} alert */
   function row({ id, assistant, chatId, destination, text, error, failedAt }) {
     const path = `undelivered/${encodeURIComponent(id)}`;
     /** @param {string} label @param {string} kind @param {() => Promise<unknown>} action */

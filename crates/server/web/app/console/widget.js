@@ -4,7 +4,8 @@ import { button, copy, h, icon } from '../dom.js';
 import { assistantPage } from './parts.js';
 import { t } from './strings.js';
 
-/** @import {Assistant, Context} from './parts.js' */
+/** @import {Assistant} from '../types.js' */
+/** @import {Context} from './parts.js' */
 
 const SETTINGS = 'public = true\norigins = ["https://example.com"]';
 
@@ -12,7 +13,7 @@ const SETTINGS = 'public = true\norigins = ["https://example.com"]';
 export const widgetPage = (context) => assistantPage('widget', t.widget, context, instructions);
 
 /** @param {Assistant} assistant */
-function instructions({ id, public: isPublic, origins = [] }) {
+function instructions({ id, public: isPublic, origins }) {
   const tag = `<script src="${location.origin}/widget.js" data-assistant="${id}" async></script>`;
   const access = isPublic && origins.length
     ? [h('h3', null, t.widget.open), h('p', { class: 'muted' }, t.widget.origins), h('div', { class: 'row' }, origins.map((origin) => h('code', { class: 'chip' }, origin)))]

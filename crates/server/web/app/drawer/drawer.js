@@ -12,6 +12,7 @@ import { stepsSection } from './steps.js';
 import { t } from './strings.js';
 import { summary } from './summary.js';
 
+/** @import {Api} from '../types.js' */
 /** @import {Report, Turn} from './report.js' */
 
 /**
@@ -22,8 +23,11 @@ export function renderDrawer(container, { chatId, runId, previousRunId }) {
   const nothingYet = () => emptyState({ icon: 'pipeline', ...t.empty });
   return load(container, async () => {
     if (!chatId) return nothingYet();
-    const report = await api.get(runId ? `runs/${runId}/pipeline-debug` : `chats/${chatId}/pipeline-debug`);
-    if (!report.run) return h('div', { class: 'trace' }, nothingYet(), profileSection(chatId, report.resolvedActiveProfile));
+    /** @type {Api['Report']} */
+    const reply = await api.get(runId ? `runs/${runId}/pipeline-debug` : `chats/${chatId}/pipeline-debug`);
+    const { run, resolvedActiveProfile: profile } = reply;
+    if (!run) return h('div', { class: 'trace' }, nothingYet(), profile && profileSection(chatId, profile));
+    const report = { ...reply, run };
     return trace(chatId, report, await turnOf(report), previousRunId);
   });
 }

@@ -7,20 +7,13 @@ import { facts, named, section, tags } from './parts.js';
 import { t } from './strings.js';
 
 /**
- * @import {ResolvedProfile} from './report.js'
- *
- * @typedef {object} Profile a chat's own level, in which null inherits
- * @property {string | null} [template]
- * @property {string[]} [policies]
- * @property {string | null} [model]
- * @property {{temperature?: number | null}} [parameters]
- * @property {{context?: number | null, history?: number | null}} [limits]
- * @property {{kind?: string | null}} [transform]
+ * @import {Api, Chat} from '../types.js'
+ * @typedef {Api['Profile']} Profile a chat's own level, in which null inherits
  */
 
 const LEVELS = ['global', 'entity', 'chat'];
 
-/** @param {string} chatId @param {ResolvedProfile} resolved */
+/** @param {string} chatId @param {Api['ProfileSummary']} resolved */
 export function profileSection(chatId, { id, source, revision, parameters }) {
   const levels = LEVELS.map((level) => h('li', { 'aria-current': level === source }, named(t.sources, level)));
   const editor = h('div');
@@ -32,7 +25,11 @@ export function profileSection(chatId, { id, source, revision, parameters }) {
       [t.profile.parameters, tags(Object.entries(parameters).map(([name, value]) => `${name} ${value}`))],
     ]),
     editor);
-  const show = () => load(editor, async () => form(`chats/${chatId}/profile`, (await api.get(`chats/${chatId}`)).profile));
+  const show = () => load(editor, async () => {
+    /** @type {Chat} */
+    const { profile } = await api.get(`chats/${chatId}`);
+    return form(`chats/${chatId}/profile`, profile);
+  });
   if (may('admin')) element.addEventListener('toggle', show, { once: true });
   return element;
 }
@@ -43,7 +40,7 @@ function form(path, own) {
   const outcome = h('div', { role: 'status' });
   const reset = button(t.profile.reset, () => send(api.delete(path), t.profile.cleared), { class: 'button small quiet', disabled: !own });
 
-  /** @param {Promise<{profile: Profile | null}>} request @param {string} confirmation */
+  /** @param {Promise<Chat>} request @param {string} confirmation */
   async function send(request, confirmation) {
     try {
       const { profile } = await request;
@@ -66,7 +63,7 @@ function form(path, own) {
     outcome);
 }
 
-/** The controls, and a way to lay them over a profile, whose other settings stay. @param {Profile} own */
+/** The controls, and a way to lay them over a profile, whose other settings stay. @param {Partial<Profile>} own */
 function fields(own) {
   const model = h('input', { class: 'input', value: own.model });
   const temperature = h('input', { class: 'input', type: 'number', min: 0, max: 2, step: 'any', value: own.parameters?.temperature });
@@ -80,7 +77,7 @@ function fields(own) {
   return {
     controls: Object.entries({ model, temperature, context, history, transform, policies, template })
       .map(([name, control]) => /** @type {const} */ ([named(t.profile.labels, name), control])),
-    /** @param {Profile} base @returns {Profile} */
+    /** @param {Partial<Profile>} base */
     read: (base) => ({
       ...base,
       model: model.value.trim() || null,

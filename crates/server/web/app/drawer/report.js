@@ -1,43 +1,56 @@
-// The debug report's shape (docs/api.md), and the questions that several sections ask of it.
+// The debug report, and the questions that several sections ask of it.
 
 /**
- * @typedef {{id: string, source: string, revision: string, parameters: Record<string, number>}} ResolvedProfile
- * @typedef {{name: string, type: string, status: string, durationMs: number | null, outputJson: any}} Step
- * @typedef {{document: string, heading: string | null, path: string[], clause: string | null}} Citation
- * @typedef {{role: string, content: string, origin: string}} PromptMessage
- * @typedef {{messages: PromptMessage[], omittedMessages: number, truncated: boolean}} Snapshot
- * @typedef {{promptTokens: number, completionTokens: number}} Usage
- *
- * @typedef {object} Generation
- * @property {number} ordinal
- * @property {string} task
- * @property {string | null} model
- * @property {boolean} sent
- * @property {{status: string, reason: string | null, proposal: string | null, usage: Usage | null} | null} result
- * @property {string} promptHash
- * @property {Snapshot | null} promptSnapshotJson
- * @property {string | null} mismatch
- *
- * @typedef {object} Report
- * @property {{id: string, status: string, error: {code: string, message: string} | null, answer: string | null, profile: ResolvedProfile}} run
- * @property {Step[]} steps
- * @property {Generation[]} generations
- * @property {Generation | null} generation
- * @property {Record<string, any>} state
- *
- * @typedef {object} Turn the reply as its user got it: only labels are taken from it, since it isn't redacted
- * @property {string | null} skill
- * @property {{outcome?: string, fields?: Field[]} | null} output
- * @property {{type: string, chips?: {label: string}[]}[] | null} blocks
- *
- * @typedef {{id: string, label: string, critical: boolean, status: string}} Field
+ * @import {Api, Citation} from '../types.js'
+ * @typedef {Api['Step']} Step
+ * @typedef {Api['Snapshot']} Snapshot
+ * @typedef {Api['GenerationReport']} Generation
+ * @typedef {Api['Report'] & {run: Api['RunReport']}} Report the report of a run; a chat with no runs has one without
  */
 
-/** What every step of this name decided. @param {Report} report @param {string} name @returns {any[]} */
-export const decisions = (report, name) =>
-  report.steps.filter((step) => step.name === name && step.status === 'done').map((step) => step.outputJson);
+/**
+ * The reply as its user got it. Only labels are taken from it, since it isn't redacted.
+ * @typedef {Pick<Api['Variant'], 'skill' | 'output' | 'blocks'>} Turn
+ */
 
-/** What the last step of this name decided, if there was one. @param {Report} report @param {string} name */
+/**
+ * What the drawer reads of each step's `outputJson`, by the step's name. The OpenAPI document leaves these open.
+ * @typedef {object} Decisions
+ * @property {{skill: string, fits: Record<string, number>, by: string}} route
+ * @property {{kind: string, selected: boolean}} message_transform
+ * @property {{intent: string, awaited?: {kind: string, heading?: string} | null}} reading
+ * @property {{refinements?: string[], subqueries?: string[], notes?: string}} expansion
+ * @property {{mode?: string, confidence: number, unknownWords: string[], passages: {source: Citation, score: number}[]}} search
+ * @property {{citations?: Citation[], offered_topic?: string | null, ui_ctaIntent?: string | null}} decision
+ * @property {{leftover: string[]}} parse
+ * @property {{previous: unknown, query: unknown, rows: number, days: number}} query
+ * @property {{type: string | null, missing: string[], covered: string[], declined: string[], questions: number, limit: number}} fields
+ * @property {[text: string, field: string][]} phrases
+ * @property {import('./prompt.js').Composition} prompt
+ */
+
+/**
+ * What the drawer reads of a skill's state, which the OpenAPI document leaves open too.
+ * @param {Report} report
+ * @returns {{current_topics?: string[], covered_topics?: string[], reason?: string | null}}
+ */
+export const stateOf = (report) => report.state;
+
+/**
+ * What every step of this name decided.
+ * @template {keyof Decisions} Name
+ * @param {Report} report @param {Name} name
+ */
+export function decisions(report, name) {
+  const steps = report.steps.filter((step) => step.name === name && step.status === 'done');
+  return steps.map((step) => /** @type {Decisions[Name]} */ (step.outputJson));
+}
+
+/**
+ * What the last step of this name decided, if there was one.
+ * @template {keyof Decisions} Name
+ * @param {Report} report @param {Name} name
+ */
 export const decision = (report, name) => decisions(report, name).at(-1);
 
 /** The prompt that best stands for a run: the reply's own, or else the last. @param {Report} report */
@@ -52,7 +65,7 @@ const sum = (values) => values.reduce((total, value) => total + value, 0);
 /** @param {Step[]} steps */
 export const durationOf = (steps) => sum(steps.map((step) => step.durationMs ?? 0));
 
-/** Null if no provider counted any. @param {Report} report @returns {Usage | null} */
+/** Null if no provider counted any. @param {Report} report @returns {Api['TokenCount'] | null} */
 export function usageOf(report) {
   const counted = report.generations.flatMap((generation) => generation.result?.usage ?? []);
   if (!counted.length) return null;

@@ -1,17 +1,18 @@
 // What each skill decided. A section is null when the run has nothing to put in it.
 
+import { fieldsOf } from '../chat/contract.js';
 import { h } from '../dom.js';
 import { formatNumber } from '../i18n.js';
 import { changedLeaves } from './diff.js';
 import { facts, formatShare, named, ranking, section, tags } from './parts.js';
-import { decision, decisions, titleOf } from './report.js';
+import { decision, decisions, stateOf, titleOf } from './report.js';
 import { t } from './strings.js';
 
-/** @import {Citation, Report, Turn} from './report.js' */
+/** @import {Citation} from '../types.js' */
+/** @import {Report, Turn} from './report.js' */
 
 /** @param {Report} report */
 export function routeSection(report) {
-  /** @type {{skill: string, fits: Record<string, number>, by: string} | undefined} */
   const route = decision(report, 'route');
   if (!route) return null;
   const entries = Object.entries(route.fits).sort(([, a], [, b]) => b - a).map(([skill, fit]) => (
@@ -57,7 +58,7 @@ function passages(ranked, citations) {
 
 /** @param {Report} report @param {Turn} turn */
 export function topicsSection(report, turn) {
-  const { current_topics: current = [], covered_topics: covered = [] } = report.state;
+  const { current_topics: current = [], covered_topics: covered = [] } = stateOf(report);
   if (turn.skill !== 'consult' || !(current.length || covered.length)) return null;
   const offered = decision(report, 'decision')?.offered_topic;
   return section('topics', t.topics.gist(covered.length),
@@ -89,9 +90,8 @@ export function querySection(report) {
 export function fieldsSection(report, turn) {
   const step = decision(report, 'fields');
   if (!step?.type) return null;
-  const names = Object.fromEntries((turn.output?.fields ?? []).map((field) => [field.id, field.label]));
+  const names = Object.fromEntries((fieldsOf(turn.output) ?? []).map((field) => [field.id, field.label]));
   const labels = (/** @type {string[]} */ ids) => ids.map((id) => named(names, id));
-  /** @type {[string, string][]} */
   const phrases = decisions(report, 'phrases').flat();
   const heard = phrases.map(([text, field]) =>
     h('div', null, t.quote(text), h('span', { class: 'muted' }, ' → ', named({ aside: t.fields.aside, ...names }, field))));

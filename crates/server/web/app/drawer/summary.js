@@ -1,14 +1,16 @@
 // "Why this answer?" in plain words: the outcome, then the few decisions that led to it.
 
+import { blockOf } from '../blocks/blocks.js';
+import { fieldsOf } from '../chat/contract.js';
 import { h, icon } from '../dom.js';
 import { explain } from '../errors/explain.js';
 import { formatNumber } from '../i18n.js';
 import { formatDuration, formatShare, named } from './parts.js';
-import { decision, durationOf, titleOf, usageOf, verdictOf } from './report.js';
+import { decision, durationOf, stateOf, titleOf, usageOf, verdictOf } from './report.js';
 import { t } from './strings.js';
 
 /**
- * @import {Citation, Report, Turn} from './report.js'
+ * @import {Report, Turn} from './report.js'
  * @typedef {{label: string, text: string, note?: string | null | false, tone?: string}} Reason
  */
 
@@ -17,7 +19,7 @@ const SETBACKS = ['not_found', 'unsupported', 'clarify', 'handoff'];
 /** @param {Report} report @param {Turn} turn */
 export function summary(report, turn) {
   const { status, error, answer } = report.run;
-  const outcome = turn.output?.outcome ?? turn.skill ?? '';
+  const outcome = String(turn.output?.outcome ?? turn.skill ?? '');
   const headline = status === 'complete' ? named(t.outcomes, outcome) : named(t.endings, status);
   const tone = error ? 'danger' : status !== 'complete' || SETBACKS.includes(outcome) ? 'warn' : 'ok';
   const reasons = [routed, corrected, understood, found, queried, collected, written, offered].flatMap((reason) => reason(report, turn) ?? []);
@@ -67,14 +69,13 @@ function understood(report) {
   if (!reading) return undefined;
   const { intent, awaited } = reading;
   if (awaited?.kind === 'contact' && intent === 'question') return { label: t.why.message, text: t.why.contact };
-  const answersOffer = (intent === 'yes' || intent === 'no') && awaited?.heading;
-  return { label: t.why.message, text: named(t.intents, intent), note: answersOffer && t.why.inReplyTo(t.quote(awaited.heading)) };
+  const offer = (intent === 'yes' || intent === 'no') && awaited?.heading;
+  return { label: t.why.message, text: named(t.intents, intent), note: offer && t.why.inReplyTo(t.quote(offer)) };
 }
 
 /** @type {Explain} */
 function found(report) {
   const search = decision(report, 'search');
-  /** @type {Citation[]} */
   const citations = decision(report, 'decision')?.citations ?? [];
   const confidence = search && t.why.confidence(formatShare(search.confidence));
   if (citations.length) {
@@ -91,18 +92,19 @@ function found(report) {
 function queried(report, turn) {
   const query = decision(report, 'query');
   if (!query) return undefined;
-  const chips = turn.blocks?.find((block) => block.type === 'chips')?.chips?.map((chip) => chip.label);
+  const chips = blockOf(turn, 'chips')?.chips.map((chip) => chip.label);
   const text = chips?.join(' · ') || (query.previous ? t.why.refinedQuery : t.why.newQuery);
   return { label: t.why.query, text, note: t.why.rows(query.rows, query.days) };
 }
 
 /** @type {Explain} */
 function collected(report, turn) {
-  const fields = turn.output?.fields;
+  const fields = fieldsOf(turn.output);
   if (!fields?.length) return undefined;
   const missing = fields.filter((field) => field.critical && field.status !== 'covered');
   const text = missing.length ? t.why.missing(missing.map((field) => field.label.toLowerCase()).join(', ')) : t.why.nothingMissing;
-  return { label: t.why.terms, text, note: report.state.reason && named(t.fields.reasons, report.state.reason) };
+  const { reason } = stateOf(report);
+  return { label: t.why.terms, text, note: reason && named(t.fields.reasons, reason) };
 }
 
 /** @type {Explain} */

@@ -1,7 +1,9 @@
 // A general Russian sentence for each code. It stands in where the server gives English alone, as it does for an error
 // that an older release has stored.
 
-/** @type {Record<string, string>} */
+/** @import {Api} from '../types.js' */
+
+/** @type {Record<Api['ErrorCode'], string>} */
 export const CODES = {
   invalid_request: 'Сервер не принял запрос. Проверьте введённые данные и повторите.',
   empty_message: 'Сообщение пустое. Напишите что-нибудь и отправьте снова.',
@@ -32,3 +34,6 @@ export const CODES = {
   not_ready: 'Сервер ещё готовится к работе. Повторите через минуту.',
   interrupted: 'Работа сервера прервалась посреди ответа. Запросите ответ заново.',
 };
+
+/** The code of a finding, or of a proxy's error, may be none of these. @type {(code: string) => string | undefined} */
+export const generalRussian = (code) => Object.entries(CODES).find(([known]) => known === code)?.[1];

@@ -3,7 +3,7 @@
 import { ApiError } from '../api.js';
 import { h } from '../elements.js';
 import { language, strings } from '../language.js';
-import { CODES } from './codes.js';
+import { generalRussian } from './codes.js';
 
 /** @import {Problem} from '../types.js' */
 
@@ -34,7 +34,7 @@ export const translated = (russian, original) => (language === 'ru' ? withDetail
  * @param {{code: string, message: string, translations?: Problem['translations']}} problem
  */
 export function explain({ code, message, translations }) {
-  return translated(translations?.ru ?? CODES[code] ?? t.unexpected, message);
+  return translated(translations?.ru ?? generalRussian(code) ?? t.unexpected, message);
 }
 
 /** Whatever was thrown. @param {unknown} error */

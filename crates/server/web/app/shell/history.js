@@ -2,7 +2,7 @@ import { api, query } from '../api.js';
 import { button, errorState, fill, h, icon, loadingState } from '../dom.js';
 import { t } from './strings.js';
 
-/** @import {Chat} from '../types.js' */
+/** @import {Api, Chat} from '../types.js' */
 
 const PAGE = 50;
 const DAY = 86_400_000;
@@ -35,7 +35,9 @@ export function chatHistory(onRender) {
   async function refresh(shown = []) {
     const request = ++latestRequest;
     const q = search.value.trim();
-    const content = await api.get(`chats${query({ channel: 'api', q, limit: PAGE, offset: shown.length })}`).then(
+    /** @type {Promise<Api['ChatList']>} */
+    const page = api.get(`chats${query({ channel: 'api', q, limit: PAGE, offset: shown.length })}`);
+    const content = await page.then(
       ({ chats }) => render([...shown, ...chats], chats.length === PAGE, q),
       (error) => errorState(error, () => refresh(shown)),
     );

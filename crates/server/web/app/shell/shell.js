@@ -8,7 +8,9 @@ import { sidebar } from './sidebar.js';
 import { t } from './strings.js';
 
 /** @import {Child} from '../dom.js' */
-/** @import {Catalog} from '../types.js' */
+/** @import {Api} from '../types.js' */
+
+/** @typedef {Api['AssistantList']} Catalog */
 
 const LAST_ASSISTANT = 'sufler.assistant';
 

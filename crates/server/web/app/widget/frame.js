@@ -6,7 +6,7 @@ import { markdown, plain } from '../markdown.js';
 import { tellVisitor } from './failures.js';
 import { assistant, begin, chatRoute, fetchMessages, remember } from './visit.js';
 
-/** @import {Message, Table} from '../types.js' */
+/** @import {Api, Message, Table} from '../types.js' */
 
 const t = strings({
   ru: { hello: 'Здравствуйте! Чем помочь?', message: 'Сообщение', send: 'Отправить', stop: 'Остановить', close: 'Закрыть', operator: 'Оператор', chart: 'График', contract: 'Скачать договор', anew: 'Начать новый чат', failed: 'Не получилось ответить. Напишите ещё раз.' },
@@ -169,7 +169,7 @@ addEventListener('focus', () => setTimeout(() => document.activeElement === docu
 if (document.hasFocus()) input.focus();
 
 await load(main, async () => {
-  const [about, messages] = await Promise.all([api.get(`public/${assistant}`), fetchMessages()]);
+  const [about, messages] = /** @type {[Api['PublicAssistant'], Message[]]} */ (await Promise.all([api.get(`public/${assistant}`), fetchMessages()]));
   document.title = title.textContent = about.name;
   starters = about.starters;
   consentText = about.consent?.[language] ?? '';

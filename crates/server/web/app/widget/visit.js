@@ -1,11 +1,11 @@
 import { api, ApiError, authorize } from '../request.js';
 
-/** @import {Message} from '../types.js' */
+/** @import {Api} from '../types.js' */
 
 export const assistant = location.pathname.split('/')[2];
 const KEY = `sufler.visit.${assistant}`;
 
-/** @typedef {{id: string, token: string}} Visit */
+/** @typedef {Api['VisitorChat']} Visit */
 
 /** @type {Visit | null} */
 let visit = null;
@@ -36,6 +36,7 @@ export function remember(next) {
 /** Makes the visitor's chat, unless there is one. @param {object} body */
 export async function begin(body) {
   async function create() {
+    /** @type {Visit} */
     const made = recall() ?? (await api.post(`public/${assistant}/chats`, body));
     // A site on plain HTTP has no locks, so another tab may have been quicker.
     if (!recall()) remember(made);
@@ -45,11 +46,10 @@ export async function begin(body) {
 
 export const chatRoute = () => `chats/${recall()?.id}`;
 
-/** @returns {Promise<Message[]>} */
 export async function fetchMessages() {
   const id = recall()?.id;
   try {
-    return id ? (await api.get(`chats/${id}/messages`)).messages : [];
+    return id ? /** @type {Api['MessageList']} */ (await api.get(`chats/${id}/messages`)).messages : [];
   } catch (error) {
     if (!(error instanceof ApiError && [401, 404].includes(error.status))) throw error;
     // The owner has deleted the chat.
