@@ -21,6 +21,8 @@ NOISE = 1.15
 """Two medians of the same work differ by less than this."""
 FEW_FILES = 100
 CHATS = 50
+TURNS_A_CHAT = 3
+ROUNDS = 3
 ASSISTANT = "base"
 CLINIC = SCRIPTS.parent / "crates/sufler/demo/clinic/knowledge"
 CODES = itertools.count(700_000)
@@ -89,19 +91,27 @@ async def race(servers: list[Server], is_attachment: bool, samples: int) -> list
     return [median(own) for own in times.values()]
 
 
+async def chat_with_attachment(client: Client) -> tuple[str, Note]:
+    chat = await client.new_chat(ASSISTANT)
+    note = Note(next(CODES))
+    await note.upload(client, f"/api/chats/{chat}")
+    return chat, note
+
+
 async def turns_with_attachments(server: Server) -> tuple[float, float]:
-    """Gives the median turn when one chat with an attachment is talking, and when many take turns."""
+    """Gives the median turn when chats with attachments talk one after another, and when they all take turns."""
+    alone, among_many = [], []
     async with connect(server) as client:
-        chats = [(await client.new_chat(ASSISTANT), Note(next(CODES))) for _ in range(CHATS + 1)]
-        for chat, note in chats:
-            await note.upload(client, f"/api/chats/{chat}")
-        one_chat, one_note = chats.pop()
-        alone, among_many = [], []
-        for _ in range(4):
-            for _ in range(CHATS // 5):
-                alone.append(await one_note.ask(client, one_chat))
-            for chat, note in chats:
-                among_many.append(await note.ask(client, chat))
+        for _ in range(ROUNDS):
+            for _ in range(CHATS):
+                chat, note = await chat_with_attachment(client)
+                for _ in range(TURNS_A_CHAT):
+                    alone.append(await note.ask(client, chat))
+
+            chats = [await chat_with_attachment(client) for _ in range(CHATS)]
+            for _ in range(TURNS_A_CHAT):
+                for chat, note in chats:
+                    among_many.append(await note.ask(client, chat))
     return median(alone), median(among_many)
 
 

@@ -10,7 +10,7 @@ use sufler_engine::{
 
 use crate::{Miss, Played, Stage, holds, query::is_meant};
 
-const MOST_DRAINED: usize = 12;
+const MAX_DRAINED: usize = 12;
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -65,10 +65,11 @@ fn one_or_more<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) 
 
 impl Dialogue {
     pub(crate) async fn play(self, stage: &Stage<'_>) -> Result<Vec<Played>> {
-        let (mut played, mut offered) = (Vec::new(), Value::Null);
+        let mut played = Vec::new();
+        let mut offered = Value::Null;
         for mut line in self.turns {
             if let Some(text) = line.drain {
-                for _ in 0..MOST_DRAINED {
+                for _ in 0..MAX_DRAINED {
                     if !offered.is_null() {
                         offered = stage.say(&text, &[]).await?.output["offered_topic"].clone();
                     }
@@ -157,11 +158,9 @@ async fn all_messages(services: &Services, chat: &ChatId) -> Result<Vec<MessageV
 
 impl Expect {
     fn miss(&self, output: &Value, offered: &Value) -> Option<Miss> {
-        let (outcome, source, answer) = (
-            &output["outcome"],
-            &output["citations"][0]["document"],
-            output["answer"].as_str().unwrap_or_default(),
-        );
+        let outcome = &output["outcome"];
+        let source = &output["citations"][0]["document"];
+        let answer = output["answer"].as_str().unwrap_or_default();
         let is_confident = outcome == "answered" || outcome == "data";
         let is_among =
             |value: &Value, allowed: &[String]| allowed.is_empty() || allowed.iter().any(|allowed| value == allowed);

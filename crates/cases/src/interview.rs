@@ -9,7 +9,7 @@ use sufler_domain::Result;
 use crate::{Miss, Played, Stage, holds, list};
 
 /// A runaway interview is cut off here.
-const MOST_QUESTIONS: usize = 12;
+const MAX_QUESTIONS: usize = 12;
 
 type Fields = BTreeSet<String>;
 
@@ -29,8 +29,11 @@ pub struct Interview {
 
 impl Interview {
     pub(crate) async fn play(mut self, stage: &Stage<'_>) -> Result<Played> {
-        let (mut settled, mut text, mut said) = (self.opening_covers.clone(), self.opening.clone(), Vec::new());
-        let (mut misses, mut wrong) = (BTreeSet::new(), BTreeSet::new());
+        let mut settled = self.opening_covers.clone();
+        let mut text = self.opening.clone();
+        let mut said = Vec::new();
+        let mut misses = BTreeSet::new();
+        let mut wrong = BTreeSet::new();
         let (last, critical) = loop {
             let turn = stage.say(&text, &[]).await?;
             said.push(text);
@@ -40,7 +43,7 @@ impl Interview {
                 .collect();
             let unsaid = &(&(&critical & &fields(&turn.output["covered_fields"])) - &settled) - &self.opening_maybe;
             wrong.extend(unsaid.iter().map(|field| format!("takes {field} as settled")));
-            if turn.output["outcome"] != "question" || said.len() > MOST_QUESTIONS {
+            if turn.output["outcome"] != "question" || said.len() > MAX_QUESTIONS {
                 break (turn, critical);
             }
             let mut replies = Vec::new();
@@ -81,7 +84,9 @@ impl Interview {
                 .filter(is_owed)
                 .map(|field| format!("ends without {field}")),
         );
-        let (contract, questions, said) = (stage.contract_text().await, said.len() - 1, said.join(" / "));
+        let contract = stage.contract_text().await;
+        let questions = said.len() - 1;
+        let said = said.join(" / ");
         misses.extend(
             self.must_appear
                 .iter()

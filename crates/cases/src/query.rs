@@ -17,7 +17,8 @@ fn canonical(query: &Value, ordered: bool) -> Value {
     let sorted = |value: &Value, spell: fn(&Value) -> String| {
         list(value).iter().map(spell).collect::<std::collections::BTreeSet<_>>()
     };
-    let (filters, items) = (&query["filters"], sorted(&query["items"], Value::to_string));
+    let filters = &query["filters"];
+    let items = sorted(&query["items"], Value::to_string);
     let lists_days = query["what"] == "days" || query["group_by"] == "day" && !query["top_n"].is_null();
     let metric = query["order_by"]["metric"]
         .as_str()

@@ -178,10 +178,15 @@ impl Tool {
                 .find(|choice| choice.eq_ignore_ascii_case(&text));
             let value = if self.has_type(&name, "string") {
                 Value::from(choice.unwrap_or(&text))
+            } else if let Ok(integer) = text.parse::<i64>() {
+                Value::from(integer)
             } else {
                 // What is neither a number nor a boolean stays text, and the input's type then refuses it by name.
                 serde_json::from_str(&text).unwrap_or(Value::String(text))
             };
+            if input.contains_key(&name) {
+                return Err(ErrorCode::InvalidRequest.with(message!("tool_parameter_repeated", name)));
+            }
             input.insert(name, value);
         }
         Ok(Value::Object(input))

@@ -51,13 +51,12 @@ struct Norm {
 
 impl Bert {
     pub(crate) fn load(config: Config, weights: Weights) -> Result<Self> {
-        let (hidden, wide) = (config.hidden_size, config.intermediate_size);
+        let hidden = config.hidden_size;
+        let wide = config.intermediate_size;
         let vector = |name: String, width| weights.rows(&name, width, 0..1);
         let norm = |name: String| -> Result<Norm> {
-            let (weight, bias) = (
-                vector(format!("{name}.LayerNorm.weight"), hidden)?,
-                vector(format!("{name}.LayerNorm.bias"), hidden)?,
-            );
+            let weight = vector(format!("{name}.LayerNorm.weight"), hidden)?;
+            let bias = vector(format!("{name}.LayerNorm.bias"), hidden)?;
             Ok(Norm {
                 weight,
                 bias,
@@ -105,7 +104,8 @@ impl Bert {
     /// One vector for each text. No text is empty, or longer than the model's positions.
     pub(crate) fn embed(&self, texts: &[Vec<u32>]) -> Result<Vec<Vec<f32>>> {
         let hidden = self.config.hidden_size;
-        let (mut states, mut spans) = (Vec::new(), Vec::new());
+        let mut states = Vec::new();
+        let mut spans = Vec::new();
         for tokens in texts {
             let start = states.len();
             for &token in tokens {
@@ -143,9 +143,12 @@ impl Bert {
 
     fn attend(&self, query: &[f32], key: &[f32], value: &[f32]) -> Vec<f32> {
         let hidden = self.config.hidden_size;
-        let (tokens, width) = (query.len() / hidden, hidden / self.config.num_attention_heads);
-        let (head, square) = (Shape::new(tokens, width, hidden), Shape::new(tokens, tokens, tokens));
-        let (mut scores, mut context) = (vec![0.0; tokens * tokens], vec![0.0; query.len()]);
+        let tokens = query.len() / hidden;
+        let width = hidden / self.config.num_attention_heads;
+        let head = Shape::new(tokens, width, hidden);
+        let square = Shape::new(tokens, tokens, tokens);
+        let mut scores = vec![0.0; tokens * tokens];
+        let mut context = vec![0.0; query.len()];
         for at in (0..hidden).step_by(width) {
             scores.fill(0.0);
             multiply_add(

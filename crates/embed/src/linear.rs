@@ -40,9 +40,11 @@ impl Linear {
 
     /// Takes tokens × inputs, and gives tokens × outputs.
     pub(crate) fn apply(&self, input: &[f32], activation: impl Fn(f32) -> f32 + Sync) -> Vec<f32> {
-        let (inputs, tokens) = (self.inputs, input.len() / self.inputs);
+        let inputs = self.inputs;
+        let tokens = input.len() / self.inputs;
         let multiply = |Panel { weight, bias }: &Panel| {
-            let (width, mut part) = (bias.len(), bias.repeat(tokens));
+            let width = bias.len();
+            let mut part = bias.repeat(tokens);
             multiply_add(
                 (&mut part, Shape::new(tokens, width, width)),
                 1.0,

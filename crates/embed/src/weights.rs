@@ -27,13 +27,15 @@ pub(crate) struct Weights {
 impl Weights {
     pub(crate) fn open(path: &Path) -> Result<Self> {
         let open = || -> std::io::Result<Self> {
-            let (mut file, mut length) = (File::open(path)?, [0; 8]);
+            let mut file = File::open(path)?;
+            let mut length = [0; 8];
             file.read_exact(&mut length)?;
             let mut header = Vec::new();
             file.by_ref()
                 .take(u64::from_le_bytes(length).min(LONGEST_HEADER))
                 .read_to_end(&mut header)?;
-            let (metadata, data_start) = (serde_json::from_slice(&header)?, length.len() + header.len());
+            let metadata = serde_json::from_slice(&header)?;
+            let data_start = length.len() + header.len();
             Ok(Self {
                 path: path.to_owned(),
                 file: Mutex::new(file),

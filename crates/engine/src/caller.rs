@@ -145,9 +145,9 @@ impl Permit {
     }
 
     pub(crate) fn message(&self, db: &Db<'_>, id: &MessageId, branch: Option<&BranchId>) -> Result<MessageLocation> {
-        let location = db.locate(id, branch)?;
-        self.check_chat(&location.chat)?;
-        Ok(location)
+        // The chat is checked first, so that a stranger learns nothing of its branches.
+        self.check_chat(&db.locate(id, None)?.chat)?;
+        db.locate(id, branch)
     }
 
     pub(crate) fn run(&self, db: &Db<'_>, id: &RunId) -> Result<Run> {

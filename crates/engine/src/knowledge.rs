@@ -167,14 +167,15 @@ impl Knowledge {
         let locks = self.locks_of(id);
         let _updating = locks.update.lock().await;
         self.assistants.write().remove(id);
-        let id = id.to_owned();
-        let uncache = self.store.write(Durability::Crash, move |db| {
-            for document in db.cached_outline_keys(&id)?.keys() {
-                db.uncache_outline(document)?;
-            }
-            Ok(())
-        });
-        uncache.await
+        self.uncache_other_assistants().await
+    }
+
+    /// Drops the cached outlines of the assistants that this process doesn't have.
+    pub(crate) async fn uncache_other_assistants(&self) -> Result<()> {
+        let kept: Vec<_> = self.assistants.read().keys().cloned().collect();
+        self.store
+            .write(Durability::Crash, move |db| db.keep_outlines_of(&kept))
+            .await
     }
 
     /// Drops the cached outlines and vectors that no assistant's files need. Those of attachments go too, and are made

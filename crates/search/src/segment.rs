@@ -98,6 +98,10 @@ impl Segment {
     pub fn text_sets(&self) -> [&Arc<TextSet>; 2] {
         [&self.question_texts, &self.passage_texts]
     }
+
+    pub fn text_bytes(&self) -> usize {
+        self.passages.iter().map(|numbered| numbered.passage.text.len()).sum()
+    }
 }
 
 impl Fields {

@@ -140,7 +140,7 @@ impl Db<'_> {
     }
 
     /// Keeps only the rows whose `column` has a value that the query `kept` gives.
-    fn delete_all_but(&self, table: &str, column: &str, kept: &str, params: Params<'_>) -> Result<()> {
+    pub(crate) fn delete_all_but(&self, table: &str, column: &str, kept: &str, params: Params<'_>) -> Result<()> {
         let sql = format!("DELETE FROM {table} WHERE {column} IN (SELECT {column} FROM {table} EXCEPT {kept})");
         self.execute(&sql, params)?;
         Ok(())

@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use sufler_domain::{Digest, DocumentId, Result};
+use sufler_domain::{Digest, DocumentId, Result, sql::json};
 
 use crate::Db;
 
@@ -37,6 +37,16 @@ impl Db<'_> {
             ON CONFLICT (document_id) DO UPDATE SET assistant = ?2, content_key = ?3, outline = ?4";
         self.execute(sql, &[document, &assistant, content_key, &outline])?;
         Ok(())
+    }
+
+    /// Drops the cached outlines of all but these assistants.
+    pub fn keep_outlines_of(&self, assistants: &[String]) -> Result<()> {
+        self.delete_all_but(
+            "outlines",
+            "assistant",
+            &self.dialect().items("?1"),
+            &[&json(&assistants)?],
+        )
     }
 
     pub fn uncache_outline(&self, document: &DocumentId) -> Result<()> {

@@ -41,7 +41,8 @@ pub struct Loopback {
 
 impl Loopback {
     pub async fn start(responder: impl FnMut(&Seen) -> Script + Send + 'static) -> Self {
-        let (seen, responder) = (Arc::new(Mutex::new(Vec::new())), Arc::new(Mutex::new(responder)));
+        let seen = Arc::new(Mutex::new(Vec::new()));
+        let responder = Arc::new(Mutex::new(responder));
         let log = seen.clone();
         let handle = move |uri: Uri, headers: HeaderMap, body: Bytes| {
             let request = Seen {

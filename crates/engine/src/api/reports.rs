@@ -1,10 +1,14 @@
 //! The debug report, which says why a reply came out as it did.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use sufler_domain::{BranchId, ChatId, Digest, DocumentId, Error, Purpose, RunId, Step, StepStatus, VariantId};
+use sufler_domain::{
+    BranchId, ChatId, Digest, DocumentId, Error, Language, Purpose, RunId, Step, StepStatus, VariantId,
+};
 use sufler_llm::{Parameters, TokenCount};
 use sufler_prompt::Snapshot;
 use sufler_store::Status;
@@ -88,6 +92,10 @@ pub struct GenerationReport {
 pub struct CallResult {
     pub status: StepStatus,
     pub reason: Option<String>,
+    /// Why the prompt was not sent, in other languages.
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, String>")]
+    pub translations: BTreeMap<Language, String>,
     /// The start of what the model wrote.
     pub proposal: Option<String>,
     pub usage: Option<TokenCount>,

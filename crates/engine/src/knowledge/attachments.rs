@@ -11,16 +11,30 @@ use sufler_store::Upload;
 use super::{Assistant, Document, Knowledge, update::build_segment};
 use crate::api::Origin;
 
-/// The cache keeps the attachments of the latest chats, up to about this many texts to embed. With their vectors, that
-/// is some 200 MiB.
-const MAX_CACHED_TEXTS: usize = 100_000;
-/// A file counts as at least this many texts, which bounds the number of chats too.
-const MIN_TEXTS_PER_FILE: usize = 20;
+/// The cache keeps the attachments of the latest chats, up to about this much memory.
+const MAX_CACHED_BYTES: usize = 200 << 20;
+/// These estimate an attachment's memory: its index and outline by its text, and a vector for each distinct text.
+const BYTES_PER_TEXT_BYTE: usize = 6;
+const BYTES_PER_VECTOR: usize = 2 << 10;
+const BYTES_PER_FILE: usize = 32 << 10;
 
 #[derive(Clone)]
 struct Attachment {
     document: Arc<Document>,
     segment: Arc<Segment>,
+    weight: usize,
+}
+
+impl Attachment {
+    fn new(document: Arc<Document>, segment: Arc<Segment>) -> Self {
+        let vectors: usize = segment.text_sets().iter().map(|set| set.texts().len()).sum();
+        let weight = BYTES_PER_FILE + segment.text_bytes() * BYTES_PER_TEXT_BYTE + vectors * BYTES_PER_VECTOR;
+        Self {
+            document,
+            segment,
+            weight,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -48,7 +62,7 @@ impl AttachmentCache {
             return;
         }
         cache.weight += weight(&attachments);
-        while cache.weight > MAX_CACHED_TEXTS
+        while cache.weight > MAX_CACHED_BYTES
             && let Some((_, oldest)) = cache.chats.pop_front()
         {
             cache.weight -= weight(&oldest);
@@ -58,18 +72,7 @@ impl AttachmentCache {
 }
 
 fn weight(attachments: &[Attachment]) -> usize {
-    let texts = |attachment: &Attachment| {
-        attachment
-            .segment
-            .text_sets()
-            .iter()
-            .map(|set| set.texts().len())
-            .sum::<usize>()
-    };
-    attachments
-        .iter()
-        .map(|attachment| texts(attachment).max(MIN_TEXTS_PER_FILE))
-        .sum()
+    attachments.iter().map(|attachment| attachment.weight).sum()
 }
 
 impl Knowledge {
@@ -95,7 +98,7 @@ impl Knowledge {
             }
             let document = self.parser.open_upload(upload, Origin::Chat).await?;
             let segment = build_segment(vec![document.clone()], Arc::default()).await?;
-            attachments.push(Attachment { document, segment });
+            attachments.push(Attachment::new(document, segment));
             has_new = true;
         }
 

@@ -35,7 +35,10 @@ impl Knowledge {
             .read(move |db| Ok((db.removals(&id)?, db.cached_outline_keys(&id)?)))
             .await?;
         let removals = HashSet::<_>::from_iter(removals);
-        let previous: HashMap<_, _> = previous.iter().map(|entry| (&entry.file.name, entry)).collect();
+        // A text that was removed must not stand in for a file that has broken since.
+        let is_removed = |document: &Document| removals.contains(&(document.id.clone(), document.digest.clone()));
+        let kept = previous.iter().filter(|entry| !is_removed(&entry.document));
+        let previous: HashMap<_, _> = kept.map(|entry| (&entry.file.name, entry)).collect();
 
         let mut readings = Vec::new();
         for file in &config.folder_files {
@@ -63,7 +66,10 @@ impl Knowledge {
         previous: Option<&FolderDocument>,
         cached_key: Option<Digest>,
     ) -> FolderDocument {
-        if let Some(previous) = previous.filter(|previous| Arc::ptr_eq(&previous.file, file)) {
+        if let Some(previous) = previous
+            && Arc::ptr_eq(&previous.file, file)
+            && previous.stale_because.is_none()
+        {
             return previous.clone();
         }
         let last_good = previous

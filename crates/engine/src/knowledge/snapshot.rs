@@ -69,6 +69,14 @@ impl Assistant {
         found.ok_or_else(|| ErrorCode::NotFound.with(missing()))
     }
 
+    /// Gives the digest of the version of a folder's file that is in use, which for a broken file is its last good one.
+    pub(crate) fn folder_digest(&self, name: &str) -> Option<&Digest> {
+        match self.folder.iter().find(|entry| entry.file.name == name) {
+            Some(entry) => Some(&entry.document.digest),
+            None => Some(&self.config.folder_file(name)?.digest),
+        }
+    }
+
     /// Gives the topics of the selected files. An unknown or unreadable one must not pass, because that could widen the
     /// search to all files.
     pub(crate) fn topics_of_selected(&self, selected: &[DocumentId]) -> Result<Vec<TopicId>> {

@@ -105,8 +105,10 @@ impl Knowledge {
             }
         }
         let uploaded: HashSet<_> = stored.uploads.iter().map(|upload| &upload.id).collect();
-        for FolderDocument { file, document, .. } in folder {
-            let is_removed = stored.removals.contains(&(document.id.clone(), file.digest.clone()));
+        for FolderDocument { document, .. } in folder {
+            let is_removed = stored
+                .removals
+                .contains(&(document.id.clone(), document.digest.clone()));
             if !is_removed && !uploaded.contains(&document.id) {
                 documents.push(document.clone());
             }

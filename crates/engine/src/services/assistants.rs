@@ -16,7 +16,6 @@ use crate::{
 };
 
 const DEFAULT_HITS: usize = 10;
-const MAX_HITS: usize = 200;
 const MAX_HISTORY_MESSAGES: usize = 6;
 
 pub struct Assistants {
@@ -68,9 +67,6 @@ impl Assistants {
     pub async fn search(&self, caller: &Caller, id: &str, request: SearchRequest) -> Result<SearchResult> {
         caller.require(Access::Chat)?.check_assistant(id)?;
         let limit = request.limit.unwrap_or(DEFAULT_HITS);
-        if !(1..=MAX_HITS).contains(&limit) {
-            return Err(ErrorCode::InvalidRequest.with(message!("search_limit_out_of_range", max = MAX_HITS)));
-        }
         let assistant = self.knowledge.current(id).await?;
         check_text(&request.query)?;
         let lookup = Lookup {

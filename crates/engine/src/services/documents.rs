@@ -171,10 +171,7 @@ impl Documents {
 pub(super) async fn remove_from_assistant(store: &Store, assistant: &Assistant, document: &Document) -> Result<()> {
     let owner = assistant.config.id.clone();
     let id = document.id.clone();
-    let in_folder = assistant
-        .config
-        .folder_file(&document.name)
-        .map(|file| file.digest.clone());
+    let in_folder = assistant.folder_digest(&document.name).cloned();
     store
         .write(PowerLoss, move |db| db.remove_document(&owner, &id, in_folder.as_ref()))
         .await

@@ -74,21 +74,23 @@ impl Erasures {
         let knowledge = self.knowledge.clone();
         let erase = self.store.write_alone(move |db| {
             if !was_listed && !db.is_source(&id)? {
-                if let Some(earlier) = last_erasure(db, id.as_str())? {
+                let earlier = last_erasure(db, id.as_str())?;
+                if earlier.is_some() || !is_in_folder {
+                    knowledge.sweep(db)?;
                     return Ok(earlier);
-                }
-                if !is_in_folder {
-                    return Err(
-                        ErrorCode::NotFound.with(message!("document_to_erase_not_found", name = excerpt(&name)))
-                    );
                 }
             }
             forget_in_states(db, &config, &id)?;
             let erasure = db.erase_document(&id)?;
             knowledge.sweep(db)?;
-            Ok(erasure)
+            Ok(Some(erasure))
         });
-        self.finish(erase.await?, left).await
+        let Some(erasure) = erase.await? else {
+            // A file that is gone and was never quoted leaves no record, but its text may lie in the database's free pages.
+            self.compact().await?;
+            return Err(ErrorCode::NotFound.with(message!("document_to_erase_not_found", name = excerpt(&name))));
+        };
+        self.finish(erasure, left).await
     }
 
     /// A turn under way may still quote a file that has just been removed.
@@ -101,12 +103,15 @@ impl Erasures {
         Ok(())
     }
 
+    async fn compact(&self) -> Result<()> {
+        let compacted = self.store.compact().await;
+        compacted.map_err(|cause| cause.code.with(message!("erasure_not_compacted", cause)))
+    }
+
     /// Rewrites the database's files, and names the copies that it can't reach.
     async fn finish(&self, erasure: Erasure, mut left: Vec<Message>) -> Result<Erased> {
         let begun_at = Timestamp::now();
-        if let Err(cause) = self.store.compact().await {
-            return Err(cause.code.with(message!("erasure_not_compacted", cause)));
-        }
+        self.compact().await?;
         self.store
             .write(Durability::PowerLoss, move |db| db.note_compaction(begun_at))
             .await?;

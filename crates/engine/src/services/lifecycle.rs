@@ -23,6 +23,12 @@ impl Lifecycle {
         self.pipeline.knowledge.retire(id).await
     }
 
+    /// Drops the stored text of the files of assistants that were deleted while no server ran. Only a process that has
+    /// loaded every assistant may call it.
+    pub async fn forget_deleted_assistants(&self) -> Result<()> {
+        self.pipeline.knowledge.uncache_other_assistants().await
+    }
+
     pub fn configs(&self) -> Vec<Arc<AssistantConfig>> {
         self.pipeline
             .knowledge

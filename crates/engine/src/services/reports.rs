@@ -163,6 +163,9 @@ fn generation_report(db: &Db<'_>, redactor: &Redactor, generation: Generation) -
         .map_err(Error::internal)?;
     if let Some(result) = &mut result {
         result.reason = result.reason.take().map(|text| redacted_and_cut(redactor, text));
+        for text in result.translations.values_mut() {
+            *text = redactor.text(text);
+        }
         result.proposal = result.proposal.take().map(|text| redacted_and_cut(redactor, text));
     }
     Ok(GenerationReport {

@@ -1,9 +1,9 @@
 //! The only path to a provider: choose a model, log the prompt, send it, judge the reply, and repair it once.
 
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 use jiff::Timestamp;
-use sufler_domain::{Call, CallOutcome, Error, ErrorCode, Judge, Rejection, Result, StepStatus, message};
+use sufler_domain::{Call, CallOutcome, Error, ErrorCode, Judge, Message, Rejection, Result, StepStatus, message};
 use sufler_llm::{Options, Piece, Target, TokenCount};
 use sufler_prompt::{Repair, clip, count_tokens};
 use sufler_store::Usage;
@@ -41,7 +41,7 @@ impl RunHost {
             Err(error) => return Ok(self.decline(call, error).await),
         };
         if targets.is_empty() {
-            self.log_unsent(call, "no model is connected").await;
+            self.log_unsent(call, message!("unsent_no_model")).await;
             return Ok(CallOutcome::NoModel);
         }
         let budget_error = self.budget_error().await?;
@@ -68,7 +68,7 @@ impl RunHost {
     }
 
     async fn decline(&self, call: &Call, error: Error) -> CallOutcome {
-        self.log_unsent(call, &error.message.english).await;
+        self.log_unsent(call, Message::clone(&error.message)).await;
         CallOutcome::Failed(error)
     }
 
@@ -177,6 +177,7 @@ impl RunHost {
             CallResult {
                 status,
                 reason,
+                translations: BTreeMap::new(),
                 proposal,
                 usage: received.tokens,
             },

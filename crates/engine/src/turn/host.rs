@@ -7,7 +7,8 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde_json::Value;
 use sufler_domain::{
-    Call, CallOutcome, ExampleQuestion, Hit, Host, Judge, Library, Phase, Query, RunId, Skill, TopicId, sql::Database,
+    Call, CallOutcome, ExampleQuestion, Hit, Host, Judge, Library, Phase, Query, RunId, Skill, TopicId, message,
+    sql::Database,
 };
 use sufler_prompt::{Exchange, Utterance};
 use sufler_store::{Run, RunSource};
@@ -117,7 +118,7 @@ impl Host for RunHost {
     }
 
     async fn record(&self, call: Call) {
-        self.log_unsent(&call, "code answered alone").await;
+        self.log_unsent(&call, message!("unsent_not_needed")).await;
     }
 
     fn library(&self) -> &dyn Library {

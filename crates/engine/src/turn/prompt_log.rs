@@ -1,7 +1,7 @@
 //! Composing a call's prompt and logging it. Its recipe, its sources and the price of its tokens are in the database
 //! before it leaves, so a crash can't hide a call.
 
-use sufler_domain::{Call, Digest, Error, Host, Purpose, Result, StepStatus};
+use sufler_domain::{Call, Digest, Error, Host, Message, Purpose, Result, StepStatus};
 use sufler_llm::{Provider, Target, TokenCount};
 use sufler_prompt::{Composition, PromptDraft, PromptInput, Repair, compose};
 use sufler_store::{Durability, Generation, Usage};
@@ -24,13 +24,14 @@ pub(super) struct LoggedPrompt {
 
 impl RunHost {
     /// Logs a prompt that goes to no model. The reply doesn't depend on it, so a failure is only a step in the journal.
-    pub(super) async fn log_unsent(&self, call: &Call, reason: &str) {
+    pub(super) async fn log_unsent(&self, call: &Call, reason: Message) {
         if self.is_stored
             && let Ok(logged) = self.log_prompt(call, None, None).await
         {
             let result = CallResult {
                 status: StepStatus::NotSent,
-                reason: Some(reason.into()),
+                reason: Some(reason.english),
+                translations: reason.translations,
                 proposal: None,
                 usage: None,
             };

@@ -229,6 +229,67 @@ async fn an_erased_file_that_stays_in_the_folder_never_returns_to_the_cache() {
 }
 
 #[tokio::test]
+async fn a_removed_file_stays_out_whether_it_breaks_before_or_after() {
+    let broken = [FILES[0], ("garage.md", "")];
+    for (before, after) in [(FILES, broken), (broken, FILES)] {
+        let shop = Shop::new().await;
+        let services = &shop.stage.services;
+        services.lifecycle.install(config(&before)).await.unwrap();
+        let id = services
+            .documents
+            .named(&Caller::Owner, "shop", "garage.md")
+            .await
+            .unwrap()
+            .id;
+        services
+            .documents
+            .remove(&Caller::Owner, &own_files(), &id)
+            .await
+            .unwrap();
+        assert_eq!(shop.find("гараж").await, "[]");
+        services.lifecycle.install(config(&after)).await.unwrap();
+        assert_eq!(shop.find("гараж").await, "[]");
+    }
+}
+
+#[tokio::test]
+async fn erasing_a_file_that_is_gone_and_was_never_quoted_leaves_no_trace_of_it() {
+    let shop = Shop::new().await;
+    let is_on_disk = || {
+        let files = ["sufler.db", "sufler.db-wal"].map(|name| std::fs::read(shop.stage.folder.path().join(name)));
+        files
+            .into_iter()
+            .flatten()
+            .any(|bytes| String::from_utf8_lossy(&bytes).contains("во дворе"))
+    };
+    assert!(is_on_disk());
+    let services = &shop.stage.services;
+    services.lifecycle.install(config(&FILES[..1])).await.unwrap();
+    let request = DocumentToErase {
+        document: "garage.md".into(),
+    };
+    let refusal = services
+        .erasures
+        .erase_document(&Caller::Owner, "shop", request)
+        .await
+        .unwrap_err();
+    assert_eq!(refusal.message.reason, "document_to_erase_not_found");
+    assert!(!is_on_disk());
+}
+
+#[tokio::test]
+async fn the_outlines_of_a_deleted_assistant_are_dropped() {
+    let shop = Shop::new().await;
+    let copy = "INSERT INTO outlines SELECT 'old' || document_id, 'old', content_key, outline FROM outlines";
+    shop.stage.database().execute(copy, []).unwrap();
+    let lifecycle = &shop.stage.services.lifecycle;
+    lifecycle.forget_deleted_assistants().await.unwrap();
+    assert_eq!(shop.cached_outlines(), 2);
+    lifecycle.retire("shop").await.unwrap();
+    assert_eq!(shop.cached_outlines(), 0);
+}
+
+#[tokio::test]
 async fn a_file_that_breaks_keeps_its_last_good_text_and_says_so_in_both_languages() {
     let shop = Shop::new().await;
     let services = &shop.stage.services;

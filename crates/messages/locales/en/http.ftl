@@ -28,3 +28,4 @@ upload_not_kept = Can't keep the upload: { $cause }. Free some disk space.
 
 tool_input_invalid = A parameter is wrong: { $cause }. Correct it.
 tool_parameter_unknown = There is no parameter `{ $name }`. /openapi.json lists them.
+tool_parameter_repeated = The parameter `{ $name }` is given twice. Give it once.

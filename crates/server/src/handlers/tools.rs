@@ -49,8 +49,12 @@ pub(crate) fn route(tool: &Tool) -> Option<Route> {
 
 async fn run(tool: Arc<Tool>, server: Arc<Server>, api: Api, request: Request) -> Result<Response, Failure> {
     let (mut parts, body) = request.into_parts();
-    let Params::<Vec<(String, String)>>(mut parameters) = Params::from_request_parts(&mut parts, &()).await?;
-    parameters.extend(path_parameters(&mut parts).await?);
+    let mut parameters = path_parameters(&mut parts).await?;
+    // As on any route that takes no query, one that a client adds against caching is ignored.
+    if tool.parameters().count() > parameters.len() {
+        let Params::<Vec<(String, String)>>(query) = Params::from_request_parts(&mut parts, &()).await?;
+        parameters.extend(query);
+    }
 
     let mut files: Vec<Arc<dyn InputFile>> = Vec::new();
     if tool.max_upload_bytes.is_some() {

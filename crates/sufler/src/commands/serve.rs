@@ -27,6 +27,9 @@ const EXPIRY_INTERVAL: Duration = Duration::from_hours(24);
 pub(super) async fn serve(settings: &Settings, address: &str) -> Result<()> {
     let listener = listen(address).await?;
     let (services, watcher) = start_with_watcher(settings, None).await?;
+    if let Err(error) = services.lifecycle.forget_deleted_assistants().await {
+        tracing::warn!("The stored text of deleted assistants' files could not be dropped. {error}");
+    }
     warm_up(&services, settings);
     // The first count loads the tokenizer, which no visitor should wait for.
     sufler_prompt::count_tokens("");

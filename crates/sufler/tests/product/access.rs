@@ -63,10 +63,8 @@ fn key(home: &Home, role: &str, assistant: &str) -> String {
 async fn every_route_is_closed_to_lesser_roles_to_other_assistants_and_to_other_visitors() {
     let home = home("key_per_minute = 10000\nvisitor_per_minute = 10000");
     let server = home.serve().await;
-    let (victim, visitor) = (
-        server.post("/api/public/shop/chats", json!({})).await,
-        server.post("/api/public/shop/chats", json!({})).await,
-    );
+    let victim = server.post("/api/public/shop/chats", json!({})).await;
+    let visitor = server.post("/api/public/shop/chats", json!({})).await;
     let turn = server
         .say(&format!("/api/chats/{}", text(&victim["id"])), "доставка")
         .await;
@@ -77,7 +75,8 @@ async fn every_route_is_closed_to_lesser_roles_to_other_assistants_and_to_other_
         key(&home, "operator", "shop"),
         key(&home, "admin", "shop"),
     ];
-    let (outsider, mut walked) = (key(&home, "admin", "other"), 0);
+    let outsider = key(&home, "admin", "other");
+    let mut walked = 0;
     for (route, operations) in server.get("/openapi.json").await["paths"].as_object().unwrap() {
         let kind = route.split('/').nth(2).unwrap_or_default();
         let id = match kind {
@@ -86,10 +85,8 @@ async fn every_route_is_closed_to_lesser_roles_to_other_assistants_and_to_other_
             "runs" => text(&turn["runId"]),
             _ => "shop",
         };
-        let (path, has_id) = (
-            route.replace("{id}", id).replace(['{', '}'], ""),
-            route.contains("{id}"),
-        );
+        let path = route.replace("{id}", id).replace(['{', '}'], "");
+        let has_id = route.contains("{id}");
         for (method, operation) in operations.as_object().unwrap() {
             let needed = LADDER.iter().position(|role| operation["x-access"] == *role).unwrap();
             // A visitor and a `chat` key reach only chats of their own, whatever the route's role.
@@ -132,7 +129,8 @@ async fn every_route_is_closed_to_lesser_roles_to_other_assistants_and_to_other_
 #[tokio::test]
 async fn a_key_over_its_rate_is_told_when_to_return() {
     let home = home("key_per_minute = 1");
-    let (token, server) = (key(&home, "chat", "shop"), home.serve().await);
+    let token = key(&home, "chat", "shop");
+    let server = home.serve().await;
     let create = || {
         server
             .http

@@ -31,7 +31,8 @@ fn with_bars(home: Home) -> Home {
 }
 
 async fn last_of(server: &Server, messages: &[&str]) -> Value {
-    let (chat, mut turn) = (server.chat("m").await, Value::Null);
+    let chat = server.chat("m").await;
+    let mut turn = Value::Null;
     for message in messages {
         turn = server.say(&chat, message).await;
     }
@@ -47,7 +48,8 @@ fn includes(whole: &Value, part: &Value) -> bool {
 
 /// The first question, the follow-up, and what its query must then hold.
 fn scenarios() -> Vec<(&'static str, &'static str, Value)> {
-    let (hours, stats) = ("волатильность по часам", "статистика за 2024");
+    let hours = "волатильность по часам";
+    let stats = "статистика за 2024";
     let period = |from: u16, to: u16| json!({"start": format!("{from}-01-01"), "end": format!("{to}-12-31")});
     let by_hour = |mut more: Value| {
         (more["what"], more["group_by"]) = (json!("volatility"), json!("hour"));

@@ -30,10 +30,8 @@ async fn ask(server: &Server, question: &str) -> String {
 async fn prices_are_replaced_only_after_a_yes_and_can_be_put_back() {
     let home = markets();
     let server = home.serve().await;
-    let (own, other) = (
-        april([(1, 310), (2, 310), (3, 310)]),
-        april([(1, 130), (2, 130), (3, 130)]),
-    );
+    let own = april([(1, 310), (2, 310), (3, 310)]);
+    let other = april([(1, 130), (2, 130), (3, 130)]);
     assert_eq!(import(&server, "symbol=SBER", &own).await.0, 200);
     let stored = async || ask(&server, "статистика SBER").await;
 

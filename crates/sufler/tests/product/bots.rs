@@ -41,7 +41,9 @@ async fn a_peer_over_its_rate_is_told_once_and_not_answered() {
     let telegram = Telegram::start().await;
     let home = shop(&telegram.table());
     home.write("data/sufler.toml", "access.visitor_per_minute = 2");
-    (1..=6).for_each(|update| telegram.types(update, "привет"));
+    for update in 1..=6 {
+        telegram.types(update, "привет");
+    }
     let server = home.serve().await;
     telegram.received(PEER, 3).await;
     until_all_is_sent(&server).await;

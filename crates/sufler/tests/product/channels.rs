@@ -22,7 +22,8 @@ pub(super) struct Telegram {
 
 impl Telegram {
     pub(super) async fn start() -> Self {
-        let (updates, mut has_refused) = (Arc::new(Mutex::new(Vec::<Value>::new())), false);
+        let updates = Arc::new(Mutex::new(Vec::<Value>::new()));
+        let mut has_refused = false;
         let held = updates.clone();
         let api = Loopback::start(
             move |request| match request.path.strip_prefix("/bot1:token/").unwrap() {
@@ -96,7 +97,8 @@ pub(super) async fn until_all_is_sent(server: &Server) {
 
 #[tokio::test]
 async fn a_conversation_outlives_a_rate_limit_and_a_crash_with_each_update_answered_once() {
-    let (telegram, gate) = (Telegram::start().await, Arc::default());
+    let telegram = Telegram::start().await;
+    let gate = Arc::default();
     let provider = MockProvider::playing(vec![
         Script::text("первый"),
         Script::text("…").paused(0, &gate),
@@ -142,7 +144,8 @@ async fn a_conversation_outlives_a_rate_limit_and_a_crash_with_each_update_answe
 
 #[tokio::test]
 async fn offers_are_buttons_charts_pictures_contracts_files_and_an_operator_can_step_in() {
-    let (telegram, home) = (Telegram::start().await, Home::new());
+    let telegram = Telegram::start().await;
+    let home = Home::new();
     home.write(
         "assistants/all/assistant.toml",
         &format!("skills = ['consult', 'draft', 'analyze']\n{}", telegram.table()),
@@ -174,7 +177,9 @@ async fn offers_are_buttons_charts_pictures_contracts_files_and_an_operator_can_
         "/new",
         "позовите оператора",
     ];
-    (1..).zip(said).for_each(|(update, text)| telegram.types(update, text));
+    for (update, text) in (1..).zip(said) {
+        telegram.types(update, text);
+    }
     assert!(text(&telegram.received(OWNER, 1).await[0]["text"]).contains("позовите оператора"));
     until_all_is_sent(&server).await;
     let messages = telegram.received(PEER, 6).await;
@@ -207,7 +212,8 @@ async fn offers_are_buttons_charts_pictures_contracts_files_and_an_operator_can_
 #[tokio::test]
 async fn a_receiver_that_was_down_gets_every_lead_signed() {
     let is_up = Arc::new(AtomicBool::new(false));
-    let (state, taken) = (is_up.clone(), Arc::new(Mutex::new(Vec::new())));
+    let state = is_up.clone();
+    let taken = Arc::new(Mutex::new(Vec::new()));
     let keep = taken.clone();
     let receiver = Loopback::start(move |request| {
         let is_up = state.load(Ordering::Relaxed);

@@ -10,7 +10,8 @@ use crate::{Home, Server, text};
 
 /// The outputs of one new chat.
 async fn talk<const N: usize>(server: &Server, assistant: &str, messages: [&str; N]) -> [Value; N] {
-    let (chat, mut outputs) = (server.chat(assistant).await, Vec::new());
+    let chat = server.chat(assistant).await;
+    let mut outputs = Vec::new();
     for message in messages {
         outputs.push(server.say(&chat, message).await["output"].take());
     }

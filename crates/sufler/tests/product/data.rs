@@ -17,7 +17,8 @@ const RELEASED: &[&[u8]] = &[
 
 async fn a_backup_made_while_serving_restores_whole_and_overwrites_nothing(postgres: Option<ScratchDatabase>) {
     let empty = postgres.as_ref().map(|_| ScratchDatabase::create());
-    let (home, other) = (Home::new().on(postgres.as_ref()), Home::new().on(empty.as_ref()));
+    let home = Home::new().on(postgres.as_ref());
+    let other = Home::new().on(empty.as_ref());
     for home in [&home, &other] {
         home.write("assistants/shop/assistant.toml", "skills = ['draft']");
     }
@@ -64,7 +65,8 @@ async fn only_chats_past_the_retention_period_are_deleted() {
 async fn a_full_disk_refuses_turns_and_damages_nothing() {
     let home = Home::new();
     home.write("assistants/shop/assistant.toml", "skills = ['draft']\npublic = true");
-    let (serve, mut limited) = (home.command(&["serve", "--listen", "127.0.0.1:0"]), Command::new("sh"));
+    let serve = home.command(&["serve", "--listen", "127.0.0.1:0"]);
+    let mut limited = Command::new("sh");
     limited
         .args(["-c", "trap '' XFSZ; ulimit -f 2000; exec \"$@\"", "sh"])
         .arg(serve.get_program())
@@ -74,7 +76,8 @@ async fn a_full_disk_refuses_turns_and_damages_nothing() {
         .env_clear()
         .envs(home.variables.iter().cloned());
     let server = home.serve_by(limited).await;
-    let (messages, mut kept) = (format!("{}/messages", server.chat("shop").await), Vec::new());
+    let messages = format!("{}/messages", server.chat("shop").await);
+    let mut kept = Vec::new();
     let refusal = loop {
         match server
             .call(Method::POST, &messages, json!({"text": "нужен договор"}))

@@ -64,7 +64,8 @@ fn every_command_and_flag_in_the_manual_exists() {
     let lines = find(r"(?m)(?:^|`|^SUFLER_.* )sufler ([a-z][^`#\n]*)", &manual);
     assert!(lines.len() > 30, "{lines:?}");
     for line in &lines {
-        let (mut command, mut usage) = (Vec::new(), help(&[]));
+        let mut command = Vec::new();
+        let mut usage = help(&[]);
         for word in line.split_whitespace() {
             if subcommands(&usage).is_empty() {
                 break;
@@ -82,7 +83,8 @@ fn every_command_and_flag_in_the_manual_exists() {
 
 #[test]
 fn every_command_and_variable_is_in_the_manual() {
-    let (settings, variable) = (read("docs/settings.md"), r"\b(SUFLER_[A-Z_]*[A-Z])\b");
+    let settings = read("docs/settings.md");
+    let variable = r"\b(SUFLER_[A-Z_]*[A-Z])\b";
     let listed = find(r"`(?:sufler )?([a-z-]+)[ `]", &settings);
     let commands = subcommands(&help(&[]));
     assert_eq!(Vec::from_iter(commands.difference(&listed)), ["help"]);

@@ -100,7 +100,8 @@ async fn erased_text_is_in_no_file_and_the_rest_still_verifies() {
         server
             .upload("/api/assistants/shop/documents", "Скидки.md", secret)
             .await;
-        let (asker, patient) = (server.chat("shop").await, server.chat("shop").await);
+        let asker = server.chat("shop").await;
+        let patient = server.chat("shop").await;
         for said in ["расскажите про скидки", "да", "спасибо", "сроки доставки?"]
         {
             server.say(&asker, said).await;

@@ -49,12 +49,14 @@ fn nested_pdf(depth: usize, is_loop: bool) -> String {
     let form = |next: usize, body| stream(&format!("/Subtype /Form /BBox [0 0 9 9] {}", resources(next)), body);
     objects.extend((0..depth).map(|level| form(6 + level, "/X Do /X Do")));
     objects.push(form(5, if is_loop { "/X Do" } else { "q Q" }));
-    let (mut file, mut table) = ("%PDF-1.4\n".to_owned(), String::new());
+    let mut file = "%PDF-1.4\n".to_owned();
+    let mut table = String::new();
     for (number, object) in (1..).zip(&objects) {
         table += &format!("{:010} 00000 n \n", file.len());
         file += &format!("{number} 0 obj\n{object}\nendobj\n");
     }
-    let (size, at) = (objects.len() + 1, file.len());
+    let size = objects.len() + 1;
+    let at = file.len();
     file + &format!(
         "xref\n0 {size}\n0000000000 65535 f \n{table}trailer\n<< /Size {size} /Root 1 0 R >>\nstartxref\n{at}\n%%EOF"
     )
@@ -62,8 +64,10 @@ fn nested_pdf(depth: usize, is_loop: bool) -> String {
 
 #[tokio::test]
 async fn an_upload_keeps_its_name_and_once_removed_is_never_cited_while_old_runs_verify() {
-    let (home, name) = (shop(), "Договор №5.docx");
-    let (server, file) = (home.serve().await, docx("Гарантия на диваны составляет 18 месяцев."));
+    let home = shop();
+    let name = "Договор №5.docx";
+    let server = home.serve().await;
+    let file = docx("Гарантия на диваны составляет 18 месяцев.");
     let (status, document) = server.upload(DOCUMENTS, name, file.clone()).await;
     assert_eq!((status, text(&document["name"])), (200, name));
     assert!(server.get(DOCUMENTS).await.to_string().contains(name));

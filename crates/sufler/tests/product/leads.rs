@@ -49,7 +49,8 @@ fn summary(leads: &[Value]) -> String {
 async fn each_dialogue_ends_in_its_leads() {
     let home = studio();
     let server = home.serve().await;
-    let (ask, vera) = ("хочу записаться на массаж", "Вера, 8 921 404-17-62");
+    let ask = "хочу записаться на массаж";
+    let vera = "Вера, 8 921 404-17-62";
     let as_given = "Вера +79214041762 open";
     let mut misses = Vec::new();
     for (messages, expected, wish) in [

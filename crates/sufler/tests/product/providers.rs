@@ -30,10 +30,8 @@ fn home(settings: &[String]) -> Home {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_fallback_answers_and_is_paid_for_until_the_budget_is_spent() {
-    let (broken, spare) = (
-        MockProvider::playing(vec![Script::error(500, "down")]).await,
-        MockProvider::counting().await,
-    );
+    let broken = MockProvider::playing(vec![Script::error(500, "down")]).await;
+    let spare = MockProvider::counting().await;
     let profile = "profile = {fallback = 'spare:big', limits.daily_cost = 0.04}\n".into();
     let home = home(&[
         profile,
@@ -103,10 +101,8 @@ async fn a_silent_provider_is_waited_for_once_and_then_code_answers_alone() {
 
 #[tokio::test]
 async fn a_task_can_have_a_model_of_its_own_and_personal_data_can_stay_home() {
-    let (main, local) = (
-        MockProvider::counting().await,
-        MockProvider::playing(vec![Script::text("Пишу на [EMAIL_1].")]).await,
-    );
+    let main = MockProvider::counting().await;
+    let local = MockProvider::playing(vec![Script::text("Пишу на [EMAIL_1].")]).await;
     let profile = "profile = {tasks.chat = 'local', hide_personal_data = true}\n".into();
     let home = home(&[profile, entry("main", &main, ""), entry("local", &local, "")]);
     let server = home.serve().await;

@@ -15,7 +15,8 @@ on_both_databases!(
 async fn any_replica_serves_any_turn_and_finds_any_upload(postgres: Option<ScratchDatabase>) {
     let home = Home::new().on(postgres.as_ref());
     home.write("assistants/shop/assistant.toml", "skills = ['consult']");
-    let (first, second) = (home.serve().await, home.serve().await);
+    let first = home.serve().await;
+    let second = home.serve().await;
     let chat = first.chat("shop").await;
     assert_eq!(
         second.say(&chat, "расскажите про доставку").await["output"]["outcome"],
@@ -44,8 +45,10 @@ async fn a_branch_has_one_run_which_another_replica_can_stop_or_outlive(postgres
     let provider = MockProvider::playing(vec![endless.clone(), endless, Script::text("готово")]).await;
     let home = Home::new().with_model(&provider).on(postgres.as_ref());
     home.write("assistants/talk/assistant.toml", "skills = ['chat']");
-    let (first, second) = (home.serve().await, home.serve().await);
-    let (chat, hello) = (first.chat("talk").await, json!({"text": "привет"}));
+    let first = home.serve().await;
+    let second = home.serve().await;
+    let chat = first.chat("talk").await;
+    let hello = json!({"text": "привет"});
     let messages = format!("{chat}/messages");
     let last_reply = async || {
         second.get(&messages).await["messages"]
@@ -78,7 +81,8 @@ async fn a_branch_has_one_run_which_another_replica_can_stop_or_outlive(postgres
 }
 
 async fn one_replica_talks_to_telegram_and_another_takes_over(postgres: Option<ScratchDatabase>) {
-    let (telegram, provider) = (Telegram::start().await, MockProvider::counting().await);
+    let telegram = Telegram::start().await;
+    let provider = MockProvider::counting().await;
     let home = Home::new().with_model(&provider).on(postgres.as_ref());
     home.write(
         "assistants/talk/assistant.toml",
@@ -89,10 +93,8 @@ async fn one_replica_talks_to_telegram_and_another_takes_over(postgres: Option<S
     telegram.received(channels::PEER, 1).await;
 
     // The second replica would call a Telegram of its own, so any call of its is told from the first's.
-    let (spare, other) = (
-        Telegram::start().await,
-        Home::new().with_model(&provider).on(postgres.as_ref()),
-    );
+    let spare = Telegram::start().await;
+    let other = Home::new().with_model(&provider).on(postgres.as_ref());
     other.write(
         "assistants/talk/assistant.toml",
         &format!("skills = ['chat']\n{}", spare.table()),
@@ -120,16 +122,20 @@ async fn one_replica_talks_to_telegram_and_another_takes_over(postgres: Option<S
 #[ignore = "needs PostgreSQL with pgvector: see docs/postgres.md"]
 async fn on_postgres_a_large_base_is_searched_by_meaning_in_the_database() {
     // Texts about cats point one way, and the others scatter behind them. HNSW can't find a point that no slope leads to.
-    let embed = |input: &Value| match text(input).contains("кошк") || text(input).contains("мурлы") {
-        true => json!({"embedding": [1.0, 0.0, 0.0]}),
-        false => json!({"embedding": [fastrand::f32(), fastrand::f32() - 0.5, 1.0]}),
+    let embed = |input: &Value| {
+        if text(input).contains("кошк") || text(input).contains("мурлы") {
+            json!({"embedding": [1.0, 0.0, 0.0]})
+        } else {
+            json!({"embedding": [fastrand::f32(), fastrand::f32() - 0.5, 1.0]})
+        }
     };
     let provider = MockProvider::start(move |request, _| {
         let indexed = request["input"].as_array().unwrap().iter().map(embed).enumerate();
         let data = indexed.map(|(index, item)| json!({"index": index, "embedding": item["embedding"]}));
         Script::json(200, &json!({"data": data.collect::<Vec<_>>()}))
     });
-    let (provider, postgres) = (provider.await, ScratchDatabase::create());
+    let provider = provider.await;
+    let postgres = ScratchDatabase::create();
     let home = (Home::new().on(Some(&postgres)))
         .with("SUFLER_EMBEDDINGS", "on")
         .with("SUFLER_EMBEDDINGS_URL", &provider.url)

@@ -5,6 +5,7 @@ import { fieldsOf } from '../chat/contract.js';
 import { h, icon } from '../dom.js';
 import { explain } from '../errors/explain.js';
 import { formatNumber } from '../i18n.js';
+import { language } from '../language.js';
 import { formatDuration, formatShare, named } from './parts.js';
 import { decision, durationOf, stateOf, titleOf, usageOf, verdictOf } from './report.js';
 import { t } from './strings.js';
@@ -118,7 +119,7 @@ function written({ generation, generations, run }, turn) {
       return { label, text: t.why.byModel(generation.model ?? ''), note: turn.skill !== 'chat' && (repaired ? t.why.repaired : t.why.checked) };
     }
     case 'not_sent':
-      return { label, text: t.why.byCode, note: note && named(t.unsent, note) };
+      return { label, text: t.why.byCode, note: generation.result?.translations[language] ?? note };
     case 'rejected':
       return { label, text: t.why.rejected, note, tone: 'warn' };
     case 'failed':
