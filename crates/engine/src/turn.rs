@@ -111,7 +111,7 @@ impl Pipeline {
                 return;
             };
             sender
-                .send(TurnEvent::Done(turn.map(|turn| turn.as_seen_by(&caller)).into()))
+                .send(TurnEvent::Done(turn.map(|turn| turn.visible_to(&caller)).into()))
                 .ok();
         });
         let ids = opening.await.map_err(Error::internal)??;

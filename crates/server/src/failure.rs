@@ -53,7 +53,7 @@ impl From<Error> for Failure {
 }
 
 impl Failure {
-    pub(crate) fn as_seen_by(self, caller: &Caller) -> Self {
+    pub(crate) fn visible_to(self, caller: &Caller) -> Self {
         Self {
             error: caller.visible_error(*self.error).into(),
             ..self

@@ -34,7 +34,7 @@ impl Gate {
         request.extensions_mut().insert(caller.clone());
         let mut response = next.run(request).await;
         match response.extensions_mut().remove::<Failure>() {
-            Some(failure) => Err(failure.as_seen_by(&caller)),
+            Some(failure) => Err(failure.visible_to(&caller)),
             None => Ok(response),
         }
     }
@@ -49,7 +49,7 @@ impl Gate {
             .authenticator
             .identify(token, &self.server.admin_token)
             .await;
-        caller.map_err(|error| Failure::from(error).as_seen_by(&Caller::Anonymous))
+        caller.map_err(|error| Failure::from(error).visible_to(&Caller::Anonymous))
     }
 
     fn admit(&self, caller: &Caller, request: &Request) -> Result<(), Failure> {

@@ -69,10 +69,13 @@ pub struct UndeliveredAlert {
 impl OutboxPayload {
     /// Tells whether it informs the owner of a lead or a handoff, and so must never be dropped.
     pub fn is_for_owner(&self) -> bool {
-        matches!(self, Self::Webhook(_) | Self::Alert(_))
+        match self {
+            Self::Webhook(_) | Self::Alert(_) => true,
+            Self::Incoming { .. } | Self::Text { .. } | Self::Attachment { .. } => false,
+        }
     }
 
-    /// Within one lane of an assistant, messages are delivered in order.
+    /// Within one lane of an assistant, messages are delivered in order. Only a user's lanes have a space in their names.
     fn lane(&self) -> String {
         match self {
             Self::Alert(_) => "owner".into(),
@@ -91,7 +94,9 @@ fn read_undelivered_alert(row: &mut Row) -> Result<UndeliveredAlert> {
             ("webhook", body[event].to_string())
         }
         OutboxPayload::Alert(text) => ("telegram", text),
-        _ => ("telegram", String::new()),
+        OutboxPayload::Incoming { .. } | OutboxPayload::Text { .. } | OutboxPayload::Attachment { .. } => {
+            ("telegram", String::new())
+        }
     };
     Ok(UndeliveredAlert {
         id: row.take()?,
@@ -163,7 +168,7 @@ impl Db<'_> {
     /// Lists them, newest first.
     pub fn undelivered_alerts(&self) -> Result<Vec<UndeliveredAlert>> {
         let sql = "SELECT errand, id, assistant, chat_id, failure, failed_at FROM letters
-            WHERE lane IN ('webhook', 'owner') AND failure IS NOT NULL AND (given_up = 1 OR attempts >= ?1)
+            WHERE lane NOT LIKE '% %' AND failure IS NOT NULL AND (given_up = 1 OR attempts >= ?1)
             ORDER BY id DESC";
         self.all(sql, &[&MIN_ATTEMPTS_TO_LIST], read_undelivered_alert)
     }

@@ -129,7 +129,7 @@ impl TurnView {
         })
     }
 
-    pub(crate) fn as_seen_by(self, caller: &Caller) -> Self {
+    pub(crate) fn visible_to(self, caller: &Caller) -> Self {
         Self {
             error: self.error.map(|error| caller.visible_error(error)),
             ..self

@@ -68,7 +68,7 @@ impl Lifecycle {
     /// Lets each skill prepare in the background. It returns at once.
     pub fn warm_up_skills(&self) {
         for config in self.configs() {
-            for skill in config.skills.iter().cloned() {
+            for skill in config.skills.clone() {
                 let database = self.pipeline.store.database();
                 tokio::spawn(async move {
                     if let Err(error) = skill.warm_up(&database).await {

@@ -31,7 +31,7 @@ impl Turns {
     /// Gives a turn as it stands now.
     pub async fn get(&self, caller: &Caller, run: RunId) -> Result<TurnView> {
         let run = self.check_run(caller, run).await?;
-        Ok(self.pipeline.worker.turn(run).await?.as_seen_by(caller))
+        Ok(self.pipeline.worker.turn(run).await?.visible_to(caller))
     }
 
     pub async fn table(&self, caller: &Caller, run: RunId) -> Result<Table> {
@@ -46,7 +46,7 @@ impl Turns {
     /// Stops a run and returns its turn, with whatever had been shown. A finished run stays as it is.
     pub async fn abort(&self, caller: &Caller, run: RunId) -> Result<TurnView> {
         let run = self.check_run(caller, run).await?;
-        Ok(self.pipeline.worker.abort(run).await?.as_seen_by(caller))
+        Ok(self.pipeline.worker.abort(run).await?.visible_to(caller))
     }
 
     /// Stops the runs of all of a chat's branches.
@@ -55,7 +55,7 @@ impl Turns {
         let chat = self.pipeline.store.read(move |db| permit.chat(db, &chat)).await?;
         let turns = self.pipeline.worker.abort_chat(&chat.id).await?;
         Ok(TurnList {
-            turns: turns.into_iter().map(|turn| turn.as_seen_by(caller)).collect(),
+            turns: turns.into_iter().map(|turn| turn.visible_to(caller)).collect(),
         })
     }
 

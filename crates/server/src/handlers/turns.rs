@@ -79,7 +79,7 @@ fn event_stream(api: Api, mut handle: RunHandle) -> EventStream {
         TurnEvent::Reset => named("reset", json!({})),
         TurnEvent::Done(turn) => match unless_failed(*turn) {
             Ok(turn) => named("done", json!(turn)),
-            Err(failure) => named("error", json!(failure.as_seen_by(&api.caller).body(&api.services))),
+            Err(failure) => named("error", json!(failure.visible_to(&api.caller).body(&api.services))),
         },
     });
     EventStream::new(stream::iter([start]).chain(rest))

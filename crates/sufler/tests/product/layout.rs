@@ -9,8 +9,8 @@ use std::{
 use regex::Regex;
 use sufler_domain::SkillFactory;
 
-/// These crates do no I/O.
-const PURE: &str = "messages domain lang text prompt ingest search export chat consult draft analyze";
+/// These crates do no I/O, and neither do the skills.
+const PURE: &str = "messages domain lang text prompt ingest search export";
 const PURE_LIBRARIES: &str = "async-trait calamine cfb chardetng csv docx-rs encoding_rs encoding_rs_io fluent-bundle hex \
     html5gum include_dir jiff liquid parking_lot pdf-extract phonenumber pulldown-cmark quick-xml regex roxmltree rumorph \
     rust-stemmers rust_xlsxwriter schemars serde serde_json serde_path_to_error sha2 strsim tiktoken-rs toml \
@@ -21,13 +21,12 @@ const PLATFORM: &str = "messages domain text prompt search export llm embed stor
 /// These are the words of the skills' trades.
 const TRADE_WORDS: &str = r"(?i)\b(bars|candles?|rollups?|instruments?|tickers?|contracts?|signator\w+|bookings?)\b";
 
-fn factories() -> [SkillFactory; 4] {
-    [
-        sufler_chat::factory(),
-        sufler_consult::factory(),
-        sufler_draft::factory(),
-        sufler_analyze::factory(),
-    ]
+#[allow(dead_code)]
+#[path = "../../src/skills.rs"]
+mod skills;
+
+fn factories() -> &'static [SkillFactory] {
+    skills::REGISTRY.factories()
 }
 
 pub(crate) fn crates() -> &'static Path {
@@ -100,7 +99,7 @@ fn each_crate_uses_exactly_the_crates_that_the_architecture_says() {
 
 #[test]
 fn the_core_and_the_skills_do_no_io() {
-    for name in PURE.split(' ') {
+    for name in PURE.split(' ').chain(skills::REGISTRY.skill_names()) {
         for dependency in dependencies(name) {
             let is_pure = dependency.starts_with("sufler-") || PURE_LIBRARIES.split(' ').any(|pure| pure == dependency);
             assert!(is_pure, "{name} depends on {dependency}");

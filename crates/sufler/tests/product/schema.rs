@@ -21,6 +21,7 @@ pub(crate) static DOCUMENT: LazyLock<Value> =
 static OPERATIONS: LazyLock<(Schemas, Vec<Operation>)> = LazyLock::new(|| {
     let mut schemas = Schemas::new();
     let mut compiler = Compiler::new();
+    let path_parameter = Regex::new(r"\{\w+\}").unwrap();
     compiler.add_resource("urn:openapi", DOCUMENT.clone()).unwrap();
     let mut operations = Vec::new();
     for (path, method, operation) in all_operations() {
@@ -36,11 +37,7 @@ static OPERATIONS: LazyLock<(Schemas, Vec<Operation>)> = LazyLock::new(|| {
         };
         operations.push(Operation {
             method: method.to_uppercase(),
-            path: Regex::new(&format!(
-                r"^{}(\?|$)",
-                Regex::new(r"\{\w+\}").unwrap().replace_all(path, "[^/?]+")
-            ))
-            .unwrap(),
+            path: Regex::new(&format!(r"^{}(\?|$)", path_parameter.replace_all(path, "[^/?]+"))).unwrap(),
             reply: compile("200"),
             error: compile("default").unwrap(),
         });
