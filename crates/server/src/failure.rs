@@ -7,7 +7,7 @@ use axum::{
     extract::{OriginalUri, State},
     http::{
         HeaderValue, Method, StatusCode,
-        header::{RETRY_AFTER, WWW_AUTHENTICATE, X_CONTENT_TYPE_OPTIONS},
+        header::{CONNECTION, RETRY_AFTER, WWW_AUTHENTICATE, X_CONTENT_TYPE_OPTIONS},
     },
     response::{IntoResponse, Response},
 };
@@ -96,6 +96,12 @@ pub(crate) async fn render(State(server): State<Arc<Server>>, mut response: Resp
         response = (status, Json(failure.body(&server.services))).into_response();
         if let Some(seconds) = retry_after {
             response.headers_mut().insert(RETRY_AFTER, seconds.into());
+        }
+        // The rest of the body is not read as a request, so the client must not send another on this connection.
+        if status == StatusCode::PAYLOAD_TOO_LARGE {
+            response
+                .headers_mut()
+                .insert(CONNECTION, HeaderValue::from_static("close"));
         }
         if status == StatusCode::UNAUTHORIZED {
             response
