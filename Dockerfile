@@ -12,9 +12,9 @@ RUN --mount=type=cache,target=/usr/local/cargo/registry \
     && python3 scripts/notices.py > /out/share/doc/sufler/NOTICES.txt
 
 FROM debian:bookworm-slim
-# Sufler takes root certificates and time zones from the system. curl is for the health check.
+# Sufler takes root certificates and time zones from the system. curl is for the health check, and the rest read scans.
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends ca-certificates curl tzdata \
+    && apt-get install -y --no-install-recommends ca-certificates curl poppler-utils tesseract-ocr tesseract-ocr-rus tzdata \
     && rm -rf /var/lib/apt/lists/* \
     && groupadd --gid 10001 sufler \
     && useradd --uid 10001 --gid 10001 --home-dir /data --no-create-home --shell /usr/sbin/nologin sufler \

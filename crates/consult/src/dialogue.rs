@@ -2,13 +2,14 @@
 
 mod answering;
 mod contact;
+mod tables;
 
 use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::json;
-use sufler_domain::{Block, Citation, Claim, Handoff, Host, Phase, Reply, Result, Topic, TopicId, Turn};
-use sufler_lang::language_of;
+use sufler_domain::{Block, Citation, Claim, Handoff, Host, Phase, Reply, Result, Table, Topic, TopicId, Turn};
+use sufler_lang::{language_of, respell};
 
 use crate::{
     Consult,
@@ -52,6 +53,7 @@ struct Move {
     offers_booking: bool,
     handoff: Option<Handoff>,
     choices: Vec<String>,
+    table: Option<Table>,
     /// The topics whose words it has.
     quoted: Vec<TopicId>,
 }
@@ -80,7 +82,7 @@ pub(crate) struct Dialogue<'a> {
 impl<'a> Dialogue<'a> {
     pub(crate) async fn new(consult: &'a Consult, turn: &'a Turn, host: &'a dyn Host) -> Result<Self> {
         let mut state: State = turn.state()?;
-        state.language = language_of(&turn.text).unwrap_or(state.language);
+        state.language = language_of(&respell(&turn.text)).unwrap_or(state.language);
         let (message, voice) = (
             Message::read(&turn.text, &consult.triggers),
             consult.phrases.voice(state.language, state.turns),
@@ -129,7 +131,7 @@ impl<'a> Dialogue<'a> {
             return Claim::Likely(0.8);
         }
         let confidence = if self.message.asks() {
-            self.search(false).await.confidence
+            self.search(false).await.confidence.max(self.confidence_in_rows())
         } else {
             0.0
         };
@@ -278,7 +280,19 @@ impl<'a> Dialogue<'a> {
     }
 
     async fn choose(&mut self) -> Move {
-        if let Some(made) = self.hand_off().or_else(|| self.take_contact()) {
+        if let Some(made) = self.hand_off() {
+            return made;
+        }
+        // An item's code may look like a mistyped phone.
+        let is_a_code = self.reading.context == Context::New
+            && !self.reading.gives_a_phone()
+            && !self.message.names_anything()
+            && self.picks_a_row();
+        if is_a_code {
+            self.suspected = None;
+            return self.answer().await;
+        }
+        if let Some(made) = self.take_contact() {
             return made;
         }
         if let Some(made) = self.settle_choice().await {
@@ -304,7 +318,7 @@ impl<'a> Dialogue<'a> {
         {
             return self.plain(Outcome::SmallTalk, Phrase::Doubt);
         }
-        if self.message.asks() {
+        if self.message.asks() || self.picks_a_row() {
             let made = self.answer().await;
             // «спасибо, загляну на днях» has words to look up, but it is no question that went unanswered.
             let is_remark = !self.message.is_question()
@@ -329,7 +343,7 @@ impl<'a> Dialogue<'a> {
                         ..made
                     };
                 }
-                (Outcome::NotFound, _) if self.topic().is_none() && self.names_nothing() => {
+                (Outcome::NotFound, _) if self.topic().is_none() && self.names_nothing() && made.quoted.is_empty() => {
                     return self.plain(Outcome::Clarify, Phrase::WhatExactly);
                 }
                 _ => return made,
@@ -425,6 +439,10 @@ impl<'a> Dialogue<'a> {
         }
         self.host.note(Phase::Post, "decision", json!(output));
 
+        if made.citations.iter().any(|citation| citation.recognised) {
+            let before_offer = made.paragraphs.len().saturating_sub(1).max(1);
+            made.paragraphs.insert(before_offer, self.voice.say(Phrase::Recognised));
+        }
         made.paragraphs.retain(|paragraph| !paragraph.is_empty());
         let sources = (!made.citations.is_empty()).then_some(Block::Sources {
             sources: made.citations,
@@ -446,7 +464,14 @@ impl<'a> Dialogue<'a> {
             quoted: made.quoted,
             unanswered: made.outcome == Outcome::NotFound,
             answer: made.paragraphs.join("\n\n"),
-            blocks: sources.into_iter().chain(choices).chain(consent).collect(),
+            blocks: made
+                .table
+                .map(Block::Table)
+                .into_iter()
+                .chain(sources)
+                .chain(choices)
+                .chain(consent)
+                .collect(),
             output,
             state: Some(json!(self.state)),
             leads,

@@ -14,6 +14,7 @@ use crate::{
 const MOST_SENTENCES: usize = 3;
 const MOST_LIST_ITEMS: usize = 8;
 const EXCERPT_CHARS: usize = 480;
+const ENTRY_CHARS: usize = 800;
 /// A subsection that was asked for by name is told in full, up to this length.
 const SECTION_CHARS: usize = 1100;
 /// A sentence whose score is this close to the best one's is quoted with it.
@@ -148,6 +149,11 @@ fn is_row(passage: &Passage, index: usize) -> bool {
         && line.chars().count() <= ROW_CHARS
         && !line.ends_with(SENTENCE_ENDS)
         && !line.ends_with(':')
+}
+
+/// Tells whether a passage is a short answer under a question, so that its owner has already chosen what to tell.
+pub(crate) fn is_entry(passage: &Passage) -> bool {
+    passage.citation.heading.ends_with('?') && passage.text.chars().count() <= ENTRY_CHARS
 }
 
 /// The question of an entry that answers it with a yes or a no, which means nothing without that question.

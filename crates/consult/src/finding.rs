@@ -8,16 +8,20 @@ use std::{
 use serde::Deserialize;
 use serde_json::{Value, json};
 use sufler_domain::{Hit, Passage};
-use sufler_lang::{Class, Word, language_of, words};
+use sufler_lang::{Class, Unit, Word, amounts, language_of, words};
+use sufler_tables::VOCABULARY;
 
 use crate::{
     evidence::{AnswerFinder, Candidate, Measures},
     excerpt::{self, Excerpt},
+    rows,
     triggers::Cue,
 };
 
 /// The confidence from which code answers.
 const SURE: f32 = 0.5;
+/// The weights were fitted on prose, and are too trusting of the scraps around a price list.
+const SURE_BESIDE_PRICES: f32 = 0.8;
 /// The confidence from which a model is asked to read the passages.
 const PLAUSIBLE: f32 = 0.1;
 /// Two topics whose scores are this close fit equally.
@@ -88,6 +92,8 @@ impl AnswerFinder<'_> {
         let mode = if hybrid { "hybrid" } else { "lexical" };
         let weights = &WEIGHTS[mode];
         let mut ranked = self.candidates(hits);
+        let repealed: Vec<bool> = hits.iter().map(|hit| self.is_repealed(&hit.passage)).collect();
+        ranked.retain(|candidate| !repealed[candidate.hit]);
         ranked.retain(|candidate| !self.is_about_something_else(&hits[candidate.hit].passage, candidate));
         ranked
             .iter_mut()
@@ -100,6 +106,11 @@ impl AnswerFinder<'_> {
         };
         let by_number = ranked.iter().any(is_named);
         ranked.retain(|candidate| !by_number || is_named(candidate));
+        // Nor does an entry whose own question the user has asked.
+        let asked = words(&self.question.text);
+        let is_asked = |candidate: &Candidate| self.is_own_question(&asked, &hits[candidate.hit].passage, candidate);
+        let by_question = ranked.iter().any(is_asked);
+        ranked.retain(|candidate| !by_question || is_asked(candidate));
         let Some(best) = ranked.first() else {
             return Finding {
                 report: json!({"mode": mode, "passages": []}),
@@ -117,14 +128,17 @@ impl AnswerFinder<'_> {
         );
         let languages = language_of(&self.question.text).zip(language_of(&hits[best.hit].passage.text));
         let confidence = match languages {
-            _ if by_number => 1.0,
+            _ if by_number || by_question => 1.0,
             Some((asked, written)) if asked != written => {
                 SURE + best.measure("meaning").max(best.measure("meaning_of_passage")) - SAME_MEANING
             }
             _ => 1.0 / (1.0 + (-weigh(&doubts, &weights.confidence)).exp()),
         };
         // A tie takes away the lead, so whether the tied sources answer at all is judged as if there were one.
+        let is_in_price_list = rows::has_prices(self.library, &hits[best.hit].passage);
         let verdict = match self.answer(hits, &ranked) {
+            _ if is_in_price_list && confidence < SURE_BESIDE_PRICES && !self.is_all_there(best) => Verdict::Nothing,
+            Verdict::Answer(excerpts) if self.lacks_the_figure(&excerpts) => Verdict::Nothing,
             verdict if confidence >= SURE => verdict,
             verdict
                 if verdict.is_tie()
@@ -187,7 +201,9 @@ impl AnswerFinder<'_> {
         let best = &ranked[0];
         let passage = |candidate: &Candidate| &hits[candidate.hit].passage;
         let quote = |candidate: &Candidate| excerpt::around(passage(candidate), candidate, ranked);
+        // The opening of a price list is its letterhead.
         if self.question.clause.is_none()
+            && !rows::has_prices(self.library, passage(best))
             && self.only_names(best, |reach| reach.title)
             && let Some(topic) = self.library.topic(&passage(best).topic)
         {
@@ -233,14 +249,14 @@ impl AnswerFinder<'_> {
         let whole_section = passage(best).subsection.is_some()
             && self.question.aspects.is_empty()
             && self.only_names(best, |reach| reach.title.max(reach.heading));
-        let first = if whole_section {
+        let second = leaders(ranked, |candidate| candidate.hit).get(1).copied();
+        let second = second
+            .filter(|second| best.score - second.score <= RUNNER_UP && passage(second).topic == passage(best).topic);
+        let first = if whole_section || second.is_none() && excerpt::is_entry(passage(best)) {
             Excerpt::whole(passage(best))
         } else {
             quote(best)
         };
-        let second = leaders(ranked, |candidate| candidate.hit).get(1).copied();
-        let second = second
-            .filter(|second| best.score - second.score <= RUNNER_UP && passage(second).topic == passage(best).topic);
         Verdict::Answer([first].into_iter().chain(second.map(quote)).collect())
     }
 
@@ -270,7 +286,92 @@ impl AnswerFinder<'_> {
                 < SAME_QUESTION;
         let names_another_firm =
             passage.citation.clause.is_some() && pairs().any(|(term, reach)| term.names_a_firm && reach.topic == 0.0);
-        answers_another || names_another_firm
+        answers_another || names_another_firm || self.is_beside_a_price_list(passage, candidate)
+    }
+
+    /// A row is told only for the very item that was asked for. The lines around the rows, such as a letterhead, fit
+    /// any question by the file's title, so one of them must have a subject of its own, and a price if that is asked.
+    fn is_beside_a_price_list(&self, passage: &Passage, candidate: &Candidate) -> bool {
+        let pairs = self.question.terms.iter().zip(&candidate.terms);
+        let mut subjects = pairs
+            .filter(|(term, _)| !term.light || term.word.is_number() && term.focal)
+            .peekable();
+        if rows::is_priced_row(self.library, passage, candidate.sentence) {
+            return subjects.peek().is_none()
+                || subjects.any(|(_, reach)| reach.sentence.max(reach.heading).max(reach.title) == 0.0);
+        }
+        let sentence = passage.sentence(candidate.sentence);
+        let asks_price = self
+            .question
+            .aspects
+            .iter()
+            .any(|aspect| matches!(aspect, Cue::Price | Cue::Count));
+        let tells_price = || {
+            let words = words(sentence);
+            let is_asked = |unit: Unit| {
+                unit.is_money()
+                    || unit == Unit::Percent
+                    || !self.question.aspects.contains(&Cue::Price) && unit.minutes().is_some()
+            };
+            amounts(sentence, &words).iter().any(|amount| is_asked(amount.unit))
+                || words.iter().any(Word::is_negation)
+                || VOCABULARY.unpriced.is_in(sentence)
+        };
+        let subjects: Vec<_> = subjects.collect();
+        let has_subject = subjects.is_empty()
+            || subjects
+                .iter()
+                .any(|(_, reach)| reach.sentence.max(reach.heading) > 0.0);
+        let lacks_subject = subjects
+            .iter()
+            .any(|(term, reach)| term.focal && term.word.class != Class::Verb && reach.around() == 0.0);
+        if !rows::has_prices(self.library, passage) {
+            let has_price = VOCABULARY.currency_in(&passage.text).is_some()
+                || VOCABULARY.unpriced.is_in(&passage.text)
+                || VOCABULARY.price.is_in(&passage.citation.heading);
+            let is_priceless = lacks_subject || !has_price && !(tells_price() && has_subject);
+            return self.question.aspects == [Cue::Price] && is_priceless && passage.citation.clause.is_none();
+        }
+        // The passage may be a list of other goods, so a price must stand in the very sentence that names the item.
+        let is_apart = subjects
+            .iter()
+            .any(|(term, reach)| term.focal && term.word.class != Class::Verb && reach.near() == 0.0);
+        !has_subject || asks_price && (is_apart || !tells_price())
+    }
+
+    /// Tells whether the user's words hold all of an entry's question, and name nothing that its topic doesn't.
+    fn is_own_question(&self, asked: &[Word], passage: &Passage, candidate: &Candidate) -> bool {
+        let heading = &passage.citation.heading;
+        if !heading.ends_with('?') {
+            return false;
+        }
+        let mut own = words(heading);
+        own.retain(|word| word.is_content() && !word.is_number());
+        let mut terms = self.question.terms.iter().zip(&candidate.terms);
+        own.iter().any(|word| !word.is_light())
+            && own.iter().all(|word| asked.iter().any(|other| other.is_kin_of(word)))
+            && terms.all(|(term, reach)| !term.focal || term.light || reach.topic.max(reach.around()) > 0.0)
+    }
+
+    /// Tells whether only a price or a length of time is asked, and the answer has no figure, nor says why.
+    fn lacks_the_figure(&self, excerpts: &[Excerpt]) -> bool {
+        let aspects = &self.question.aspects;
+        let may_tell_it = |excerpt: &Excerpt| {
+            let text = excerpt.text();
+            let words = words(&text);
+            let speaks_of_price = VOCABULARY.unpriced.is_in(&text) || VOCABULARY.price.is_in(&text);
+            let has_figure = words
+                .iter()
+                .any(|word| word.is_number() || VOCABULARY.unit_named(&word.form).is_some());
+            has_figure || aspects == &[Cue::Price] && (speaks_of_price || words.iter().any(Word::is_negation))
+        };
+        matches!(aspects[..], [Cue::Price | Cue::Duration]) && !excerpts.iter().any(may_tell_it)
+    }
+
+    /// A file that is no longer in force answers only when it is selected.
+    fn is_repealed(&self, passage: &Passage) -> bool {
+        let topic = self.library.topic(&passage.topic);
+        self.context.scope.is_empty() && topic.is_some_and(|topic| crate::topics::is_repealed(topic, self.consult))
     }
 
     /// Whether the question has a subject, and every word of it is found around the sentence.

@@ -2,7 +2,8 @@
 //!
 //! A `message` is read into dialogue acts and `question`s. Each question is `expand`ed and searched; `evidence` is
 //! gathered for every sentence found, and `finding` decides whether one of them answers. `dialogue` picks the move,
-//! `topics` the offer, and `wording` lets a model say it, under the `guard`. No I/O.
+//! `topics` the offer, and `wording` lets a model say it, under the `guard`. A question about a table's rows takes a way
+//! of its own, through `rows`. No I/O.
 
 mod alarm;
 mod booking;
@@ -20,6 +21,7 @@ mod message;
 mod phrases;
 mod question;
 mod research;
+mod rows;
 #[cfg(test)]
 mod samples;
 mod state;
@@ -55,6 +57,7 @@ pub mod training {
         alarm::sight as alarm_sight,
         booking::{Context, tokens::Tokens},
         classifier::{Classifier, FITTED_EMBEDDER, Sight},
+        rows::labels::features as item_features,
     };
 }
 
@@ -66,7 +69,7 @@ pub const SUMMARY_HEADINGS: [&str; 4] = ["Коротко", "Кратко", "In b
 
 pub fn factory() -> SkillFactory {
     SkillFactory {
-        tasks: &["answer", "expand"],
+        tasks: &["answer", "expand", "rows"],
         ..SkillFactory::new(NAME, Consult::new)
     }
 }

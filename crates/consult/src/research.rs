@@ -126,6 +126,10 @@ async fn search_parts(
     );
     let alone = Expansion::default();
     for part in parts {
+        // «Сколько стоит?» after a question with no answer has nothing to be about.
+        if research.excerpts.is_empty() && !research.unanswered.is_empty() && part.terms.iter().all(|term| term.light) {
+            continue;
+        }
         let finding = find(
             consult,
             host,

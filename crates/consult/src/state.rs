@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use sufler_domain::TopicId;
 use sufler_lang::Language;
 
-use crate::{booking::Request, triggers::Cue};
+use crate::{booking::Request, rows::Memory, triggers::Cue};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -20,6 +20,8 @@ pub(crate) struct State {
     pub(crate) progress: BTreeMap<TopicId, Progress>,
     pub(crate) awaiting: Option<Awaiting>,
     pub(crate) last: LastAnswer,
+    /// What was last told from tables.
+    pub(crate) rows: Memory,
     /// What the user has asked to be called about, oldest first.
     pub(crate) requests: Vec<Request>,
     /// The index of the one that the chat was last about.

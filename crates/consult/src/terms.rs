@@ -199,7 +199,7 @@ fn asked(
 }
 
 /// A word outside the dictionary, replaced by one a slip away that the files or the word lists know.
-fn corrected(word: &Word, owners: &Thesaurus, library: &dyn Library) -> Word {
+pub(crate) fn corrected(word: &Word, owners: &Thesaurus, library: &dyn Library) -> Word {
     let frequency = |word: &Word| {
         word.lemmas
             .iter()

@@ -7,6 +7,7 @@ use crate::{
     Consult,
     phrases::{Phrase, Voice},
     state::{Progress, Stage, State},
+    triggers::Cue,
 };
 
 const OPENS_A_QUESTION: &[&str] = &[
@@ -21,6 +22,20 @@ const OPENS_A_QUESTION: &[&str] = &[
     "почему",
     "зачем",
 ];
+
+/// Tells whether a file's first sentence says that it is no longer in force.
+pub(crate) fn is_repealed(topic: &Topic, consult: &Consult) -> bool {
+    let opening = topic
+        .passages
+        .first()
+        .filter(|opening| opening.citation.passage == 0 && opening.citation.clause.is_none());
+    opening.is_some_and(|opening| {
+        !consult
+            .triggers
+            .find(&words(opening.sentence(0)), |cue| cue == Cue::Repealed)
+            .is_empty()
+    })
+}
 
 impl State {
     /// Makes a topic the current one.

@@ -14,6 +14,9 @@ pub trait Host: Send + Sync {
     /// For a reply in JSON, use [`ask`](#method.ask).
     async fn call(&self, call: Call, judge: &mut dyn Judge) -> CallOutcome;
 
+    /// Tells whether a model is set up for a task, so that a prompt which is costly to prepare is worth it.
+    fn has_model(&self, task: &str) -> bool;
+
     /// Builds and logs the prompt of a reply that code gives alone, and sends nothing.
     async fn record(&self, call: Call);
 

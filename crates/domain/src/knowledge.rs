@@ -6,6 +6,7 @@ use std::{collections::HashSet, ops::Range, sync::Arc};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use sufler_tables::Dataset;
 
 use crate::{DocumentId, TopicId};
 
@@ -22,6 +23,15 @@ pub struct Topic {
     pub passages: Vec<Arc<Passage>>,
     /// The owner's example questions, each with the ordinal of the passage that answers it.
     pub questions: Vec<(usize, String)>,
+    pub tables: Vec<Arc<TopicTable>>,
+}
+
+/// A table of a topic. Each of its rows is also a sentence of one of the topic's passages.
+#[derive(Debug)]
+pub struct TopicTable {
+    pub dataset: Dataset,
+    /// For each row, the ordinal of its passage and its place among that passage's sentences.
+    pub places: Vec<(usize, usize)>,
 }
 
 impl Topic {
@@ -34,6 +44,7 @@ impl Topic {
             subsections: Vec::new(),
             passages: Vec::new(),
             questions: Vec::new(),
+            tables: Vec::new(),
         }
     }
 
@@ -93,6 +104,9 @@ pub struct Citation {
     pub sheet: Option<String>,
     /// Its place among the file's passages.
     pub passage: usize,
+    /// Whether its text was recognised in a picture, so that a figure may be misread.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub recognised: bool,
 }
 
 impl Citation {
@@ -138,6 +152,9 @@ pub struct ExampleQuestion {
 pub trait Library: Send + Sync {
     /// Gives every topic, in the order of the files' names.
     fn topics(&self) -> Vec<&Topic>;
+
+    /// Gives the topics that have tables, in the same order.
+    fn topics_with_tables(&self) -> Vec<&Topic>;
 
     fn topic(&self, id: &TopicId) -> Option<&Topic>;
 

@@ -26,7 +26,9 @@ pub use host::Host;
 pub use id::{
     BranchId, ChatId, DocumentId, ExampleId, KeyId, LeadId, MessageId, RunId, TopicId, VariantId, WorkerId, is_id,
 };
-pub use knowledge::{Citation, ExampleQuestion, Hit, Library, Passage, Query, Similarity, Spelling, Term, Topic};
+pub use knowledge::{
+    Citation, ExampleQuestion, Hit, Library, Passage, Query, Similarity, Spelling, Term, Topic, TopicTable,
+};
 pub use lead::{Lead, LeadChange, LeadStatus};
 pub use skill::{Claim, Handoff, Lookup, LookupResult, Reply, Skill, Turn};
 pub use step::{Phase, Step, StepStatus};

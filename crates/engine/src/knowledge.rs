@@ -8,6 +8,7 @@ mod attachments;
 mod folder;
 mod merging;
 mod parser;
+mod recognition;
 mod retrieval;
 mod snapshot;
 mod update;
@@ -15,7 +16,7 @@ mod vectors;
 
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
-    sync::Arc,
+    sync::{Arc, atomic::AtomicBool},
 };
 
 use parking_lot::{Mutex, RwLock};
@@ -23,7 +24,7 @@ use sufler_domain::{ChatId, Digest, Error, ErrorCode, Result, excerpt, message};
 use sufler_store::{Chat, Db, Durability, Store, Upload};
 
 use self::attachments::AttachmentCache;
-pub use self::parser::Reader;
+pub use self::parser::{Effort, Reader};
 pub(crate) use self::{
     parser::Parser,
     snapshot::{Assistant, Document},
@@ -38,6 +39,8 @@ pub(crate) struct Knowledge {
     assistants: RwLock<BTreeMap<String, Arc<Assistant>>>,
     locks: Mutex<HashMap<String, Arc<AssistantLocks>>>,
     attachments: AttachmentCache,
+    jobs: recognition::Jobs,
+    has_been_idle: AtomicBool,
 }
 
 #[derive(Default)]
@@ -77,6 +80,8 @@ impl Knowledge {
             assistants: RwLock::default(),
             locks: Mutex::default(),
             attachments: AttachmentCache::default(),
+            jobs: recognition::Jobs::default(),
+            has_been_idle: AtomicBool::new(false),
         }
     }
 
@@ -147,7 +152,7 @@ impl Knowledge {
         if assistant.version >= version {
             return Ok(assistant);
         }
-        self.update(&assistant, assistant.config.clone(), assistant.folder.clone())
+        self.update(&assistant, assistant.config.clone(), assistant.folder.clone(), None)
             .await
     }
 
@@ -159,7 +164,7 @@ impl Knowledge {
         let folder = self.read_folder(&config, &previous().folder).await?;
         let locks = self.locks_of(&config.id);
         let _updating = locks.update.lock().await;
-        self.update(&previous(), config.clone(), folder.into()).await?;
+        self.update(&previous(), config.clone(), folder.into(), None).await?;
         Ok(())
     }
 

@@ -18,7 +18,7 @@ mod turn;
 pub use assistant::{AssistantConfig, AssistantSpec, FolderFile, SpecContext, TelegramBot, Webhook};
 pub use audit::{Audit, Mismatch, verify};
 pub use caller::{Caller, new_token};
-pub use knowledge::Reader;
+pub use knowledge::{Effort, Reader};
 pub use profile::{Limits, Profile, Transform, TransformKind};
 pub use services::{Services, Setup};
 pub use settings::Settings;

@@ -64,7 +64,7 @@ impl Setup {
             registry: Arc::default(),
             assistants,
             settings: Arc::default(),
-            reader: Arc::new(sufler_ingest::read),
+            reader: Arc::new(|name, bytes, _| sufler_ingest::read(name, bytes)),
         }
     }
 }
@@ -167,7 +167,7 @@ impl Services {
             },
             status: ServerStatus {
                 store: store.clone(),
-                vectors: knowledge.vectors.clone(),
+                knowledge,
                 settings,
                 metrics,
             },

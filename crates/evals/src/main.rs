@@ -50,8 +50,11 @@ enum Command {
     Phrases { folder: PathBuf },
     /// Fit the weights on the demo and the fitted sets, and write them into the consult crate
     Fit,
-    /// Train the classifiers of bookings and alarms, and write them into the consult crate
+    /// Train the classifiers of bookings, alarms and items, and write them into the consult crate
     Train {
+        /// Train only these; by default, all
+        #[arg(value_enum)]
+        only: Option<train::Subject>,
         /// Print each held-out line that is misread too
         #[arg(long)]
         misses: bool,
@@ -107,7 +110,7 @@ async fn main() -> Result<()> {
         Command::TimeEmbedding { file } => println!("{}", timing::embedding(&file).await?),
         Command::TimeSearch { file } => println!("{}", timing::search(&file)?),
         Command::Fit => fit::fit(lexical).await?,
-        Command::Train { misses } => train::train(misses).await?,
+        Command::Train { only, misses } => train::train(only, misses).await?,
         Command::Retrieval { folders } => {
             for folder in folders {
                 let [with, without] = retrieval::ndcg(&folder, lexical).await?;

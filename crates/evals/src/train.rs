@@ -9,10 +9,10 @@ use std::{
 };
 
 use anyhow::{Context as _, Result, bail, ensure};
-use sufler_consult::training::{Classifier, Context, FITTED_EMBEDDER, Sight, Tokens, alarm_sight};
+use sufler_consult::training::{Classifier, Context, FITTED_EMBEDDER, Sight, Tokens, alarm_sight, item_features};
 use sufler_domain::Digest;
 use sufler_embed::Embedder;
-use sufler_lang::{Features, Linear, respell};
+use sufler_lang::{Features, Linear, respell, words};
 use sufler_store::{Durability, IfMissing, Store};
 
 use crate::{
@@ -88,9 +88,25 @@ fn fold_of(text: &str) -> usize {
     Digest::of(text).as_str().bytes().map(usize::from).sum::<usize>() % FOLDS
 }
 
-pub(crate) async fn train(misses: bool) -> Result<()> {
-    train_booking(misses).await?;
-    train_alarms(misses).await
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub(crate) enum Subject {
+    Bookings,
+    Alarms,
+    Items,
+}
+
+pub(crate) async fn train(only: Option<Subject>, misses: bool) -> Result<()> {
+    let is_wanted = |subject| only.is_none_or(|only| only == subject);
+    if is_wanted(Subject::Bookings) {
+        train_booking(misses).await?;
+    }
+    if is_wanted(Subject::Alarms) {
+        train_alarms(misses).await?;
+    }
+    if is_wanted(Subject::Items) {
+        train_items(misses)?;
+    }
+    Ok(())
 }
 
 /// A training line, with its marks taken out.
@@ -112,6 +128,10 @@ impl Line {
             "done" => Context::Done,
             _ => bail!("its context is unknown"),
         };
+        Self::marked(context, act, marked)
+    }
+
+    fn marked(context: Context, act: &str, marked: &str) -> Result<Self> {
         let mut pieces = marked.split('{');
         let mut text = pieces.next().unwrap_or_default().to_owned();
         let mut spans = Vec::new();
@@ -251,6 +271,25 @@ async fn train_alarms(misses: bool) -> Result<()> {
         });
     }
     score_and_write("alarm", &examples, misses)
+}
+
+fn train_items(misses: bool) -> Result<()> {
+    let mut examples = Vec::new();
+    for marked in lines("items")? {
+        let line = Line::marked(Context::New, "", &respell(&marked)).with_context(|| format!("Correct «{marked}»"))?;
+        let words = words(&line.text);
+        for (word, features) in words.iter().zip(item_features(&line.text, &words)) {
+            examples.push(Labelled {
+                text: line.text.clone(),
+                sight: Sight {
+                    words: features,
+                    meaning: None,
+                },
+                label: line.label_of(&word.span).into(),
+            });
+        }
+    }
+    score_and_write("item", &examples, misses)
 }
 
 struct Labelled {

@@ -2,22 +2,25 @@
 
 mod archive;
 mod delimited;
+mod doc;
 mod docx;
 mod html;
 mod markdown;
 mod numbering;
 mod odt;
+mod page;
 mod pdf;
 mod plain;
 mod pptx;
 mod rtf;
+pub(crate) mod scan;
 mod sheets;
 
 use archive::Archive;
 use sufler_domain::{Message, message};
 
 use crate::{
-    MAX_FILE_BYTES, Outline,
+    MAX_FILE_BYTES, Outline, Scans,
     structure::{Piece, outline},
 };
 
@@ -28,7 +31,8 @@ const ZIP: &[u8] = b"PK\x03\x04";
 const COMPOUND: &[u8] = b"\xd0\xcf\x11\xe0";
 const RTF: &[u8] = b"{\\rtf";
 const MIN_WORDS: usize = 4;
-const PICTURES: [&[u8]; 5] = [b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"II*\0", b"RIFF"];
+const PICTURES: [&[u8]; 2] = [b"\x89PNG", b"\xff\xd8\xff"];
+const OTHER_MEDIA: [&[u8]; 3] = [b"GIF8", b"II*\0", b"RIFF"];
 
 fn is_pdf(bytes: &[u8]) -> bool {
     // Some programs put a few bytes of their own first.
@@ -38,7 +42,7 @@ fn is_pdf(bytes: &[u8]) -> bool {
 }
 
 /// `extension` is in lower case.
-pub(crate) fn read(extension: &str, bytes: &[u8]) -> Read<Outline> {
+pub(crate) fn read(extension: &str, bytes: &[u8], scans: Scans<'_>) -> Read<Outline> {
     if bytes.is_empty() {
         return Err(message!("file_empty"));
     }
@@ -46,7 +50,7 @@ pub(crate) fn read(extension: &str, bytes: &[u8]) -> Read<Outline> {
         return Err(message!("file_over_size_limit", mebibytes = MAX_FILE_BYTES >> 20));
     }
     if is_pdf(bytes) {
-        return Ok(outline(pdf::read(bytes)?));
+        return pdf::read(bytes, scans);
     }
     if bytes.starts_with(RTF) {
         return Ok(outline(rtf::read(bytes)));
@@ -58,6 +62,9 @@ pub(crate) fn read(extension: &str, bytes: &[u8]) -> Read<Outline> {
         return Ok(outline(read_compound(bytes)?));
     }
     if PICTURES.iter().any(|magic| bytes.starts_with(magic)) {
+        return scan::read_picture(bytes, scans);
+    }
+    if OTHER_MEDIA.iter().any(|magic| bytes.starts_with(magic)) {
         return Err(message!("file_is_picture"));
     }
     let Some(text) = sufler_text::to_text(bytes) else {
@@ -68,14 +75,16 @@ pub(crate) fn read(extension: &str, bytes: &[u8]) -> Read<Outline> {
 
 fn read_zip(bytes: &[u8]) -> Read<Vec<Piece>> {
     let mut archive = Archive::open(bytes)?;
-    let is_sheet = archive.text("mimetype")?.contains("spreadsheet") || archive.has("xl/");
+    if archive.text("mimetype")?.contains("spreadsheet") {
+        return sheets::ods::read(&archive.text("content.xml")?);
+    }
     if archive.has("word/") {
         return docx::read(&mut archive);
     }
     if archive.has("ppt/") {
         return pptx::read(&mut archive);
     }
-    if is_sheet {
+    if archive.has("xl/") {
         return sheets::read(bytes);
     }
     if archive.has("content.xml") {
@@ -93,8 +102,10 @@ fn read_compound(bytes: &[u8]) -> Read<Vec<Piece>> {
     if has_stream("EncryptedPackage") {
         return Err(message!("file_protected"));
     }
-    if has_stream("WordDocument") {
-        return Err(message!("file_old_doc"));
+    // A workbook may have a Word document inside it, so only the outer streams count.
+    let file = cfb::CompoundFile::open(std::io::Cursor::new(bytes));
+    if file.map_or_else(|_| has_stream("WordDocument"), |file| file.is_stream("/WordDocument")) {
+        return doc::read(bytes);
     }
     if has_stream("PowerPoint Document") {
         return Err(message!("file_old_ppt"));
@@ -108,6 +119,9 @@ fn read_text(extension: &str, text: &str) -> Read<Outline> {
     if is_named_as_document && text.split_whitespace().nth(MIN_WORDS - 1).is_none() {
         return Err(message!("file_not_as_named", format = extension.to_uppercase()));
     }
+    if sheets::xml::is_spreadsheet(text) {
+        return Ok(outline(sheets::xml::read(text)?));
+    }
     if html::is_html(text, extension) {
         return Ok(outline(html::read(text)?));
     }
@@ -115,7 +129,7 @@ fn read_text(extension: &str, text: &str) -> Read<Outline> {
         return Ok(outline(vec![table]));
     }
     if markdown::is_markdown(text) {
-        return Ok(markdown::read(text));
+        return markdown::read(text);
     }
     Ok(outline(plain::read(text)))
 }

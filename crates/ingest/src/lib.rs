@@ -3,8 +3,12 @@
 //! Each of the `formats` gives paragraphs and tables, `structure` finds the headings among them, and the result is an
 //! [`Outline`], which can be stored. `topics` and `passages` then cut it up for search.
 
+mod captions;
 mod formats;
+mod hidden_columns;
+mod items;
 mod lint;
+mod notes;
 mod passages;
 mod structure;
 mod table;
@@ -12,16 +16,19 @@ mod table;
 mod tests;
 mod topics;
 
+pub use formats::scan::Recogniser;
+pub use hidden_columns::ColumnChoice;
 pub use lint::{Advice, lint};
 use serde::{Deserialize, Serialize};
 use sufler_domain::{Digest, ErrorCode, Message, Result, message};
+use sufler_tables::{Dataset, Table};
 
 pub const MAX_FILE_BYTES: usize = 100 << 20;
 /// The limit on a file's text, once it is read.
 const MAX_TEXT_BYTES: usize = 64 << 20;
 
 /// Raised whenever a reader learns to leave out or correct something, so that stored uploads are read again.
-const READERS_VERSION: u32 = 1;
+const READERS_VERSION: u32 = 2;
 
 /// A file's text and structure. This is a stored format.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -34,7 +41,23 @@ pub struct Outline {
     questions: Vec<(Option<String>, String)>,
     /// Whether text that the file hides from its readers was left out.
     has_hidden: bool,
+    /// The pages that are pictures, and have not been read.
+    unread_pages: Vec<usize>,
+    /// The pages whose text was recognised in a picture.
+    recognised_pages: Vec<usize>,
+    /// Whether recognition has been tried on its unread pages.
+    has_tried_recognition: bool,
     readers_version: u32,
+}
+
+/// What to do with the pages that are pictures.
+#[derive(Clone, Copy)]
+pub enum Scans<'a> {
+    /// They are left out, and a file that has nothing else is refused.
+    Skip,
+    /// They are left for a later reading, so a file that has nothing else gives an empty outline.
+    Defer,
+    Recognise(&'a dyn Recogniser),
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -45,8 +68,9 @@ enum Block {
         text: String,
         line: Option<usize>,
     },
-    /// A paragraph, a list or a table, with a line for each item or row.
+    /// A paragraph, or a list with a line for each item.
     Text(String),
+    Table(Table),
     /// A row of a question-and-answer table.
     Entry {
         question: String,
@@ -59,7 +83,12 @@ enum Block {
 
 /// The type is told by content. A parser may panic or never end on a damaged file, so run it in a process of its own.
 pub fn read(name: &str, bytes: &[u8]) -> Result<Outline> {
-    read_outline(name, bytes).map_err(|cause| ErrorCode::UnreadableFile.with(message!("file_refused", name, cause)))
+    read_with(name, bytes, Scans::Skip)
+}
+
+pub fn read_with(name: &str, bytes: &[u8], scans: Scans<'_>) -> Result<Outline> {
+    read_outline(name, bytes, scans)
+        .map_err(|cause| ErrorCode::UnreadableFile.with(message!("file_refused", name, cause)))
 }
 
 /// Gives a key under which the outline of a file can be kept: files with equal keys have equal outlines. A refusal
@@ -77,9 +106,18 @@ fn extension_of(name: &str) -> String {
         .unwrap_or_default()
 }
 
-fn read_outline(name: &str, bytes: &[u8]) -> Result<Outline, Message> {
-    let outline = formats::read(&extension_of(name), bytes)?;
+fn read_outline(name: &str, bytes: &[u8], scans: Scans<'_>) -> Result<Outline, Message> {
+    let mut outline = formats::read(&extension_of(name), bytes, scans)?;
+    outline.readers_version = READERS_VERSION;
+    outline.has_tried_recognition = matches!(scans, Scans::Recognise(_));
     let text_bytes = outline.text_bytes();
+    if text_bytes == 0 && !outline.unread_pages.is_empty() {
+        return match scans {
+            Scans::Skip => Err(message!("file_needs_recognition")),
+            Scans::Defer => Ok(outline),
+            Scans::Recognise(_) => Err(message!("file_not_recognised")),
+        };
+    }
     if text_bytes == 0 && outline.has_hidden {
         return Err(message!("file_all_hidden"));
     }
@@ -89,10 +127,7 @@ fn read_outline(name: &str, bytes: &[u8]) -> Result<Outline, Message> {
     if text_bytes > MAX_TEXT_BYTES {
         return Err(message!("file_text_too_long", mebibytes = MAX_TEXT_BYTES >> 20));
     }
-    Ok(Outline {
-        readers_version: READERS_VERSION,
-        ..outline
-    })
+    Ok(outline)
 }
 
 impl Outline {
@@ -101,12 +136,36 @@ impl Outline {
         self.readers_version < READERS_VERSION
     }
 
+    /// Tells whether it has pages that are pictures, on which recognition has not been tried.
+    pub fn wants_recognition(&self) -> bool {
+        !self.unread_pages.is_empty() && !self.has_tried_recognition
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.text_bytes() == 0
+    }
+
+    fn tables(&self) -> impl Iterator<Item = &Table> {
+        self.blocks.iter().filter_map(|block| {
+            if let Block::Table(table) = block {
+                Some(table)
+            } else {
+                None
+            }
+        })
+    }
+
     /// As Markdown, to show what was read.
     pub fn text(&self) -> String {
         let block = |block: &Block| match block {
             Block::Heading { level, text, .. } => format!("{} {text}", "#".repeat(usize::from(*level).min(6))),
             Block::Text(text) => text.clone(),
+            Block::Table(table) => rows_as_text(table),
             Block::Entry { question, answer } => format!("## {question}\n\n{answer}"),
+            Block::Page(number) if self.unread_pages.contains(number) => format!("<!-- page {number}: not read -->"),
+            Block::Page(number) if self.recognised_pages.contains(number) => {
+                format!("<!-- page {number}: recognised -->")
+            }
             Block::Page(number) => format!("<!-- page {number} -->"),
             Block::Sheet(name) => format!("<!-- sheet {name} -->"),
         };
@@ -117,8 +176,23 @@ impl Outline {
     fn text_bytes(&self) -> usize {
         let length = |block: &Block| match block {
             Block::Text(text) | Block::Entry { answer: text, .. } => text.len(),
+            Block::Table(table) => table.rows.iter().flat_map(|row| &row.cells).map(String::len).sum(),
             _ => 0,
         };
         self.blocks.iter().map(length).sum()
     }
+}
+
+fn rows_as_text(table: &Table) -> String {
+    let dataset = Dataset::new(table.clone(), Vec::new(), "");
+    let mut lines = Vec::new();
+    let mut groups: &[String] = &[];
+    for (index, row) in table.rows.iter().enumerate() {
+        if row.groups != groups {
+            groups = &row.groups;
+            lines.push(format!("\n**{}**\n", groups.join(" › ")));
+        }
+        lines.push(dataset.whole_line(index));
+    }
+    lines.join("\n").trim_start().to_owned()
 }

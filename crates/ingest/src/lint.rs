@@ -25,6 +25,19 @@ pub fn lint(outline: &Outline, is_summary: &dyn Fn(&str) -> bool) -> Vec<Advice>
             message: message!("hidden_content"),
         });
     }
+    let partly_read = [
+        (
+            &outline.unread_pages,
+            message!("unread_pages", pages = page_list(&outline.unread_pages)),
+        ),
+        (
+            &outline.recognised_pages,
+            message!("recognised_pages", pages = page_list(&outline.recognised_pages)),
+        ),
+    ];
+    for (_, message) in partly_read.into_iter().filter(|(pages, _)| !pages.is_empty()) {
+        advice.push(Advice { line: None, message });
+    }
     let shape = outline.shape();
     let headings: Vec<_> = outline.headings().collect();
     let second_topic = headings.iter().filter(|(level, ..)| Some(*level) == shape.topic).nth(1);
@@ -59,6 +72,18 @@ pub fn lint(outline: &Outline, is_summary: &dyn Fn(&str) -> bool) -> Vec<Advice>
         }
     }
     advice
+}
+
+/// Writes «1–3, 7».
+fn page_list(pages: &[usize]) -> String {
+    let mut runs = Vec::new();
+    for run in pages.chunk_by(|page, next| page + 1 == *next) {
+        match run {
+            [first, .., last] => runs.push(format!("{first}–{last}")),
+            _ => runs.push(run[0].to_string()),
+        }
+    }
+    runs.join(", ")
 }
 
 /// Says why a subsection's heading would make a poor offer. `earlier` has the folded headings before it in its topic.

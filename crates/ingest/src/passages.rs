@@ -1,9 +1,12 @@
 //! Lines to passages: one for each section or numbered clause, and several for a long one.
 
-use std::{collections::HashSet, sync::Arc};
+use std::{collections::HashSet, ops::Range, sync::Arc};
 
-use sufler_domain::{Citation, DocumentId, Passage, Topic, TopicId};
+use sufler_domain::{Citation, DocumentId, Passage, Topic, TopicId, TopicTable};
 use sufler_lang::{clause_number, sentences};
+use sufler_tables::{Dataset, Table};
+
+use crate::structure::CAPTION_LEVEL;
 
 /// A passage is closed at the first line break after this many characters...
 const TARGET_CHARS: usize = 600;
@@ -12,19 +15,23 @@ const LONG_CHARS: usize = 1000;
 /// Text with no punctuation at all is cut at a space.
 const LONGEST_SENTENCE_BYTES: usize = 2400;
 
-pub(crate) struct Builder<'a> {
+const PHONE_DIGITS: usize = 10;
+
+pub(crate) struct Builder {
     finished: Vec<Topic>,
     topic: Topic,
     ids: HashSet<DocumentId>,
     subsection_level: Option<u8>,
-    headings: Vec<(u8, &'a str)>,
+    headings: Vec<(u8, String)>,
     /// Where the passage in hand starts. Its heading and path are filled in when it closes.
     place: Citation,
     page: Option<usize>,
+    is_recognised: bool,
     text: String,
+    sentences: Vec<Range<usize>>,
 }
 
-impl<'a> Builder<'a> {
+impl Builder {
     pub(crate) fn new(document: &DocumentId, name: &str, title: &str, subsection_level: Option<u8>) -> Self {
         Self {
             finished: Vec::new(),
@@ -37,7 +44,9 @@ impl<'a> Builder<'a> {
                 ..Citation::default()
             },
             page: None,
+            is_recognised: false,
             text: String::new(),
+            sentences: Vec::new(),
         }
     }
 
@@ -61,19 +70,20 @@ impl<'a> Builder<'a> {
         self.finished
     }
 
-    pub(crate) fn heading(&mut self, level: u8, text: &'a str) {
+    pub(crate) fn heading(&mut self, level: u8, text: &str) {
         self.close();
         self.place.clause = None;
         self.headings.retain(|(above, _)| *above < level);
-        self.headings.push((level, text));
+        self.headings.push((level, text.to_owned()));
     }
 
-    pub(crate) fn page(&mut self, number: usize) {
+    pub(crate) fn page(&mut self, number: usize, is_recognised: bool) {
         // A clause is cited by the page on which it starts.
-        if self.place.clause.is_none() {
+        if self.place.clause.is_none() || is_recognised != self.is_recognised {
             self.close();
         }
         self.page = Some(number);
+        self.is_recognised = is_recognised;
     }
 
     pub(crate) fn sheet(&mut self, name: &str) {
@@ -91,15 +101,67 @@ impl<'a> Builder<'a> {
         }
         let mut joint = "\n";
         for piece in sentences(line).into_iter().flat_map(|sentence| pieces(&line[sentence])) {
-            if self.text.chars().count() >= LONG_CHARS {
-                self.close();
-            }
-            if self.text.is_empty() {
-                (self.place.page, joint) = (self.page, "");
-            }
-            self.text.extend([joint, piece]);
+            self.sentence(joint, piece);
             joint = " ";
         }
+    }
+
+    fn sentence(&mut self, joint: &str, sentence: &str) {
+        if self.text.chars().count() >= LONG_CHARS {
+            self.close();
+        }
+        if self.text.is_empty() {
+            self.place.page = self.page;
+            self.place.recognised = self.is_recognised;
+        } else {
+            self.text += joint;
+        }
+        self.sentences.push(self.text.len()..self.text.len() + sentence.len());
+        self.text += sentence;
+    }
+
+    /// Each row becomes one sentence, whatever full stops it has. `currency_note` may name the currency of its prices.
+    pub(crate) fn table(&mut self, table: Table, currency_note: &str) {
+        let mut headings = vec![self.topic.title.clone()];
+        headings.extend(self.place.sheet.clone());
+        headings.extend(self.headings.iter().map(|(_, heading)| heading.clone()));
+        // A sheet's name is seldom its subject, unless nothing else names that.
+        if self.headings.is_empty()
+            && self
+                .place
+                .sheet
+                .as_ref()
+                .is_some_and(|sheet| sheet.contains(char::is_numeric))
+        {
+            headings.reverse();
+        }
+        let dataset = Dataset::new(table, headings, currency_note);
+        let mut places = Vec::new();
+        let mut groups: &[String] = &[];
+        for (index, row) in dataset.table.rows.iter().enumerate() {
+            if row.groups != groups {
+                groups = &row.groups;
+                self.leave_groups();
+                for (level, group) in (CAPTION_LEVEL..).zip(groups) {
+                    self.heading(level, group);
+                }
+            }
+            let line = dataset.whole_line(index);
+            if self.text.chars().count() >= TARGET_CHARS && !self.text.ends_with(':') {
+                self.close();
+            }
+            self.sentence("\n", &line[..line.floor_char_boundary(LONGEST_SENTENCE_BYTES)]);
+            places.push((self.topic.passages.len(), self.sentences.len() - 1));
+        }
+        if !groups.is_empty() {
+            self.leave_groups();
+        }
+        self.topic.tables.push(Arc::new(TopicTable { dataset, places }));
+    }
+
+    fn leave_groups(&mut self) {
+        self.close();
+        self.headings.retain(|(level, _)| *level < CAPTION_LEVEL);
     }
 
     fn close(&mut self) {
@@ -108,13 +170,15 @@ impl<'a> Builder<'a> {
             return;
         }
         let topic = &mut self.topic;
-        let mut path: Vec<String> = self.headings.iter().map(|(_, heading)| (*heading).to_owned()).collect();
+        let mut path: Vec<String> = self.headings.iter().map(|(_, heading)| heading.clone()).collect();
         let heading = path.pop().unwrap_or_else(|| topic.title.clone());
         let subsection = self
             .headings
             .iter()
             .find(|(level, _)| Some(*level) == self.subsection_level)
-            .map(|(_, heading)| (*heading).to_owned());
+            // A page may set a phone number as a heading, and that is nothing to offer.
+            .filter(|(_, heading)| heading.matches(char::is_numeric).count() < PHONE_DIGITS)
+            .map(|(_, heading)| heading.clone());
         topic.subsections.extend(
             subsection
                 .clone()
@@ -130,7 +194,7 @@ impl<'a> Builder<'a> {
                 ..self.place.clone()
             },
             subsection,
-            sentences: sentences(&text),
+            sentences: std::mem::take(&mut self.sentences),
             text,
         }));
         self.place.passage += 1;

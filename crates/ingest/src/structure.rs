@@ -3,11 +3,15 @@
 use sufler_lang::clause_number;
 
 use crate::{
-    Block, Outline,
+    Block, Outline, captions,
+    items::{self, Item},
+    notes,
     table::{self, Cell},
 };
 
 const MOST_HEADING_CHARS: usize = 120;
+/// A file with this many paragraphs that are questions is a list of questions and answers.
+const MIN_QUESTIONS: usize = 3;
 /// Below all that a style or a look can give: the caption of a group of rows.
 pub(crate) const CAPTION_LEVEL: u8 = 20;
 
@@ -15,6 +19,8 @@ pub(crate) const CAPTION_LEVEL: u8 = 20;
 pub(crate) enum Piece {
     Paragraph(Paragraph),
     Table(Vec<Vec<Cell>>),
+    /// A name with its price, from a page that lays them out with no table.
+    Item(Item),
     Page(usize),
     Sheet(String),
     /// What a table has become.
@@ -89,14 +95,21 @@ enum Rank {
         is_numbered: bool,
         is_lower_case: bool,
     },
+    Question,
 }
 
 pub(crate) fn outline(pieces: Vec<Piece>) -> Outline {
     let has_hidden = pieces.iter().any(|piece| matches!(piece, Piece::Hidden));
-    let mut pieces: Vec<Piece> = pieces.into_iter().flat_map(flattened).collect();
-    pieces.retain(
-        |piece| !matches!(piece, Piece::Paragraph(paragraph) if !paragraph.text.contains(char::is_alphanumeric)),
-    );
+    let mut flat = Vec::new();
+    flatten(pieces, &mut flat);
+    let mut pieces = Vec::new();
+    flatten(items::tabbed_grids(flat), &mut pieces);
+    let mut pieces = items::gather(pieces);
+    for piece in &mut pieces {
+        if let Piece::Paragraph(paragraph) = piece {
+            paragraph.text = spaced(tidy(&paragraph.text));
+        }
+    }
     let mut ranks = ranks(&pieces);
     // A heading with nothing under it is a line of text, such as the second line of a title.
     let mut next: Option<Option<Rank>> = None;
@@ -124,38 +137,39 @@ pub(crate) fn outline(pieces: Vec<Piece>) -> Outline {
             (Piece::Page(number), _) => Some(Block::Page(number)),
             (Piece::Sheet(name), _) => Some(Block::Sheet(name)),
             (Piece::Block(block), _) => Some(block),
-            (Piece::Table(_) | Piece::Hidden, _) => None,
+            (Piece::Table(_) | Piece::Item(_) | Piece::Hidden, _) => None,
         };
+    let mut blocks: Vec<Block> = pieces.into_iter().zip(ranks).filter_map(block).collect();
+    notes::resolve(&mut blocks);
+    captions::complete_tables(&mut blocks);
     Outline {
-        blocks: pieces.into_iter().zip(ranks).filter_map(block).collect(),
+        blocks,
         has_hidden,
         ..Outline::default()
     }
 }
 
-/// With no tables left, and a paragraph for each line.
-pub(crate) fn flattened(piece: Piece) -> Vec<Piece> {
-    match piece {
-        Piece::Table(rows) => table::read(rows),
-        Piece::Paragraph(paragraph) if paragraph.level.is_some() => {
-            vec![Piece::Paragraph(Paragraph {
-                text: tidy(&paragraph.text),
-                ..paragraph
-            })]
+/// Gives pieces with no grids left, and a paragraph for each line that says something.
+fn flatten(pieces: Vec<Piece>, flat: &mut Vec<Piece>) {
+    for piece in pieces {
+        match piece {
+            Piece::Table(rows) => flatten(table::read(rows), flat),
+            Piece::Paragraph(paragraph) => {
+                let is_heading = paragraph.level.is_some();
+                let lines = paragraph.text.split(|letter| letter == '\n' && !is_heading);
+                for line in lines.filter(|line| line.contains(char::is_alphanumeric)) {
+                    flat.push(Piece::Paragraph(Paragraph {
+                        text: line.to_owned(),
+                        ..paragraph
+                    }));
+                }
+            }
+            Piece::Block(Block::Text(text)) if text.lines().any(|line| items::priced_line(line).is_some()) => {
+                flat.extend(text.lines().map(|line| Piece::Block(Block::Text(line.to_owned()))));
+            }
+            Piece::Hidden => {}
+            other => flat.push(other),
         }
-        Piece::Paragraph(Paragraph { text, bold, size, .. }) => text
-            .lines()
-            .map(|line| {
-                Piece::Paragraph(Paragraph {
-                    text: spaced(tidy(line)),
-                    level: None,
-                    bold,
-                    size,
-                })
-            })
-            .collect(),
-        Piece::Hidden => Vec::new(),
-        other => vec![other],
     }
 }
 
@@ -201,6 +215,8 @@ fn ranks(pieces: &[Piece]) -> Vec<Option<Rank>> {
         .count()
         > 1;
 
+    let lists_questions = paragraphs().filter(|paragraph| paragraph.text.ends_with('?')).count() >= MIN_QUESTIONS;
+
     let rank = |at: usize| {
         let Piece::Paragraph(Paragraph {
             text,
@@ -229,6 +245,7 @@ fn ranks(pieces: &[Piece]) -> Vec<Option<Rank>> {
             || text.ends_with('.') && number.is_none()
             || text.starts_with(|c: char| c.is_lowercase() || matches!(c, '-' | '('))
             || text.contains("__")
+            || notes::definition(text).is_some()
             || clause_number(text).is_some();
         let looks = match number {
             Some(_) => Rank::Looks {
@@ -242,9 +259,13 @@ fn ranks(pieces: &[Piece]) -> Vec<Option<Rank>> {
                 is_lower_case: !is_capitals,
             },
         };
+        // A question that stands alone heads its answer, however it looks.
+        let is_asked = lists_questions && text.ends_with('?');
+        let asked = is_asked.then_some(Rank::Question);
         level
             .map(Rank::Styled)
             .or((heads_clauses || stands_out && !is_sentence).then_some(looks))
+            .or(asked)
     };
     let mut ranks: Vec<_> = (0..pieces.len()).map(rank).collect();
     // Authors give a style to some of a contract's sections and only bold type to others. They are of one rank.

@@ -1,12 +1,19 @@
 //! Every format, from bytes to passages, on files made here.
 
 mod hidden;
+mod pages;
+mod tables;
 
 use std::io::{Cursor, Write};
 
 use sufler_domain::{DocumentId, Language, Topic};
 
+use self::pages::{column, pdf};
 use super::*;
+
+fn text(name: &str, bytes: impl AsRef<[u8]>) -> String {
+    read(name, bytes.as_ref()).unwrap().text()
+}
 
 fn topics(name: &str, bytes: &[u8]) -> Vec<Topic> {
     read(name, bytes).unwrap().topics(&DocumentId::of("test", name), name)
@@ -52,7 +59,7 @@ fn table_rows_keep_their_columns_and_code_makes_no_headings() {
     let source = "| Услуга | Цена |\n|-|-|\n| Стрижка | 900 ₽ |\n\n```\n# не заголовок\n```";
     assert_eq!(
         outline(source),
-        "Памятка []\n[] Памятка = - Услуга: Стрижка; Цена: 900 ₽¶`# не заголовок`"
+        "Памятка []\n[] Памятка = - Стрижка — 900 ₽¶`# не заголовок`"
     );
 }
 
@@ -135,27 +142,10 @@ fn paragraph(properties: &str, text: &str) -> String {
 #[test]
 fn a_figure_in_a_table_keeps_its_unit() {
     let source = "| Услуга | Цена, руб. | Срок (дней) | Цена (опт) |\n|-|-|-|-|\n| Стирка | от 900 | 2 | 700 |";
-    assert!(outline(source).ends_with("- Услуга: Стирка; Цена: от 900 руб.; Срок: 2 дней; Цена (опт): 700"));
-
-    let mut book = rust_xlsxwriter::Workbook::new();
-    let sheet = book
-        .add_worksheet()
-        .write_row(1, 1, ["Кому", "Скидка", "Наценка"])
-        .unwrap()
-        .write(2, 1, "Дилерам")
-        .unwrap();
-    for (column, number, format) in [(2, 0.075, "0.0%"), (3, 5.0, "0\"%\"")] {
-        sheet
-            .write_with_format(
-                2,
-                column,
-                number,
-                &rust_xlsxwriter::Format::new().set_num_format(format),
-            )
-            .unwrap();
-    }
-    let text = crate::read("a.xlsx", &book.save_to_buffer().unwrap()).unwrap().text();
-    assert!(text.contains("Скидка: 7.5%; Наценка: 5\n"), "{text}");
+    assert_eq!(
+        text("a.md", source),
+        "- Стирка — от 900 ₽; цена (опт): 700 ₽; срок: 2 дня\n"
+    );
 }
 
 const CONTRACT: &str = "[\"Договор\"] 1. Цена §1.1 = Сто рублей.\n[\"Договор\"] 1. Цена §1.2 = Без налога.\n[\"Договор\"] 2. Срок §2.1 = Один год.";
@@ -280,7 +270,7 @@ fn merged_cells_are_told_once_and_each_price_stays_beside_its_item() {
     );
     assert_eq!(
         outline(docx(&table)),
-        "Памятка []\n[] Стрижки = - Услуга: Мужская; Цена: 900¶- Услуга: Детская; Цена: 900"
+        "Памятка []\n[] Стрижки = - Мужская — цена: 900¶- Детская — цена: 900"
     );
 }
 
@@ -289,7 +279,7 @@ fn a_price_list_reads_alike_however_it_was_saved() {
     let expected = topics("a.csv", "Товар,Цена\nЧай,\"101,5\"\nКофе,200\n".as_bytes())[0].passages[0]
         .text
         .clone();
-    assert_eq!(expected, "- Товар: Чай; Цена: 101,5\n- Товар: Кофе; Цена: 200");
+    assert_eq!(expected, "- Чай — цена: 101,5\n- Кофе — цена: 200");
     for saved in [
         "Товар;Цена\r\nЧай;101,5\r\n;\r\nКофе;200\r\n",
         "\u{feff}sep=;\nТовар;Цена;\nЧай;101,5;\nКофе;200;",
@@ -379,56 +369,9 @@ fn slides_keep_their_order_and_numbers() {
     assert_eq!(places, [("Сроки".into(), Some(1)), ("Цены".into(), Some(2))]);
 }
 
-/// A PDF with these lines on each page, in a font of 12 points.
-fn pdf(pages: &[Vec<String>]) -> Vec<u8> {
-    use pdf_extract::{Object, Stream, dictionary};
-    let mut file = pdf_extract::Document::with_version("1.5");
-    let (root, font) = (file.new_object_id(), file.add_object(dictionary! {"Type" => "Font", "Subtype" => "Type1", "BaseFont" => "Courier", "Encoding" => "WinAnsiEncoding"}));
-    let kids: Vec<Object> = pages
-        .iter()
-        .map(|lines| {
-            let text: String = lines.iter().map(|line| format!("({line}) Tj T* ")).collect();
-            let content = file.add_object(Stream::new(
-                dictionary! {},
-                format!("BT /F 12 Tf 14 TL 50 800 Td {text}ET").into(),
-            ));
-            file.add_object(dictionary! {"Type" => "Page", "Parent" => root, "Contents" => content})
-                .into()
-        })
-        .collect();
-    let size = [0, 0, 595, 842].map(Object::from).to_vec();
-    let tree = dictionary! {"Type" => "Pages", "Count" => kids.len() as i64, "Kids" => kids, "MediaBox" => size, "Resources" => dictionary! {"Font" => dictionary! {"F" => font}}};
-    file.objects.insert(root, tree.into());
-    let catalog = file.add_object(dictionary! {"Type" => "Catalog", "Pages" => root});
-    file.trailer.set("Root", catalog);
-    let mut bytes = Vec::new();
-    file.save_to(&mut bytes).unwrap();
-    bytes
-}
-
-#[test]
-fn a_pdf_loses_its_running_headers_and_its_hyphens_and_keeps_its_pages() {
-    let page = |number: usize, what: &str| {
-        vec![
-            "Acme terms".into(),
-            format!("1.{number}. The {what} is due on the day of deli-"),
-            format!("very of the {what}."),
-            format!("Page {number}"),
-        ]
-    };
-    let passages = topics("a", &pdf(&[page(1, "price"), page(2, "fee"), page(3, "tax")]))
-        .remove(0)
-        .passages;
-    assert_eq!(
-        (&*passages[1].text, passages[1].citation.page),
-        ("The fee is due on the day of delivery of the fee.", Some(2))
-    );
-    assert_eq!(passages.len(), 3);
-}
-
 #[test]
 fn each_unreadable_file_gets_its_own_reason() {
-    let gibberish = vec![(0..40).map(|at| format!("\\3{at:02o}\\345\\356\\362\\350 ")).collect()];
+    let gibberish: String = (0..40).map(|at| format!("\\3{at:02o}\\345\\356\\362\\350 ")).collect();
     let old_word = [
         &b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"[..],
         &"WordDocument"
@@ -438,9 +381,9 @@ fn each_unreadable_file_gets_its_own_reason() {
     ]
     .concat();
     for (bytes, reason) in [
-        (pdf(&[Vec::new()]), "no text layer"),
-        (pdf(&[gibberish]), "gibberish"),
-        (old_word, ".docx"),
+        (pdf(&[String::new()]), "has no text"),
+        (pdf(&[column(50, &[&gibberish])]), "gibberish"),
+        (old_word, "damaged"),
         (archive(&[("a.txt", "")]), "Unpack"),
         (Vec::new(), "empty"),
     ] {

@@ -2,9 +2,11 @@
 
 use sufler_domain::{DocumentId, Topic};
 use sufler_lang::clause_number;
+use sufler_tables::VOCABULARY;
 
 use crate::{
-    Block, Outline,
+    Block, ColumnChoice, Outline,
+    hidden_columns::Hider,
     passages::Builder,
     structure::{CAPTION_LEVEL, section_number},
 };
@@ -84,12 +86,19 @@ impl Outline {
 
     /// `name` is the file's path under `knowledge/`. Every topic keeps it, and the file's id.
     pub fn topics(&self, document: &DocumentId, name: &str) -> Vec<Topic> {
+        self.visible_topics(document, name, &ColumnChoice::default())
+    }
+
+    /// The hidden columns are left out of every table.
+    pub fn visible_topics(&self, document: &DocumentId, name: &str, choice: &ColumnChoice) -> Vec<Topic> {
+        let mut hider = Hider::new(self.hidden_columns(choice));
         let shape = self.shape();
         let base = name.rsplit('/').next().unwrap_or(name);
         let title = shape
             .title
             .unwrap_or(base.rsplit_once('.').map_or(base, |(stem, _)| stem));
         let mut builder = Builder::new(document, name, title, shape.subsection);
+        let currency_note = self.currency_note();
         for block in &self.blocks {
             match block {
                 Block::Heading { level, text, .. } => {
@@ -104,7 +113,8 @@ impl Outline {
                     builder.start_topic(title);
                 }
                 Block::Text(text) => text.lines().for_each(|line| builder.line(line)),
-                Block::Page(number) => builder.page(*number),
+                Block::Table(table) => builder.table(hider.visible(table), currency_note),
+                Block::Page(number) => builder.page(*number, self.recognised_pages.contains(number)),
                 Block::Sheet(sheet) => builder.sheet(sheet),
             }
         }
@@ -113,5 +123,18 @@ impl Outline {
             Topic::attach_question(&mut topics, heading.as_deref(), question);
         }
         topics
+    }
+
+    /// Finds a line such as «Цены указаны в рублях», which holds for the tables that name no currency.
+    fn currency_note(&self) -> &str {
+        let texts = self.blocks.iter().filter_map(|block| match block {
+            Block::Text(text) | Block::Heading { text, .. } => Some(text),
+            _ => None,
+        });
+        if self.tables().next().is_none() {
+            return "";
+        }
+        let is_note = |line: &&str| VOCABULARY.price.is_in(line) && VOCABULARY.currency_in(line).is_some();
+        texts.flat_map(|text| text.lines()).find(is_note).unwrap_or_default()
     }
 }

@@ -19,6 +19,9 @@ macro_rules! both {
 
 pub(crate) const THESAURUS: &str = concat!(both!("thesaurus"), "\n", include_str!("../data/trades.ru.txt"));
 
+/// How customers name what a price list offers.
+pub(crate) const GOODS: &str = include_str!("../data/goods.ru.txt");
+
 /// Content words with no subject of their own.
 pub(crate) static LIGHT: LazyLock<HashSet<String>> = LazyLock::new(|| set(both!("light")));
 

@@ -70,6 +70,12 @@ impl Thesaurus {
         &GENERAL
     }
 
+    /// The everyday names of goods and services, with those that price lists give them.
+    pub fn goods() -> &'static Self {
+        static GOODS: LazyLock<Thesaurus> = LazyLock::new(|| Thesaurus::parse(lists::GOODS));
+        &GOODS
+    }
+
     pub fn parse(list: &str) -> Self {
         let side = |text: &str| -> Arc<[Arc<Synonym>]> {
             let entries = lists::entries(text).map(|entry| Synonym {

@@ -173,6 +173,13 @@ impl Library for Index {
         topics
     }
 
+    fn topics_with_tables(&self) -> Vec<&Topic> {
+        let all = self.segments.iter().flat_map(|live| live.live_topics());
+        let mut topics: Vec<_> = all.filter(|topic| !topic.tables.is_empty()).collect();
+        topics.sort_by_key(|topic| &topic.name);
+        topics
+    }
+
     fn topic(&self, id: &TopicId) -> Option<&Topic> {
         self.segments
             .iter()

@@ -79,7 +79,7 @@ impl Segment {
 
         let mut vocabulary: Vec<_> = fields.text.keys().cloned().collect();
         vocabulary.sort_unstable();
-        let (layout, passage_texts) = Layout::new(passages.iter().map(|numbered| &*numbered.passage));
+        let (layout, passage_texts) = Layout::new(&topics);
         let question_texts = questions.iter().map(|(_, example)| example.question.clone()).collect();
         Self {
             topics,

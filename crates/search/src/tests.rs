@@ -208,3 +208,15 @@ fn a_copy_with_one_more_segment_leaves_the_original_alone() {
     assert_eq!(names(overlaid.search(&query("паспорт"), None)), ["own.md"]);
     assert!(shared.search(&query("паспорт"), None).is_empty());
 }
+
+#[test]
+fn the_rows_of_a_long_price_list_are_not_embedded() {
+    let texts = |rows: usize| {
+        let list: String = (0..rows).map(|row| format!("Болт М{row};{}\n", row + 10)).collect();
+        segment("a.csv", &format!("Товар;Цена\n{list}")).text_sets()[1]
+            .texts()
+            .len()
+    };
+    assert!(texts(100) > 100);
+    assert_eq!(texts(1_000), 1);
+}

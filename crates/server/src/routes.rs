@@ -92,7 +92,8 @@ pub(crate) fn all(registry: &Registry) -> Vec<Route> {
         GET "/api/assistants/{id}/findings", Operator, assistants::diagnostics, "Lint an assistant";
         GET "/api/assistants/{id}/documents", Chat, documents::list::<OfAssistant>, "List an assistant's files";
         POST "/api/assistants/{id}/documents", Admin, documents::upload::<OfAssistant>, "Upload a file";
-        GET "/api/assistants/{id}/documents/{document}", Chat, documents::get::<OfAssistant>, "A file's passages";
+        GET "/api/assistants/{id}/documents/{document}", Chat, documents::get::<OfAssistant>, "A file's passages and tables";
+        PATCH "/api/assistants/{id}/documents/{document}", Admin, documents::hide_columns, "Keep some of a file's columns from visitors";
         DELETE "/api/assistants/{id}/documents/{document}", Admin, documents::remove::<OfAssistant>, "Remove a file";
         GET "/api/assistants/{id}/documents/{document}/file", Operator, documents::download::<OfAssistant>, "Download a file";
         POST "/api/assistants/{id}/erase", Admin, documents::erase, "Erase a file, and the replies that drew on it";

@@ -22,7 +22,8 @@ fn read_upload(row: &mut Row) -> Result<Upload> {
 }
 
 impl Db<'_> {
-    /// Counts the changes to an assistant's uploads, removals and examples, so that every process notices them.
+    /// Counts the changes to an assistant's uploads, removals, examples and hidden columns, so that every process
+    /// notices them.
     pub fn documents_version(&self, assistant: &str) -> Result<usize> {
         let version = self.one(
             "SELECT version FROM shelves WHERE assistant = ?1",
@@ -112,6 +113,25 @@ impl Db<'_> {
         self.lock(chat.as_str())?;
         self.execute("DELETE FROM uploads WHERE id = ?1 AND chat_id = ?2", &[id, chat])?;
         Ok(())
+    }
+
+    /// Lists the columns on which the owner has decided: each one's file, its name, and whether it is hidden.
+    pub fn column_choices(&self, assistant: &str) -> Result<Vec<(DocumentId, String, bool)>> {
+        let sql = "SELECT document_id, name, is_hidden FROM column_choices WHERE assistant = ?1";
+        self.all(sql, &[&assistant], |row| Ok((row.take()?, row.take()?, row.take()?)))
+    }
+
+    /// Replaces the choices for one file.
+    pub fn set_column_choices(&self, assistant: &str, id: &DocumentId, choices: &[(String, bool)]) -> Result<()> {
+        self.lock(assistant)?;
+        self.execute("DELETE FROM column_choices WHERE document_id = ?1", &[id])?;
+        for (name, is_hidden) in choices {
+            self.execute(
+                "INSERT INTO column_choices VALUES (?1, ?2, ?3, ?4)",
+                &[&assistant, id, name, is_hidden],
+            )?;
+        }
+        self.increment_documents_version(assistant)
     }
 
     /// Lists the folder's files that have been removed. Each is left out for as long as it has this digest.

@@ -27,6 +27,7 @@ const MIGRATIONS: &[Migration] = &[
     migration!("0006_replicas.sql"),
     migration!("0007_provenance.sql"),
     migration!("0008_datasets.sql"),
+    migration!("0009_hidden_columns.sql"),
 ];
 
 impl Db<'_> {

@@ -28,6 +28,7 @@ pub(crate) const TABLES: &[&str] = &[
     "leads",
     "uploads",
     "removals",
+    "column_choices",
     "examples",
     "shelves",
     "unanswered",

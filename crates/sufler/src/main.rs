@@ -10,6 +10,7 @@ mod sandbox;
 mod settings;
 mod skills;
 mod start;
+mod tesseract;
 mod token;
 mod watch;
 

@@ -10,7 +10,13 @@ use std::{
 
 use serde::Deserialize;
 use sufler_domain::{ErrorCode, Result, message};
-use sufler_ingest::Outline;
+use sufler_engine::Effort;
+use sufler_ingest::{Outline, Scans};
+
+use crate::tesseract;
+
+/// Recognition gets this many times the usual limit on time.
+const RECOGNITION_SLOWDOWN: u32 = 10;
 
 /// This hidden first argument makes the binary the reader.
 pub(crate) const READER_FLAG: &str = "--read-isolated";
@@ -35,8 +41,20 @@ impl Default for ReaderLimits {
 }
 
 impl ReaderLimits {
-    pub(crate) fn read(self, name: &str, bytes: &[u8]) -> Result<Outline> {
-        let cause = match self.exchange(name, bytes) {
+    pub(crate) fn read(mut self, name: &str, bytes: &[u8], effort: Effort) -> Result<Outline> {
+        let scans = match (effort, tesseract::INSTALLED.is_some()) {
+            (Effort::Quick, false) => "skip",
+            (Effort::Quick, true) => "defer",
+            (Effort::Full, true) => "recognise",
+            (Effort::Full, false) => {
+                let cause = message!("file_needs_recognition");
+                return Err(ErrorCode::UnreadableFile.with(message!("file_refused", name, cause)));
+            }
+        };
+        if effort == Effort::Full {
+            self.seconds = self.seconds.saturating_mul(RECOGNITION_SLOWDOWN);
+        }
+        let cause = match self.exchange(name, bytes, scans) {
             Ok(Some(output)) => match serde_json::from_slice(&output) {
                 Ok(outline_or_refusal) => return outline_or_refusal,
                 Err(_) => message!("reader_crashed", mebibytes = self.mebibytes),
@@ -48,8 +66,8 @@ impl ReaderLimits {
     }
 
     /// Gives what the reader has written, or `None` if it ran out of time.
-    fn exchange(self, name: &str, bytes: &[u8]) -> io::Result<Option<Vec<u8>>> {
-        let mut reader = self.spawn_reader(name)?;
+    fn exchange(self, name: &str, bytes: &[u8], scans: &str) -> io::Result<Option<Vec<u8>>> {
+        let mut reader = self.spawn_reader(name, scans)?;
         let mut input = reader.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
         let mut output = reader.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
         thread::scope(|scope| {
@@ -69,7 +87,7 @@ impl ReaderLimits {
         })
     }
 
-    fn spawn_reader(self, name: &str) -> io::Result<Child> {
+    fn spawn_reader(self, name: &str, scans: &str) -> io::Result<Child> {
         // On Linux this path outlives an upgrade that replaces the binary.
         let program = if cfg!(target_os = "linux") {
             "/proc/self/exe".into()
@@ -82,8 +100,13 @@ impl ReaderLimits {
                 name,
                 &self.mebibytes.to_string(),
                 &self.seconds.to_string(),
+                scans,
             ])
             .env_clear()
+            .envs(
+                std::env::vars_os()
+                    .filter(|(name, _)| tesseract::VARIABLES.iter().any(|own| name.eq_ignore_ascii_case(own))),
+            )
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
@@ -93,7 +116,7 @@ impl ReaderLimits {
 
 /// This is the whole of the reader's process.
 pub(crate) fn run_reader(arguments: &[String]) -> io::Result<()> {
-    let [name, mebibytes, seconds] = arguments else {
+    let [name, mebibytes, seconds, scans] = arguments else {
         return Err(io::ErrorKind::InvalidInput.into());
     };
     limit_self(
@@ -102,7 +125,14 @@ pub(crate) fn run_reader(arguments: &[String]) -> io::Result<()> {
     );
     let mut bytes = Vec::new();
     io::stdin().read_to_end(&mut bytes)?;
-    io::stdout().write_all(&serde_json::to_vec(&sufler_ingest::read(name, &bytes))?)
+    let scans = match scans.as_str() {
+        "recognise" => tesseract::INSTALLED
+            .as_ref()
+            .map_or(Scans::Skip, |installed| Scans::Recognise(installed)),
+        "defer" => Scans::Defer,
+        _ => Scans::Skip,
+    };
+    io::stdout().write_all(&serde_json::to_vec(&sufler_ingest::read_with(name, &bytes, scans))?)
 }
 
 /// The limit on processor time ends the reader even if its parent has died.

@@ -184,7 +184,7 @@ impl Settings {
 
     pub(crate) fn reader(&self) -> Reader {
         let limits = self.reader_limits;
-        Arc::new(move |name, bytes| limits.read(name, bytes))
+        Arc::new(move |name, bytes, effort| limits.read(name, bytes, effort))
     }
 
     pub(crate) async fn open_store(&self, if_missing: IfMissing) -> Result<Store> {

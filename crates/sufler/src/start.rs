@@ -9,9 +9,13 @@ use sufler_store::IfMissing;
 
 use crate::{settings::Settings, skills::REGISTRY, watch::Watcher};
 
-/// Starts with no vectors. `only` names the one assistant to load, if the others are not needed.
+/// Starts with no vectors. `only` names the one assistant to load, if the others are not needed, and then its
+/// scans are read first.
 pub(crate) async fn start_services(settings: &Settings, only: Option<&str>) -> Result<Arc<Services>> {
     let (services, _) = start_with_watcher(settings, only).await?;
+    if only.is_some() {
+        services.lifecycle.wait_for_recognition().await;
+    }
     Ok(services)
 }
 

@@ -70,6 +70,10 @@ impl Host for FakeHost {
         }
     }
 
+    fn has_model(&self, _task: &str) -> bool {
+        !self.model_replies.lock().is_empty()
+    }
+
     async fn record(&self, _call: Call) {}
 
     fn library(&self) -> &dyn Library {

@@ -22,7 +22,7 @@ pub(crate) struct Request {
     pub(super) has_doubtful_phone: bool,
     /// The phone that the latest correction replaced.
     pub(super) earlier_phone: Option<String>,
-    pub(super) request: String,
+    pub(crate) request: String,
     pub(super) wishes: Vec<String>,
     pub(super) is_cancelled: bool,
     /// Whether its phone is only that of an earlier request, so that any number given for it takes its place.

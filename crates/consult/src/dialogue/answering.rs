@@ -25,7 +25,20 @@ const OUTWEIGHS_A_SUSPICION: f32 = 0.7;
 
 impl<'a> Dialogue<'a> {
     pub(super) async fn answer(&mut self) -> Move {
+        let from_rows = self.look_in_rows().await;
+        if let Some(answer) = from_rows.as_ref().filter(|answer| answer.is_sure) {
+            return self.tell_rows(answer).await;
+        }
         let found = self.search(true).await;
+        if let Some(answer) =
+            from_rows.filter(|answer| self.suspected.is_none() && !self.is_text_better(&found, answer))
+        {
+            return self.tell_rows(&answer).await;
+        }
+        self.state.rows.is_current = false;
+        if self.needs_a_plan(&found) {
+            return self.plain(Outcome::NotFound, Phrase::NotFound);
+        }
         let is_answer = found.is_certain() || self.message.is_question() && found.confidence >= OUTWEIGHS_A_SUSPICION;
         if self.suspected.is_some() && !is_answer {
             return self.plain(Outcome::NotFound, Phrase::NotFound);
@@ -283,7 +296,12 @@ impl<'a> Dialogue<'a> {
         self.close(made)
     }
 
-    async fn word(&mut self, subsection: Option<&str>, reading: Vec<Arc<Passage>>, own: &[Excerpt]) -> Worded {
+    pub(super) async fn word(
+        &mut self,
+        subsection: Option<&str>,
+        reading: Vec<Arc<Passage>>,
+        own: &[Excerpt],
+    ) -> Worded {
         let Some(topic) = reading
             .first()
             .and_then(|passage| self.host.library().topic(&passage.topic))
@@ -325,7 +343,7 @@ impl<'a> Dialogue<'a> {
     }
 
     /// Marks the passages as told, and makes the first one's file the current one.
-    fn told(&mut self, text: String, passages: &[Arc<Passage>]) -> Move {
+    pub(super) fn told(&mut self, text: String, passages: &[Arc<Passage>]) -> Move {
         let mut citations: Vec<Citation> = Vec::new();
         for passage in passages {
             self.state.cover(passage, self.consult);
@@ -350,7 +368,7 @@ impl<'a> Dialogue<'a> {
     }
 
     /// Ends an answer with at most one offer.
-    fn close(&mut self, mut made: Move) -> Move {
+    pub(super) fn close(&mut self, mut made: Move) -> Move {
         let state = &self.state;
         let finished = !state.current_topics.is_empty() && state.covered_topics.len() == state.current_topics.len();
         let may_book = self.consult.booking && !state.upset && !state.booking_offered && !self.message.has(Cue::Doubt);

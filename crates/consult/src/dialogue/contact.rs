@@ -29,7 +29,15 @@ impl Dialogue<'_> {
             .into_iter()
             .find(|(cue, _)| self.message.has(*cue) || still_urgent)?;
         self.state.upset |= cue != Cue::Person;
+        let known_phone = self
+            .state
+            .requests
+            .get(self.state.current_request)
+            .and_then(|request| request.phone.clone());
         let mut made = self.call_for_staff(phrase);
+        if let Some(phone) = known_phone.filter(|_| cue == Cue::Person) {
+            made.paragraphs = vec![self.voice.fill(Phrase::HandoffWithPhone, &[("phone", &phone)])];
+        }
         if cue == Cue::Emergency {
             self.state.awaiting = Some(Awaiting::UrgentCallback);
         }

@@ -1,10 +1,13 @@
 //! Files, and erasing them.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sufler_domain::{ChatId, Citation, DocumentId, Error};
 use sufler_store::Erasure;
+use sufler_tables::{Dataset, Role};
 
 use crate::knowledge::{Assistant, Document};
 
@@ -28,6 +31,8 @@ pub enum Origin {
 #[serde(rename_all = "snake_case")]
 pub enum DocumentStatus {
     Ready,
+    /// Its scanned pages are being recognised.
+    Reading,
     Failed,
 }
 
@@ -64,6 +69,8 @@ impl DocumentView {
             },
             status: if problem.is_some() {
                 DocumentStatus::Failed
+            } else if document.awaits_recognition {
+                DocumentStatus::Reading
             } else {
                 DocumentStatus::Ready
             },
@@ -82,10 +89,75 @@ pub struct DocumentList {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct DocumentWithPassages {
     #[serde(flatten)]
     pub document: DocumentView,
     pub passages: Vec<PassageView>,
+    /// Its tables as they were understood, without the hidden columns.
+    pub tables: Vec<TableView>,
+    pub hidden_columns: BTreeSet<String>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct HiddenColumns {
+    /// The names of all the columns to keep from visitors, as the file's tables have them.
+    pub hidden_columns: BTreeSet<String>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(rename = "DocumentTable")]
+pub struct TableView {
+    /// Its caption, or the heading above it.
+    pub title: String,
+    pub columns: Vec<ColumnView>,
+    pub row_count: usize,
+    /// The first 50.
+    pub rows: Vec<RowView>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[schemars(rename = "DocumentColumn")]
+pub struct ColumnView {
+    /// It is empty if the table has no header.
+    pub name: String,
+    pub role: Role,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[schemars(rename = "DocumentRow")]
+pub struct RowView {
+    /// The group rows that it stands under, the outermost first.
+    pub groups: Vec<String>,
+    pub cells: Vec<String>,
+}
+
+impl TableView {
+    const MAX_ROWS: usize = 50;
+
+    pub(crate) fn of(dataset: &Dataset) -> Self {
+        let table = &dataset.table;
+        let columns = table.columns.iter().zip(&dataset.columns);
+        let rows = table.rows.iter().take(Self::MAX_ROWS);
+        Self {
+            title: dataset.headings.last().cloned().unwrap_or_default(),
+            columns: columns
+                .map(|(name, column)| ColumnView {
+                    name: name.clone(),
+                    role: column.role,
+                })
+                .collect(),
+            row_count: table.rows.len(),
+            rows: rows
+                .map(|row| RowView {
+                    groups: row.groups.clone(),
+                    cells: row.cells.clone(),
+                })
+                .collect(),
+        }
+    }
 }
 
 #[derive(Debug, Serialize, JsonSchema)]

@@ -97,7 +97,7 @@ impl Knowledge {
                 continue;
             }
             let document = self.parser.open_upload(upload, Origin::Chat).await?;
-            let segment = build_segment(vec![document.clone()], Arc::default()).await?;
+            let segment = build_segment(vec![document.clone()], Arc::default(), Arc::default()).await?;
             attachments.push(Attachment::new(document, segment));
             has_new = true;
         }

@@ -100,6 +100,7 @@ impl Knowledge {
             origin: Origin::Folder,
             digest: file.digest.clone(),
             size: file.size,
+            awaits_recognition: outline.as_ref().is_ok_and(Outline::wants_recognition),
             outline,
         };
         FolderDocument {

@@ -13,13 +13,22 @@ use crate::{api::Origin, metrics::Metrics};
 const MAX_UPLOADS_AT_ONCE: usize = 2;
 
 /// Parses a file's bytes, under whatever guard a parser needs. It may block.
-pub type Reader = Arc<dyn Fn(&str, &[u8]) -> Result<Outline> + Send + Sync>;
+pub type Reader = Arc<dyn Fn(&str, &[u8], Effort) -> Result<Outline> + Send + Sync>;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    /// The pages that are pictures are left unread.
+    Quick,
+    /// They are recognised, which takes seconds a page. It fails if nothing can recognise them.
+    Full,
+}
 
 pub(crate) struct Parser {
     store: Store,
     reader: Reader,
     metrics: Metrics,
     upload_slots: Semaphore,
+    recognition_slot: Semaphore,
 }
 
 pub(crate) struct Parsed {
@@ -36,15 +45,38 @@ impl Parser {
             reader,
             metrics,
             upload_slots: Semaphore::new(MAX_UPLOADS_AT_ONCE),
+            recognition_slot: Semaphore::new(1),
         }
     }
 
     pub(super) async fn parse(&self, name: &str, bytes: Vec<u8>) -> Result<Parsed> {
         self.metrics.files_parsed.inc();
+        self.read(name, bytes, Effort::Quick).await
+    }
+
+    /// One file is recognised at a time, and its bytes are fetched when its turn comes.
+    pub(crate) async fn recognise(&self, name: &str, bytes: impl Future<Output = Result<Vec<u8>>>) -> Result<Parsed> {
+        let _slot = self.recognition_slot.acquire().await;
+        self.read(name, bytes.await?, Effort::Full).await
+    }
+
+    /// Whoever attaches a scan is waiting to ask about it, so it is recognised at once.
+    pub(crate) async fn parse_attachment(&self, name: &str, bytes: Vec<u8>) -> Result<Parsed> {
+        let quick = self.parse_upload(name, bytes).await?;
+        if !quick.outline.wants_recognition() {
+            return Ok(quick);
+        }
+        match self.recognise(name, async { Ok(quick.bytes.clone()) }).await {
+            Err(_) if !quick.outline.is_empty() => Ok(quick),
+            recognised => recognised,
+        }
+    }
+
+    async fn read(&self, name: &str, bytes: Vec<u8>, effort: Effort) -> Result<Parsed> {
         let reader = self.reader.clone();
         let name = name.to_owned();
         let task = tokio::task::spawn_blocking(move || {
-            let outline = reader(&name, &bytes)?;
+            let outline = reader(&name, &bytes, effort)?;
             let json = serde_json::to_string(&outline).map_err(Error::internal)?;
             Ok(Parsed { outline, json, bytes })
         });
@@ -80,6 +112,7 @@ impl Parser {
             origin,
             digest,
             size,
+            awaits_recognition: origin != Origin::Chat && outline.as_ref().is_ok_and(Outline::wants_recognition),
             outline,
         }))
     }

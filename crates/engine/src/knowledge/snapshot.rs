@@ -1,9 +1,12 @@
 //! An assistant with its files, at one moment.
 
-use std::sync::Arc;
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+};
 
 use sufler_domain::{Digest, DocumentId, ErrorCode, Result, Topic, TopicId, excerpt, message};
-use sufler_ingest::Outline;
+use sufler_ingest::{ColumnChoice, Outline};
 use sufler_search::Index;
 use sufler_store::Example;
 
@@ -13,6 +16,9 @@ use crate::{
     api::{Diagnostic, Origin, Severity},
 };
 
+/// Which columns are kept from visitors, by their files.
+pub(super) type ColumnChoices = HashMap<DocumentId, ColumnChoice>;
+
 /// An assistant that is ready to answer. It never changes, and a copy shares its files with the original.
 #[derive(Clone, Default)]
 pub(crate) struct Assistant {
@@ -21,6 +27,7 @@ pub(crate) struct Assistant {
     pub(super) version: usize,
     pub(super) folder: Arc<[FolderDocument]>,
     pub(super) examples: Arc<[Example]>,
+    pub(super) column_choices: Arc<ColumnChoices>,
     /// These are the folder's files, less those that were removed, and the uploads. They are sorted by name.
     pub(crate) documents: Arc<[Arc<Document>]>,
     /// It is empty unless the snapshot was made for a chat.
@@ -36,18 +43,27 @@ pub(crate) struct Document {
     pub(crate) digest: Digest,
     pub(crate) size: usize,
     pub(crate) outline: Result<Outline>,
+    /// Whether a background job has yet to try the pages that are pictures.
+    pub(crate) awaits_recognition: bool,
 }
 
 impl Document {
-    pub(crate) fn topics(&self) -> Vec<Topic> {
+    pub(crate) fn topics(&self, choice: &ColumnChoice) -> Vec<Topic> {
         match &self.outline {
-            Ok(outline) => outline.topics(&self.id, &self.name),
+            Ok(outline) => outline.visible_topics(&self.id, &self.name, choice),
             Err(_) => Vec::new(),
         }
     }
 }
 
 impl Assistant {
+    pub(crate) fn hidden_columns(&self, document: &Document) -> BTreeSet<String> {
+        match (&document.outline, self.column_choices.get(&document.id)) {
+            (Ok(outline), Some(choice)) => outline.hidden_columns(choice),
+            _ => BTreeSet::new(),
+        }
+    }
+
     fn all_documents(&self) -> impl Iterator<Item = &Arc<Document>> {
         self.documents.iter().chain(&self.attachments)
     }
@@ -114,6 +130,7 @@ impl Assistant {
                     "unreadable_file",
                     error.message.clone(),
                 )),
+                Ok(_) if document.awaits_recognition => {}
                 Ok(outline) => {
                     for advice in sufler_ingest::lint(outline, &is_summary) {
                         diagnostics.push(Diagnostic {

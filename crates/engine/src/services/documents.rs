@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use sufler_domain::{Access, ChatId, Digest, DocumentId, Error, ErrorCode, ExportedFile, Result, message};
+use sufler_domain::{Access, ChatId, Digest, DocumentId, ErrorCode, ExportedFile, Result, excerpt, message};
 use sufler_store::{Durability::PowerLoss, Store, Upload};
 
 use crate::{
     Caller,
-    api::{Deleted, DocumentList, DocumentOwner, DocumentView, DocumentWithPassages, Origin, PassageView},
+    api::{
+        Deleted, DocumentList, DocumentOwner, DocumentView, DocumentWithPassages, HiddenColumns, PassageView, TableView,
+    },
     knowledge::{Assistant, ChatFiles, Document, Knowledge},
 };
 
@@ -48,22 +50,57 @@ impl Documents {
                 text: passage.text.clone(),
             });
         }
-        Ok(DocumentWithPassages { document, passages })
+        let tables = assistant.index.topics_of(id).iter().flat_map(|topic| &topic.tables);
+        Ok(DocumentWithPassages {
+            document,
+            passages,
+            tables: tables.map(|table| TableView::of(&table.dataset)).collect(),
+            hidden_columns: assistant.hidden_columns(own_document(&assistant, owner, id)?),
+        })
+    }
+
+    /// Sets which of a file's columns are left out of every answer, search and prompt.
+    pub async fn hide_columns(
+        &self,
+        caller: &Caller,
+        assistant: &str,
+        id: &DocumentId,
+        request: HiddenColumns,
+    ) -> Result<DocumentWithPassages> {
+        let owner = DocumentOwner::Assistant(assistant.into());
+        let current = self.assistant(caller, &owner, Access::Admin).await?;
+        let document = own_document(&current, &owner, id)?;
+        let mut names = document.outline.as_ref().map_err(Clone::clone)?.column_names();
+        // A column that an earlier version of the file had may stay in the list.
+        names.extend(
+            current
+                .hidden_columns(document)
+                .intersection(&request.hidden_columns)
+                .cloned(),
+        );
+        if let Some(name) = request.hidden_columns.difference(&names).next() {
+            return Err(ErrorCode::InvalidRequest.with(message!("column_not_found", name = excerpt(name))));
+        }
+        let mut choices = Vec::new();
+        for name in names {
+            let is_hidden = request.hidden_columns.contains(&name);
+            choices.push((name, is_hidden));
+        }
+        let assistant = current.config.id.clone();
+        let document = id.clone();
+        self.store
+            .write(PowerLoss, move |db| {
+                db.set_column_choices(&assistant, &document, &choices)
+            })
+            .await?;
+        self.get(caller, &owner, id).await
     }
 
     /// Gives the file as it came.
     pub async fn download(&self, caller: &Caller, owner: &DocumentOwner, id: &DocumentId) -> Result<ExportedFile> {
         let assistant = self.assistant(caller, owner, Access::Operator).await?;
         let document = own_document(&assistant, owner, id)?;
-        let bytes = match assistant.config.folder_file(&document.name).cloned() {
-            Some(file) if document.origin == Origin::Folder => tokio::task::spawn_blocking(move || (file.read)())
-                .await
-                .map_err(Error::internal)??,
-            _ => {
-                let id = id.clone();
-                self.store.read(move |db| db.upload_bytes(&id)).await?
-            }
-        };
+        let bytes = self.knowledge.bytes_of(&assistant, document).await?;
         let name = document.name.rsplit('/').next().unwrap_or_default().to_owned();
         // It never gets its own type, because an uploaded page must not run as ours.
         Ok(ExportedFile {
@@ -93,7 +130,10 @@ impl Documents {
         };
         check_room(assistant.attachments.iter().map(|attached| &attached.id), &id)?;
 
-        let parsed = self.knowledge.parser.parse_upload(&name, bytes).await?;
+        let parsed = match owner {
+            DocumentOwner::Assistant(_) => self.knowledge.parser.parse_upload(&name, bytes).await?,
+            DocumentOwner::Chat(_) => self.knowledge.parser.parse_attachment(&name, bytes).await?,
+        };
         let upload = Upload {
             id: id.clone(),
             name,

@@ -132,7 +132,7 @@ impl Feedback {
         check_text(&question)?;
         let assistant = self.knowledge.current(&id).await?;
         let document = own_document(&assistant, &DocumentOwner::Assistant(id.clone()), &document_id)?;
-        if !Topic::attach_question(&mut document.topics(), Some(&heading), &question) {
+        if !Topic::attach_question(&mut document.topics(&Default::default()), Some(&heading), &question) {
             let missing = message!("heading_not_found", heading = excerpt(&heading), file = document.name);
             return Err(ErrorCode::NotFound.with(missing));
         }

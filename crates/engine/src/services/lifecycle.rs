@@ -61,6 +61,11 @@ impl Lifecycle {
         }
     }
 
+    /// Waits until the scans among all assistants' files have been recognised.
+    pub async fn wait_for_recognition(&self) {
+        self.pipeline.knowledge.wait_for_recognition().await;
+    }
+
     pub fn vector_status(&self) -> watch::Receiver<VectorStatus> {
         self.pipeline.knowledge.vectors.status()
     }

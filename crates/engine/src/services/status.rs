@@ -9,7 +9,7 @@ use sufler_store::Store;
 use crate::{
     Caller,
     api::{DayOfUsage, ProviderCheck, ProviderCheckList, Readiness, TaskAcceptance, UsageList, UsageQuery},
-    knowledge::Vectors,
+    knowledge::Knowledge,
     metrics::Metrics,
     settings::SharedSettings,
     turn::usage_day,
@@ -21,16 +21,19 @@ const COUNTED_CALLS: usize = 1000;
 
 pub struct ServerStatus {
     pub(super) store: Store,
-    pub(super) vectors: Arc<Vectors>,
+    pub(super) knowledge: Arc<Knowledge>,
     pub(super) settings: SharedSettings,
     pub(super) metrics: Metrics,
 }
 
 impl ServerStatus {
-    /// Fails until the first vectors are made, and while a turn could not be stored. Anyone may ask, so it names no
-    /// cause that may hold a path or an address.
+    /// Fails until the first scans are read and the first vectors are made, and while a turn could not be stored. Anyone
+    /// may ask, so it names no cause that may hold a path or an address.
     pub async fn readiness(&self) -> Result<Readiness> {
-        if !self.vectors.has_warmed_up() {
+        if !self.knowledge.has_read_first_scans() {
+            return Err(ErrorCode::NotReady.with(message!("scans_not_ready")));
+        }
+        if !self.knowledge.vectors.has_warmed_up() {
             return Err(ErrorCode::NotReady.with(message!("vectors_not_ready")));
         }
         if self.store.probe().await.is_err() {
@@ -38,7 +41,7 @@ impl ServerStatus {
         }
         Ok(Readiness {
             ready: true,
-            vectors: self.vectors.status().borrow().state(),
+            vectors: self.knowledge.vectors.status().borrow().state(),
         })
     }
 

@@ -73,7 +73,7 @@ impl RunHost {
     }
 
     /// Gives the task's model, and then the fallback.
-    fn targets(&self, task: &str) -> Result<Vec<Target<'_>>> {
+    pub(super) fn targets(&self, task: &str) -> Result<Vec<Target<'_>>> {
         let providers = &self.settings.providers;
         let profile = &self.profile.profile;
         let choice = profile.tasks.get(task).or(profile.model.as_ref());

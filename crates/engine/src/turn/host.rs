@@ -117,6 +117,10 @@ impl Host for RunHost {
         self.call_models(&call, judge).await.unwrap_or_else(CallOutcome::Failed)
     }
 
+    fn has_model(&self, task: &str) -> bool {
+        self.targets(task).is_ok_and(|targets| !targets.is_empty())
+    }
+
     async fn record(&self, call: Call) {
         self.log_unsent(&call, message!("unsent_not_needed")).await;
     }

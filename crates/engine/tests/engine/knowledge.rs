@@ -76,7 +76,7 @@ impl Shop {
         let store = Store::open(folder.path(), IfMissing::Create).unwrap();
         let parsed = Arc::new(Mutex::new(Vec::new()));
         let log = parsed.clone();
-        let reader = Arc::new(move |name: &str, bytes: &[u8]| {
+        let reader = Arc::new(move |name: &str, bytes: &[u8], _| {
             log.lock().push(name.to_owned());
             sufler_ingest::read(name, bytes)
         });

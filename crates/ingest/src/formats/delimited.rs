@@ -13,13 +13,14 @@ pub(super) fn read(text: &str, extension: &str) -> Option<Piece> {
         .map_or(text, |(_, rest)| rest);
     let rows = |separator: u8| {
         let reader = sufler_text::csv_reader(text.as_bytes(), separator);
-        reader
-            .into_records()
-            .flatten()
-            .filter(|row| row.iter().any(|cell| !cell.is_empty()))
+        reader.into_records().flatten()
     };
     let agreement = |separator: u8| {
-        let widths: Vec<_> = rows(separator).take(SAMPLE_ROWS).map(|row| row.len()).collect();
+        let widths: Vec<_> = rows(separator)
+            .filter(|row| row.iter().any(|cell| !cell.is_empty()))
+            .take(SAMPLE_ROWS)
+            .map(|row| row.len())
+            .collect();
         let most = widths
             .iter()
             .filter(|width| **width > 1)

@@ -8,6 +8,7 @@ use super::{
     numbering::{Level, List},
 };
 use crate::{
+    notes,
     structure::{Paragraph, Piece},
     table::Cell,
 };
@@ -16,16 +17,20 @@ use crate::{
 const MOST_ANCESTORS: usize = 12;
 
 pub(super) fn read(archive: &mut Archive<'_>) -> Read<Vec<Piece>> {
-    let [body, styles, numbering, notes] =
-        ["document", "styles", "numbering", "footnotes"].map(|part| archive.text(&format!("word/{part}.xml")));
-    let (body, styles, numbering, notes) = (body?, styles?, numbering?, notes?);
-    let (body, styles, numbering, notes) = (parse(&body)?, parse(&styles)?, parse(&numbering)?, parse(&notes)?);
-    let by_id = |root: Node<'_, '_>| {
-        root.all("abstractNum")
-            .filter_map(|list| Some((list.value("abstractNumId")?.to_owned(), levels(list))))
-            .collect()
-    };
+    let mut parts = Vec::new();
+    for part in ["document", "styles", "numbering", "footnotes", "endnotes"] {
+        parts.push(archive.text(&format!("word/{part}.xml"))?);
+    }
+    let body = parse(&parts[0])?;
+    let styles = parse(&parts[1])?;
+    let numbering = parse(&parts[2])?;
+    let footnotes = parse(&parts[3])?;
+    let endnotes = parse(&parts[4])?;
+    let notes = footnotes.root().all("footnote").chain(endnotes.root().all("endnote"));
     let mut reader = Reader {
+        notes: notes
+            .filter_map(|note| Some(((note.name(), note.value("id")?), note)))
+            .collect(),
         styles: styles
             .root()
             .all("style")
@@ -36,19 +41,31 @@ pub(super) fn read(archive: &mut Archive<'_>) -> Read<Vec<Piece>> {
             .all("num")
             .filter_map(|instance| Some((instance.value("numId")?, (instance, false))))
             .collect(),
-        lists: by_id(numbering.root()),
+        lists: lists(numbering.root()),
         has_hidden: false,
     };
     let mut pieces = reader.pieces(body.root());
-    pieces.extend(reader.pieces(notes.root()));
+
     pieces.extend(reader.has_hidden.then_some(Piece::Hidden));
     Ok(pieces)
 }
 
-fn levels(definition: Node<'_, '_>) -> List {
-    let mut list = List::default();
-    definition.all("lvl").for_each(|level| define(&mut list, level));
-    list
+/// A list may only name a style, whose levels another list defines.
+fn lists(numbering: Node<'_, '_>) -> HashMap<String, List> {
+    let by_style: HashMap<_, _> = numbering
+        .all("abstractNum")
+        .filter_map(|list| Some((list.property("styleLink")?, list)))
+        .collect();
+    let mut lists = HashMap::new();
+    for own in numbering.all("abstractNum") {
+        let linked = own.property("numStyleLink").and_then(|style| by_style.get(style));
+        let mut list = List::default();
+        for level in linked.unwrap_or(&own).all("lvl") {
+            define(&mut list, level);
+        }
+        lists.insert(own.value("abstractNumId").unwrap_or_default().to_owned(), list);
+    }
+    lists
 }
 
 fn define(list: &mut List, level: Node<'_, '_>) {
@@ -61,6 +78,7 @@ fn define(list: &mut List, level: Node<'_, '_>) {
             start: text("start").parse().unwrap_or(1),
             format: text("numFmt"),
             pattern: text("lvlText"),
+            is_legal: level.child("isLgl").is_some_and(is_on),
         };
     }
 }
@@ -70,6 +88,8 @@ struct Reader<'a, 'i> {
     /// Each with whether it has been used. Instances of one list share its counters.
     instances: HashMap<&'a str, (Node<'a, 'i>, bool)>,
     lists: HashMap<String, List>,
+    /// The footnotes and endnotes that have not been referred to yet, by their kinds and ids.
+    notes: HashMap<(&'i str, &'a str), Node<'a, 'i>>,
     has_hidden: bool,
 }
 
@@ -83,7 +103,11 @@ impl<'a, 'i> Reader<'a, 'i> {
                     // Text boxes hang inside a paragraph's runs.
                     pieces.extend(self.pieces(node));
                 }
-                "tbl" => pieces.push(Piece::Table(own(node, "tr", "tbl").map(|row| self.row(row)).collect())),
+                "tbl" => {
+                    let is_kept = |row: &Node<'_, '_>| row.child("trPr").and_then(|own| own.child("del")).is_none();
+                    let rows = own(node, "tr", "tbl").filter(is_kept).map(|row| self.row(row));
+                    pieces.push(Piece::Table(rows.collect()));
+                }
                 // A hidden run may hold a text box.
                 "r" if node.child("rPr").and_then(|own| own.child("vanish")).is_some_and(is_on) => {}
                 "Fallback" | "del" | "moveFrom" => {}
@@ -156,9 +180,8 @@ impl<'a, 'i> Reader<'a, 'i> {
             false,
         );
         let mut has_hidden = false;
-        for run in
-            own(node, "r", "p").filter(|run| !run.ancestors().any(|above| ["del", "moveFrom"].contains(&above.name())))
-        {
+        let mut referred = Vec::new();
+        for run in own(node, "r", "p").filter(|run| !run.ancestors().any(is_not_text)) {
             let looks = || {
                 [run]
                     .into_iter()
@@ -169,6 +192,23 @@ impl<'a, 'i> Reader<'a, 'i> {
             let text: String = run.children().map(content).collect();
             if looks().find_map(|own| own.child("vanish")).is_some_and(is_on) {
                 has_hidden |= text.contains(char::is_alphanumeric);
+                continue;
+            }
+            if ["strike", "dstrike"]
+                .iter()
+                .any(|name| looks().find_map(|own| own.child(name)).is_some_and(is_on))
+            {
+                continue;
+            }
+            let reference = run
+                .children()
+                .find_map(|child| Some((child.name().strip_suffix("Reference")?, child.value("id")?)));
+            if let Some(note) = reference {
+                referred.push((paragraph.text.len(), note));
+                continue;
+            }
+            if looks().find_map(|own| own.property("vertAlign")) == Some("superscript") {
+                paragraph.text += &notes::raised(&text, &paragraph.text);
                 continue;
             }
             if text.contains(char::is_alphabetic) {
@@ -182,12 +222,23 @@ impl<'a, 'i> Reader<'a, 'i> {
         paragraph.bold = !is_plain;
         self.has_hidden |= has_hidden;
         let numbering = |name| properties().find_map(|own| own.child("numPr")?.property(name));
-        let label = numbering("numId")
-            .and_then(|id| self.label(id, numbering("ilvl").and_then(|level| level.parse().ok()).unwrap_or(0)));
-        paragraph.text.insert_str(
-            0,
-            &label.filter(|_| !paragraph.text.trim().is_empty()).unwrap_or_default(),
-        );
+        let list = numbering("numId");
+        let level = numbering("ilvl").and_then(|level| level.parse().ok()).unwrap_or(0);
+        for (at, note) in referred.into_iter().rev() {
+            if let Some(note) = self.notes.remove(&note) {
+                let text: Vec<String> = note.all("p").map(|own| self.paragraph(own).text).collect();
+                paragraph.text.insert_str(at, &notes::inline(&text.join(" ")));
+            }
+        }
+        // A deleted paragraph takes no number.
+        let is_deleted = node
+            .child("pPr")
+            .and_then(|own| own.child("rPr")?.child("del"))
+            .is_some();
+        let label = list.filter(|_| !is_deleted).and_then(|id| self.label(id, level));
+        if let Some(label) = label.filter(|_| !paragraph.text.trim().is_empty()) {
+            paragraph.text.insert_str(0, &label);
+        }
         paragraph
     }
 
@@ -209,6 +260,16 @@ impl<'a, 'i> Reader<'a, 'i> {
     }
 }
 
+/// Tells what holds deleted runs, or the prompt of a field that nobody has filled in.
+fn is_not_text(holder: Node<'_, '_>) -> bool {
+    let is_prompt = holder.name() == "sdt"
+        && holder
+            .child("sdtPr")
+            .and_then(|own| own.child("showingPlcHdr"))
+            .is_some();
+    is_prompt || ["del", "moveFrom"].contains(&holder.name())
+}
+
 /// A switch such as `<w:b/>` is on unless its value says otherwise.
 fn is_on(switch: Node<'_, '_>) -> bool {
     !matches!(switch.value("val"), Some("0" | "false" | "off"))
@@ -224,9 +285,30 @@ fn own<'a, 'i>(parent: Node<'a, 'i>, name: &'static str, holder: &'static str) -
 fn content<'a>(node: Node<'a, '_>) -> &'a str {
     match node.name() {
         "t" => node.text().unwrap_or_default(),
-        "tab" | "ptab" => " ",
+        "tab" | "ptab" => "\t",
+        "sym" if node.value("font") == Some("Symbol") => symbol(node.value("char").unwrap_or_default()),
         "br" | "cr" => "\n",
         "noBreakHyphen" => "-",
         _ => "",
+    }
+}
+
+/// Gives the signs of the Symbol font that change a figure's meaning.
+fn symbol(code: &str) -> &'static str {
+    match u16::from_str_radix(code, 16).map(|code| code & 0xff) {
+        Ok(0x2d) => "−",
+        Ok(0x3c) => "<",
+        Ok(0x3e) => ">",
+        Ok(0x6d) => "µ",
+        Ok(0xa3) => "≤",
+        Ok(0xb0) => "°",
+        Ok(0xb1) => "±",
+        Ok(0xb3) => "≥",
+        Ok(0xb4) => "×",
+        Ok(0xb9) => "≠",
+        Ok(0xbb) => "≈",
+        Ok(0xbe) => "—",
+        Ok(0xc6) => "Ø",
+        _ => " ",
     }
 }

@@ -1,7 +1,11 @@
 //! Markdown to blocks of plain text. Links and code keep their marks; emphasis and HTML tags go.
 
-use super::{html::visible_text, plain::unwrapped};
-use crate::{Block, Outline, structure::section_number, table::named};
+use super::{Read, html, html::visible_text, plain::unwrapped};
+use crate::{
+    Block, Outline, notes,
+    structure::{Piece, outline, section_number},
+    table::Cell,
+};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 /// Stands for a soft break until the lines on both sides of it are known.
@@ -16,8 +20,11 @@ pub(super) fn is_markdown(text: &str) -> bool {
     text.lines().any(is_marked) || ["](", "**", "</"].iter().any(|mark| text.contains(mark))
 }
 
-pub(super) fn read(source: &str) -> Outline {
-    let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
+pub(super) fn read(source: &str) -> Read<Outline> {
+    let options = Options::ENABLE_TABLES
+        | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS
+        | Options::ENABLE_STRIKETHROUGH
+        | Options::ENABLE_FOOTNOTES;
     let (source, mut reader, mut counted) = (
         mend_headings(source),
         Reader {
@@ -36,16 +43,23 @@ pub(super) fn read(source: &str) -> Outline {
         if is_emphasis && source[..place.start].ends_with(char::is_alphanumeric) {
             reader.text.push('*');
         }
-        reader.take(event);
+        // One tilde says «about», and only two strike a text out.
+        let is_struck = matches!(
+            event,
+            Event::Start(Tag::Strikethrough) | Event::End(TagEnd::Strikethrough)
+        );
+        if is_struck && !source[place.start..].starts_with("~~") {
+            reader.text.push('~');
+            continue;
+        }
+        reader.take(event)?;
     }
-    let questions = questions(&reader.metadata);
-    Outline {
-        blocks: reader.blocks,
+    Ok(Outline {
         markdown: true,
-        questions,
+        questions: questions(&reader.metadata),
         has_hidden: reader.has_hidden,
-        ..Outline::default()
-    }
+        ..outline(reader.pieces)
+    })
 }
 
 /// The front matter's `questions`: a list, or a list under each heading.
@@ -116,14 +130,17 @@ fn mend_headings(source: &str) -> String {
 
 #[derive(Default)]
 struct Reader {
-    blocks: Vec<Block>,
+    pieces: Vec<Piece>,
     text: String,
     /// The next number of each open list; `None` for bullets.
     lists: Vec<Option<u64>>,
     links: Vec<String>,
-    columns: Vec<String>,
-    cells: Vec<String>,
-    rows: Vec<String>,
+    cells: Vec<Cell>,
+    rows: Vec<Vec<Cell>>,
+    /// The footnotes' labels. Each is written as its place here, raised.
+    note_labels: Vec<String>,
+    is_struck: bool,
+    is_raised: bool,
     in_code: bool,
     in_metadata: bool,
     metadata: String,
@@ -137,8 +154,18 @@ struct Reader {
 }
 
 impl Reader {
-    fn take(&mut self, event: Event<'_>) {
+    fn take(&mut self, event: Event<'_>) -> Read<()> {
         match event {
+            Event::End(TagEnd::HtmlBlock) if self.hiding.is_none() && self.html.contains("<table") => {
+                let pieces = html::read(&std::mem::take(&mut self.html))?;
+                self.has_hidden |= pieces.iter().any(|piece| matches!(piece, Piece::Hidden));
+                self.pieces.extend(pieces);
+            }
+            Event::Text(_) | Event::Code(_) if self.is_struck => {}
+            Event::Text(text) if self.is_raised && self.hiding.is_none() => {
+                self.text += &notes::raised(&text, &self.text)
+            }
+            Event::FootnoteReference(label) => self.mark_note(&label),
             Event::Start(tag) => self.start(tag),
             Event::End(tag) => self.end(tag),
             Event::Text(_) | Event::Code(_) if self.hiding.is_some() => self.has_hidden = true,
@@ -154,11 +181,27 @@ impl Reader {
             Event::Code(code) => self.text.extend(["`", &code, "`"]),
             Event::Html(html) => self.html += &html,
             Event::InlineHtml(tag) if tag.starts_with("<br") => self.text.push(' '),
+            Event::InlineHtml(tag) if ["s", "del", "strike"].contains(&tag.trim_matches(['<', '/', '>'])) => {
+                self.is_struck = !tag.starts_with("</");
+            }
+            Event::InlineHtml(tag) if tag.trim_matches(['<', '/', '>']) == "sup" => {
+                self.is_raised = !tag.starts_with("</")
+            }
             Event::InlineHtml(tag) => self.follow_hiding(&tag),
             Event::SoftBreak => self.text.push(SOFT_BREAK),
             Event::HardBreak => self.text.push('\n'),
             _ => {}
         }
+        Ok(())
+    }
+
+    fn mark_note(&mut self, label: &str) {
+        let known = self.note_labels.iter().position(|own| own == label);
+        if known.is_none() {
+            self.note_labels.push(label.to_owned());
+        }
+        let number = known.map_or(self.note_labels.len(), |place| place + 1);
+        self.text += &notes::raised(&number.to_string(), "");
     }
 
     /// A hidden element may open in one piece of HTML and close in another, with Markdown between them.
@@ -190,6 +233,11 @@ impl Reader {
                 self.links.push(dest_url.into_string());
             }
             Tag::Heading { .. } | Tag::Table(_) => self.flush(),
+            Tag::Strikethrough => self.is_struck = true,
+            Tag::FootnoteDefinition(label) => {
+                self.mark_note(&label);
+                self.text.push(' ');
+            }
             Tag::CodeBlock(_) => self.in_code = true,
             Tag::MetadataBlock(_) => self.in_metadata = true,
             _ => {}
@@ -200,32 +248,22 @@ impl Reader {
         match tag {
             TagEnd::Heading(level) => {
                 let text = self.take_line();
-                self.blocks.extend((!text.is_empty()).then_some(Block::Heading {
-                    level: level as u8,
-                    text,
-                    line: Some(self.line),
-                }));
+                if !text.is_empty() {
+                    self.pieces.push(Piece::Block(Block::Heading {
+                        level: level as u8,
+                        text,
+                        line: Some(self.line),
+                    }));
+                }
             }
             TagEnd::Link => self.text += &format!("]({})", self.links.pop().unwrap_or_default()),
             TagEnd::TableCell => {
                 let cell = self.take_line();
-                self.cells.push(cell);
+                self.cells.push(cell.into());
             }
-            TagEnd::TableHead => self.columns = std::mem::take(&mut self.cells),
-            TagEnd::TableRow => {
-                let cells = self
-                    .columns
-                    .iter()
-                    .zip(self.cells.drain(..))
-                    .filter(|(_, cell)| !cell.is_empty());
-                let cells: Vec<_> = cells.map(|(column, cell)| named(column, &cell)).collect();
-                self.rows
-                    .extend((!cells.is_empty()).then(|| format!("- {}", cells.join("; "))));
-            }
-            TagEnd::Table => {
-                self.text = std::mem::take(&mut self.rows).join("\n");
-                self.flush();
-            }
+            TagEnd::TableHead | TagEnd::TableRow => self.rows.push(std::mem::take(&mut self.cells)),
+            TagEnd::Table => self.pieces.push(Piece::Table(std::mem::take(&mut self.rows))),
+            TagEnd::Strikethrough => self.is_struck = false,
             TagEnd::MetadataBlock(_) => self.in_metadata = false,
             TagEnd::Paragraph | TagEnd::CodeBlock | TagEnd::HtmlBlock | TagEnd::List(_) => {
                 self.in_code = false;
@@ -263,8 +301,11 @@ impl Reader {
             .map(str::trim)
             .filter(|line| line.contains(char::is_alphanumeric))
             .collect();
-        self.blocks
-            .extend((!lines.is_empty()).then(|| Block::Text(lines.join("\n"))));
+        if !lines.is_empty() {
+            self.pieces.push(Piece::Block(Block::Text(lines.join("\n"))));
+        }
+        self.is_struck = false;
+        self.is_raised = false;
         self.text.clear();
     }
 }

@@ -9,6 +9,8 @@ pub(super) struct Level {
     pub(super) format: String,
     /// `%1.%2.`
     pub(super) pattern: String,
+    /// Whether the levels above it are written in Arabic figures too.
+    pub(super) is_legal: bool,
 }
 
 #[derive(Clone, Default)]
@@ -33,10 +35,14 @@ impl List {
             Some(self.counters[level].map_or(self.levels[level].start, |last| last.saturating_add(1)));
         self.counters[level + 1..].fill(None);
         let mut label = self.levels[level].pattern.clone();
+        let is_legal = self.levels[level].is_legal;
         for (index, (counter, own)) in self.counters.iter_mut().zip(&self.levels).enumerate().take(level + 1) {
             label = label.replace(
                 &format!("%{}", index + 1),
-                &written(*counter.get_or_insert(own.start), &own.format),
+                &written(
+                    *counter.get_or_insert(own.start),
+                    if is_legal { "decimal" } else { &own.format },
+                ),
             );
         }
         match &*self.levels[level].format {
@@ -66,6 +72,7 @@ fn written(number: usize, format: &str) -> String {
         "lowerLetter" | "a" => letter("abcdefghijklmnopqrstuvwxyz"),
         "upperLetter" | "A" => letter("ABCDEFGHIJKLMNOPQRSTUVWXYZ"),
         "russianLower" => letter("абвгдежзиклмнопрстуфхцчшщ"),
+        "russianUpper" => letter("АБВГДЕЖЗИКЛМНОПРСТУФХЦЧШЩ"),
         "upperRoman" | "I" => roman(),
         "lowerRoman" | "i" => roman().to_lowercase(),
         "none" => String::new(),

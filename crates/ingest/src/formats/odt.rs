@@ -8,6 +8,7 @@ use super::{
     numbering::{Level, List},
 };
 use crate::{
+    notes,
     structure::{Paragraph, Piece},
     table::Cell,
 };
@@ -66,6 +67,7 @@ fn list(style: Node<'_, '_>) -> List {
                 start: number("start-value"),
                 format: format.into(),
                 pattern: [text("num-prefix"), &shown.join("."), text("num-suffix")].concat(),
+                is_legal: false,
             };
         }
     }
@@ -119,7 +121,7 @@ impl<'a, 'i> Reader<'a, 'i> {
                         .filter(|row| row.ancestors().find(|above| above.name() == "table") == Some(node));
                     pieces.push(Piece::Table(rows.map(|row| self.row(row)).collect()));
                 }
-                "tracked-changes" | "annotation" => {}
+                "tracked-changes" | "annotation" | "note" => {}
                 name => {
                     if let Some(((style, depth), start)) = within
                         .filter(|_| name == "list-item")
@@ -184,7 +186,7 @@ impl<'a, 'i> Reader<'a, 'i> {
         let is_own = |inner: &Node<'_, '_>| {
             inner
                 .ancestors()
-                .find(|above| ["p", "h", "note-citation", "annotation"].contains(&above.name()))
+                .find(|above| ["p", "h", "note-citation", "note-body", "annotation"].contains(&above.name()))
                 == Some(node)
         };
         let is_title = self.ancestry(node).any(|style| style.value("name") == Some("Title"));
@@ -204,10 +206,27 @@ impl<'a, 'i> Reader<'a, 'i> {
             .filter(|inner| !self.is_hidden(*inner))
         {
             let text = match inner.name() {
-                "s" | "tab" => " ",
+                "s" => " ",
+                "tab" => "\t",
+                "note" => {
+                    let note: Vec<String> = inner.all("p").map(|own| self.paragraph(own).text).collect();
+                    paragraph.text += &notes::inline(&note.join(" "));
+                    continue;
+                }
                 "line-break" => "\n",
                 _ => inner.text().filter(|_| inner.is_text()).unwrap_or_default(),
             };
+            if self
+                .look(inner, "text-line-through-style")
+                .is_some_and(|style| style != "none")
+            {
+                continue;
+            }
+            let position = self.look(inner, "text-position");
+            if position.is_some_and(|position| !position.starts_with(['-', '0']) && !position.starts_with("sub")) {
+                paragraph.text += &notes::raised(text, &paragraph.text);
+                continue;
+            }
             if text.contains(char::is_alphabetic) {
                 let look = |name| self.look(inner, name);
                 paragraph.bold &= look("font-weight") == Some("bold");

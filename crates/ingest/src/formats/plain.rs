@@ -2,7 +2,7 @@
 
 use sufler_lang::clause_number;
 
-use crate::structure::Piece;
+use crate::{items::priced_line, structure::Piece};
 
 /// A line shorter than this was not wrapped by an editor.
 const WRAPPED_LINE_CHARS: usize = 55;
@@ -22,6 +22,10 @@ pub(super) fn unwrapped<'a>(lines: impl Iterator<Item = &'a str>) -> String {
         let own_line = previous.is_empty()
             || line.is_empty()
             || starts_an_item(line)
+            || previous.ends_with(char::is_numeric)
+                && line.ends_with(char::is_numeric)
+                && line.starts_with(char::is_uppercase)
+            || priced_line(previous).is_some() && priced_line(line).is_some()
             || finished && !line.starts_with(char::is_lowercase);
         text.extend([if own_line { "\n" } else { " " }, line]);
         previous = line;

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use encoding_rs::{Encoding, WINDOWS_1251, WINDOWS_1252};
 
 use crate::{
+    notes,
     structure::{Paragraph, Piece},
     table::Cell,
 };
@@ -19,6 +20,9 @@ struct Group {
     in_fonts: bool,
     bold: bool,
     hidden: bool,
+    is_struck: bool,
+    is_raised: bool,
+    in_note: bool,
     size: Option<f32>,
     font: i32,
     /// How many characters follow a `\u` for readers that don't know it.
@@ -39,6 +43,10 @@ struct Reader {
     merge: Option<Cell>,
     code_page: Option<&'static Encoding>,
     fonts: HashMap<i32, &'static Encoding>,
+    default_font: i32,
+    /// The footnote and the superscript that are being read.
+    note: String,
+    raised: String,
     to_skip: usize,
     has_hidden: bool,
 }
@@ -49,6 +57,9 @@ pub(super) fn read(mut rest: &[u8]) -> Vec<Piece> {
         in_fonts: false,
         bold: false,
         hidden: false,
+        is_struck: false,
+        is_raised: false,
+        in_note: false,
         size: None,
         font: 0,
         substitutes: 1,
@@ -88,7 +99,7 @@ pub(super) fn read(mut rest: &[u8]) -> Vec<Piece> {
             (b'\\', [symbol, tail @ ..]) => {
                 rest = tail;
                 match symbol {
-                    b'*' => group.skipped |= !tail.starts_with(b"\\shpinst"),
+                    b'*' => group.skipped |= !tail.starts_with(b"\\shpinst") && !tail.starts_with(b"\\footnote"),
                     b'~' => reader.letter(' ', &group),
                     b'_' => reader.letter('-', &group),
                     b'\n' | b'\r' => reader.word("par", None, &mut group),
@@ -110,7 +121,16 @@ impl Reader {
         match word {
             _ if group.skipped => {}
             "fonttbl" => group.in_fonts = true,
-            "ansicpg" => self.code_page = Encoding::for_label(format!("windows-{}", number.unwrap_or(0)).as_bytes()),
+            "ansicpg" => self.code_page = number.and_then(|page| codepage::to_encoding(page.try_into().ok()?)),
+            "deff" => {
+                self.default_font = number.unwrap_or(0);
+                group.font = self.default_font;
+            }
+            "strike" | "striked" | "deleted" => group.is_struck = number != Some(0),
+            "super" => group.is_raised = true,
+            "nosupersub" => group.is_raised = false,
+            "footnote" => group.in_note = true,
+            "par" | "pard" if group.in_note => self.note.push(' '),
             "fcharset" if number == Some(204) => _ = self.fonts.insert(group.font, WINDOWS_1251),
             "f" => group.font = number.unwrap_or(0),
             "b" => group.bold = number != Some(0),
@@ -120,7 +140,10 @@ impl Reader {
                 *group = Group {
                     bold: false,
                     hidden: false,
+                    is_struck: false,
+                    is_raised: false,
                     size: None,
+                    font: self.default_font,
                     ..*group
                 }
             }
@@ -154,7 +177,7 @@ impl Reader {
             }
             _ => {
                 let letters = [
-                    ("tab", ' '),
+                    ("tab", '\t'),
                     ("line", '\n'),
                     ("emdash", '—'),
                     ("endash", '–'),
@@ -192,13 +215,20 @@ impl Reader {
     }
 
     fn letter(&mut self, letter: char, group: &Group) {
-        if group.skipped || group.in_fonts {
+        if group.skipped || group.in_fonts || group.is_struck {
             return;
         }
         if group.hidden {
             self.has_hidden |= letter.is_alphanumeric();
             return;
         }
+        if group.in_note {
+            return self.note.push(letter);
+        }
+        if group.is_raised {
+            return self.raised.push(letter);
+        }
+        self.end_marks();
         self.paragraph.text.push(letter);
         if letter.is_alphabetic() {
             self.is_plain |= !group.bold;
@@ -206,7 +236,19 @@ impl Reader {
         }
     }
 
+    fn end_marks(&mut self) {
+        if !self.raised.is_empty() {
+            self.paragraph.text += &notes::raised(&std::mem::take(&mut self.raised), &self.paragraph.text);
+        }
+        if !self.note.is_empty() {
+            let note = std::mem::take(&mut self.note);
+            self.paragraph.text +=
+                &notes::inline(note.trim_start_matches(|letter: char| letter.is_ascii_digit() || letter == ' '));
+        }
+    }
+
     fn end_paragraph(&mut self) {
+        self.end_marks();
         let next = Paragraph {
             level: self.paragraph.level,
             ..Paragraph::default()

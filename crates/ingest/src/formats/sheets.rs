@@ -1,13 +1,21 @@
-//! XLSX, XLSB, XLS and ODS.
+//! Workbooks. Excel's are read here, and the others in `ods` and `xml`.
 
 mod hidden;
+pub(super) mod ods;
+mod rich;
+mod shown;
+mod xls;
+pub(super) mod xml;
 
-use std::io::Cursor;
+use std::{collections::HashMap, io::Cursor};
 
-use calamine::{Data, Dimensions, Range, Reader, SheetVisible, Sheets, open_workbook_auto_from_rs};
+use calamine::{Data, Dimensions, Range, Reader, SheetVisible, Sheets, Xls, XlsOptions, open_workbook_auto_from_rs};
 use sufler_domain::message;
 
-use self::hidden::Hidden;
+use self::{
+    hidden::Hidden,
+    shown::{Format, Formatter},
+};
 use super::{Read, damaged};
 use crate::{structure::Piece, table::Cell};
 
@@ -20,8 +28,24 @@ pub(super) fn read(bytes: &[u8]) -> Read<Vec<Piece>> {
         }
     };
     let mut book = open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(refusal)?;
+    let old_book = match book {
+        Sheets::Xls(_) => Some(xls::Book::read(bytes)?),
+        _ => None,
+    };
+    if let Some(code_page) = old_book.as_ref().and_then(xls::Book::implied_code_page) {
+        let mut options = XlsOptions::default();
+        options.force_codepage = Some(code_page);
+        book = Sheets::Xls(Xls::new_with_options(Cursor::new(bytes), options).map_err(damaged)?);
+    }
+    let hidden_by_sheet = match &old_book {
+        Some(old_book) => old_book.hidden(),
+        None => hidden::find(bytes)?,
+    };
+    let rich_texts = match book {
+        Sheets::Xlsx(_) => rich::shown_texts(bytes)?,
+        _ => HashMap::new(),
+    };
     let mut pieces = Vec::new();
-    let hidden_by_sheet = hidden::find(&book, bytes)?;
     for (index, sheet) in book.sheets_metadata().to_vec().into_iter().enumerate() {
         if sheet.visible != SheetVisible::Visible {
             pieces.push(Piece::Hidden);
@@ -34,69 +58,105 @@ pub(super) fn read(bytes: &[u8]) -> Read<Vec<Piece>> {
         let hidden = hidden_by_sheet
             .get(index)
             .ok_or_else(|| message!("file_sheet_list_broken"))?;
-        let merged = match &mut book {
-            Sheets::Xlsx(book) => book.merge_cells_by_sheet_name(&sheet.name).ok(),
-            Sheets::Xls(book) => book.merge_cells_by_sheet_name(&sheet.name).ok(),
-            _ => None,
+        let mut merged = match &mut book {
+            Sheets::Xlsx(book) => book.merge_cells_by_sheet_name(&sheet.name).unwrap_or_default(),
+            Sheets::Xls(book) => book.merge_cells_by_sheet_name(&sheet.name).unwrap_or_default(),
+            Sheets::Xlsb(book) => book.merge_cells_by_sheet_name(&sheet.name).unwrap_or_default(),
+            Sheets::Ods(_) => Vec::new(),
         };
-        let mut merged = merged.unwrap_or_default();
-        merged
-            .iter_mut()
-            .for_each(|region| start_where_visible(region, &mut range, hidden));
-        let styles = if let Sheets::Xlsx(book) = &mut book {
-            book.worksheet_style(&sheet.name).ok()
-        } else {
-            None
-        };
-        let (top, left) = range.start().unwrap_or_default();
-        let cell = |place, value| {
-            let format = styles
-                .as_ref()
-                .and_then(|styles| styles.get(place)?.number_format.as_ref());
-            Cell::from(text(value, format.map_or("", |format| &format.format_code)))
-        };
-        let row = |(row, values)| {
-            std::iter::zip(left.., values)
-                .map(|(column, value)| cell((row, column), value))
-                .collect()
-        };
-        let mut rows: Vec<Vec<Cell>> = (top..).zip(range.rows()).map(row).collect();
-        for region in merged {
-            let rows = (top..)
-                .zip(&mut rows)
-                .skip(region.start.0.saturating_sub(top) as usize)
-                .take_while(|(row, _)| *row <= region.end.0);
-            for (row, cells) in rows {
-                let inside = (left..).zip(cells).filter(|(column, _)| {
-                    (region.start.1..=region.end.1).contains(column) && (row, *column) != region.start
-                });
-                inside.for_each(|(column, cell)| {
-                    *cell = if column > region.start.1 {
-                        Cell::Left
-                    } else {
-                        Cell::Above
-                    }
-                });
-            }
+        for region in &mut merged {
+            start_where_visible(region, &mut range, hidden);
         }
-        let is_hidden = |(row, column, _): (usize, usize, &Data)| {
-            hidden.has_row(top + row as u32) || hidden.has_column(left + column as u32)
+        let styles = book.worksheet_style(&sheet.name).ok();
+        let old_formats = old_book.as_ref().map(|old_book| old_book.formats(index));
+        let format_at = |place: (u32, u32)| match &old_formats {
+            Some(formats) => formats.get(&place).copied().unwrap_or_default(),
+            None => styles
+                .as_ref()
+                .and_then(|styles| styles.get(place))
+                .map(Format::of)
+                .unwrap_or_default(),
         };
-        pieces.extend(range.used_cells().any(is_hidden).then_some(Piece::Hidden));
-        let visible_cells = |cells: Vec<Cell>| {
-            (left..)
-                .zip(cells)
-                .filter(|(column, _)| !hidden.has_column(*column))
-                .map(|(_, cell)| cell)
-                .collect()
-        };
-        let visible_rows = (top..).zip(rows).filter(|(row, _)| !hidden.has_row(*row));
-        pieces.extend([
-            Piece::Sheet(sheet.name),
-            Piece::Table(visible_rows.map(|(_, cells)| visible_cells(cells)).collect()),
-        ]);
+        let mut rows = cells(&range, &rich_texts, format_at);
+        merge(&mut rows, range.start().unwrap_or_default(), &merged);
+        pieces.extend(visible(sheet.name, rows, range.start().unwrap_or_default(), hidden));
     }
     Ok(pieces)
+}
+
+fn cells<'a>(
+    range: &Range<Data>,
+    rich_texts: &HashMap<String, String>,
+    format_at: impl Fn((u32, u32)) -> Format<'a>,
+) -> Vec<Vec<Cell>> {
+    let (top, left) = range.start().unwrap_or_default();
+    let texts = range.used_cells().filter_map(|(.., value)| {
+        if let Data::String(text) = value {
+            Some(text.as_str())
+        } else {
+            None
+        }
+    });
+    let mut formatter = Formatter::for_texts(texts);
+    let mut rows = Vec::new();
+    for (row, values) in (top..).zip(range.rows()) {
+        let cell = |(column, value)| match value {
+            &Data::Empty => Cell::Own(Vec::new()),
+            Data::String(text) if let Some(shown) = rich_texts.get(text.trim()) => {
+                // The cell's own font is that of its first run, which may be the struck one.
+                let format = Format {
+                    is_struck: false,
+                    ..format_at((row, column))
+                };
+                formatter.cell(&Data::String(shown.clone()), format)
+            }
+            value => formatter.cell(value, format_at((row, column))),
+        };
+        rows.push((left..).zip(values).map(cell).collect());
+    }
+    rows
+}
+
+/// `corner` is the place of the first cell on the sheet.
+fn merge(rows: &mut [Vec<Cell>], (top, left): (u32, u32), regions: &[Dimensions]) {
+    for region in regions {
+        let from_region = (top..)
+            .zip(&mut *rows)
+            .skip(region.start.0.saturating_sub(top) as usize);
+        for (row, cells) in from_region.take_while(|(row, _)| *row <= region.end.0) {
+            let from_region = (left..).zip(cells).skip(region.start.1.saturating_sub(left) as usize);
+            for (column, cell) in from_region.take_while(|(column, _)| *column <= region.end.1) {
+                if column > region.start.1 {
+                    *cell = Cell::Left;
+                } else if row > region.start.0 {
+                    *cell = Cell::Above;
+                }
+            }
+        }
+    }
+}
+
+/// Gives a sheet's pieces, less its hidden rows and columns.
+fn visible(name: String, rows: Vec<Vec<Cell>>, (top, left): (u32, u32), hidden: &Hidden) -> Vec<Piece> {
+    let mut has_hidden = false;
+    let mut shown = Vec::new();
+    for (row, cells) in (top..).zip(rows) {
+        let is_row_hidden = hidden.has_row(row);
+        let mut kept = Vec::new();
+        for (column, cell) in (left..).zip(cells) {
+            if is_row_hidden || hidden.has_column(column) {
+                has_hidden |= matches!(cell, Cell::Own(pieces) if !pieces.is_empty());
+            } else {
+                kept.push(cell);
+            }
+        }
+        if !is_row_hidden {
+            shown.push(kept);
+        }
+    }
+    let mut pieces = vec![Piece::Sheet(name), Piece::Table(shown)];
+    pieces.extend(has_hidden.then_some(Piece::Hidden));
+    pieces
 }
 
 /// A merged cell shows its value for as long as any part of it is visible.
@@ -110,27 +170,5 @@ fn start_where_visible(region: &mut Dimensions, range: &mut Range<Data>, hidden:
         range.set_value(region.start, Data::Empty);
         range.set_value(start, value);
         region.start = start;
-    }
-}
-
-/// Of a cell's number format only a percent sign counts, since that one changes the figure, and `;;;`, which hides it.
-fn text(value: &Data, format: &str) -> String {
-    // Sums that a formula gave carry the noise of binary fractions.
-    let rounded = |number: f64| (number * 1e6).round() / 1e6;
-    let is_percent = format
-        .split('"')
-        .step_by(2)
-        .any(|unquoted| unquoted.replace("\\%", "").contains('%'));
-    match value {
-        _ if format == ";;;" => String::new(),
-        Data::Float(number) if is_percent => format!("{}%", rounded(number * 100.0)),
-        Data::Float(number) => rounded(*number).to_string(),
-        Data::DateTime(moment) => match moment.to_ymd_hms_milli() {
-            (.., hour, minute, _, _) if moment.as_f64() < 1.0 => format!("{hour:02}:{minute:02}"),
-            (year, month, day, 0, 0, ..) => format!("{day:02}.{month:02}.{year}"),
-            (year, month, day, hour, minute, ..) => format!("{day:02}.{month:02}.{year} {hour:02}:{minute:02}"),
-        },
-        Data::Error(_) => String::new(),
-        other => other.to_string(),
     }
 }

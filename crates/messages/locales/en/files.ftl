@@ -6,25 +6,29 @@ file_over_size_limit = is over { $mebibytes } MiB. Split it.
 file_unpacks_too_large = unpacks to over { $mebibytes } MiB. Split it.
 file_text_too_long = holds over { $mebibytes } MiB of text. Split it.
 file_too_many_pages = has over { $pages } pages. Split it.
-file_tables_too_deep = has tables nested over { $depth } deep. Open it in a browser, and save its text.
+file_nested_too_deep = has elements nested over { $depth } deep. Open it in a browser, and save its text.
 file_damaged = is damaged ({ $cause }). Open it in the program that made it, and save it again.
 file_not_as_named = is damaged (it is no { $format } file). Open it in the program that made it, and save it again.
 file_part_not_text = is damaged ({ $part } is not text). Open it in the program that made it, and save it again.
 file_sheet_list_broken = is damaged (its list of sheets is broken). Open it in the program that made it, and save it again.
 file_protected = is protected by a password. Save a copy without one.
 file_is_archive = is an archive. Unpack it, and add the files inside.
-file_old_doc = is in Word's old .doc format. Save it as .docx, in Word or with `soffice --convert-to docx`.
 file_old_ppt = is in PowerPoint's old .ppt format. Save it as .pptx.
-file_is_picture = is a picture or a recording. Add its text instead; OCR can get it from a scan.
+file_is_picture = is a recording, or a picture of a kind that is not read. Save a picture as PNG, JPEG or PDF.
 file_format_unknown = is neither text nor a document of a known format. Save it as .docx, .pdf or .txt.
-file_no_text_layer = has no text layer: it is probably a scan. Run it through OCR, and add the result.
-file_gibberish = decodes to gibberish: its fonts don't say which letters they draw. Export it again, or run it through OCR.
+file_no_text = has no text. Export it again.
+file_needs_recognition = is a scan or a photo, with no text layer. Install Tesseract with Russian, and Poppler (`apt install tesseract-ocr-rus poppler-utils`), and restart Sufler.
+file_not_recognised = is a picture in which no text could be recognised. Scan it again, upright and in good light.
+file_recognition_failed = is a scan, and its recognition failed ({ $cause }). Check that Tesseract and Poppler are installed (`apt install tesseract-ocr-rus poppler-utils`).
+file_gibberish = decodes to gibberish: its fonts don't say which letters they draw. Export it again, or install Tesseract with Russian, and Poppler.
 file_only_headings = has no text outside its headings. Add some.
 file_all_hidden = has no text but what it hides. Unhide what may be told.
 
 ## Advice on a file that was read. Each reason is also the advice's code in the API and in `sufler check`.
 
 hidden_content = It has hidden text, rows, columns, sheets or slides, which are left out. Unhide what may be told.
+unread_pages = These pages are pictures, and were not read: { $pages }. Install Tesseract with Russian, and Poppler; or add their text.
+recognised_pages = These pages were recognised from pictures: { $pages }. Compare their figures with the original.
 several_topics = It holds several topics («{ $heading }» is the second). Each is answered and offered by itself, but a file for each is easier to keep.
 no_summary = «{ $heading }» has no «Коротко», so it opens with its first passage. Add a summary of two or three sentences.
 duplicate_heading = «{ $heading }» stands twice, so both sections are told as one. Rename one.

@@ -3,7 +3,7 @@
 use axum::Json;
 use sufler_domain::DocumentId;
 use sufler_engine::api::{
-    Deleted, DocumentList, DocumentOwner, DocumentToErase, DocumentView, DocumentWithPassages, Erased,
+    Deleted, DocumentList, DocumentOwner, DocumentToErase, DocumentView, DocumentWithPassages, Erased, HiddenColumns,
 };
 
 use crate::{
@@ -58,6 +58,20 @@ pub(crate) async fn get<Of: OwnerInPath>(
 ) -> JsonReply<DocumentWithPassages> {
     Ok(Json(
         api.services.documents.get(&api.caller, &Of::owner(owner), &id).await?,
+    ))
+}
+
+pub(crate) async fn hide_columns(
+    api: Api,
+    Id(assistant): Id<String>,
+    LastId(id): LastId<DocumentId>,
+    Body(request): Body<HiddenColumns>,
+) -> JsonReply<DocumentWithPassages> {
+    Ok(Json(
+        api.services
+            .documents
+            .hide_columns(&api.caller, &assistant, &id, request)
+            .await?,
     ))
 }
 

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use clap::Subcommand;
 use serde_json::json;
 use sufler_engine::{
-    Caller,
+    Caller, Effort,
     api::{Channel, DocumentOwner, NewChat, NewExample, NewMessage, SearchRequest},
 };
 use sufler_prompt::clip;
@@ -158,7 +158,16 @@ async fn list_documents(settings: &Settings, assistant: String) -> Result<Output
 fn read(settings: &Settings, file: &Path) -> Result<Output> {
     let bytes = std::fs::read(file).with_context(|| format!("Can't read {}", file.display()))?;
     let name = file.file_name().unwrap_or_default().to_string_lossy();
-    let text = settings.reader()(&name, &bytes)?.text();
+    let reader = settings.reader();
+    let mut outline = reader(&name, &bytes, Effort::Quick)?;
+    if outline.wants_recognition() {
+        match reader(&name, &bytes, Effort::Full) {
+            Ok(recognised) => outline = recognised,
+            Err(error) if outline.is_empty() => return Err(error.into()),
+            Err(_) => {}
+        }
+    }
+    let text = outline.text();
     Ok(Output::new(text.clone(), json!({"text": text})))
 }
 

@@ -32,23 +32,29 @@ fn docx(text: &str) -> Vec<u8> {
     archive.finish().unwrap().into_inner()
 }
 
+fn stream(head: &str, body: &str) -> String {
+    format!("<< {head} /Length {} >>\nstream\n{body}\nendstream", body.len())
+}
+
 /// A page that draws a form, which draws the next one twice, and so on: 2 to the power of `depth` times in all.
 /// With `is_loop` the last form draws the first.
 fn nested_pdf(depth: usize, is_loop: bool) -> String {
     let resources = |next: usize| format!("/Resources << /XObject << /X {next} 0 R >> >>");
-    let stream = |head: &str, body: &str| format!("<< {head} /Length {} >>\nstream\n{body}\nendstream", body.len());
+    let form = |next: usize, body| stream(&format!("/Subtype /Form /BBox [0 0 9 9] {}", resources(next)), body);
+    let mut forms: Vec<String> = (0..depth).map(|level| form(6 + level, "/X Do /X Do")).collect();
+    forms.push(form(5, if is_loop { "/X Do" } else { "q Q" }));
+    one_page_pdf(&resources(5), "/X Do", &forms)
+}
+
+/// The objects in `more` are numbered from 5.
+pub(crate) fn one_page_pdf(resources: &str, content: &str, more: &[String]) -> String {
     let mut objects = vec![
         "<< /Type /Catalog /Pages 2 0 R >>".to_owned(),
         "<< /Type /Pages /Count 1 /Kids [3 0 R] >>".to_owned(),
-        format!(
-            "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Contents 4 0 R {} >>",
-            resources(5)
-        ),
-        stream("", "/X Do"),
+        format!("<< /Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Contents 4 0 R {resources} >>"),
+        stream("", content),
     ];
-    let form = |next: usize, body| stream(&format!("/Subtype /Form /BBox [0 0 9 9] {}", resources(next)), body);
-    objects.extend((0..depth).map(|level| form(6 + level, "/X Do /X Do")));
-    objects.push(form(5, if is_loop { "/X Do" } else { "q Q" }));
+    objects.extend_from_slice(more);
     let mut file = "%PDF-1.4\n".to_owned();
     let mut table = String::new();
     for (number, object) in (1..).zip(&objects) {
@@ -140,9 +146,9 @@ async fn a_pdf_that_hangs_or_crashes_the_parser_fails_alone() {
         "{documents}"
     );
     assert_eq!(documents[2]["status"], "failed");
-    let (status, refusal) = server.upload(DOCUMENTS, "scan.pdf", nested_pdf(0, false)).await;
+    let (status, refusal) = server.upload(DOCUMENTS, "blank.pdf", one_page_pdf("", "", &[])).await;
     assert!(
-        status == 422 && text(&refusal["error"]["message"]).contains("scan"),
+        status == 422 && text(&refusal["error"]["message"]).contains("has no text"),
         "{refusal}"
     );
     assert!(answer(&ask(&server, "сроки доставки").await).contains("два дня"));

@@ -10,11 +10,11 @@ use regex::Regex;
 use sufler_domain::SkillFactory;
 
 /// These crates do no I/O, and neither do the skills.
-const PURE: &str = "messages domain lang text prompt ingest search export";
-const PURE_LIBRARIES: &str = "async-trait calamine cfb chardetng csv docx-rs encoding_rs encoding_rs_io fluent-bundle hex \
-    html5gum include_dir jiff liquid parking_lot pdf-extract phonenumber pulldown-cmark quick-xml regex roxmltree rumorph \
-    rust-stemmers rust_xlsxwriter schemars serde serde_json serde_path_to_error sha2 strsim tiktoken-rs toml \
-    unicode-normalization uuid zip";
+const PURE: &str = "messages domain lang text tables prompt ingest search export";
+const PURE_LIBRARIES: &str = "async-trait calamine cfb chardetng codepage csv docx-rs encoding_rs encoding_rs_io \
+    fluent-bundle hex image include_dir jiff liquid office_oxide parking_lot pdf-extract phonenumber pulldown-cmark quick-xml \
+    regex roxmltree rumorph rust-stemmers rust_xlsxwriter schemars scraper serde serde_json serde_path_to_error sha2 ssfmt \
+    strsim tiktoken-rs toml unicode-normalization uuid zip";
 const IMPURE_CALLS: [&str; 7] = ["fs::", "net::", "process::", "env::", "thread::", "println!", "::now()"];
 /// These crates serve every skill, and so must not know any.
 const PLATFORM: &str = "messages domain text prompt search export llm embed store engine channels server sufler";

@@ -24,6 +24,7 @@ mod replicas;
 mod routing;
 mod schema;
 mod staying_up;
+mod tables;
 
 use std::{
     fs,

@@ -1,12 +1,7 @@
 //! Which rows and columns a workbook hides. `calamine` reads their cells and doesn't say, so each format gets a pass here.
 
-use std::{
-    collections::HashMap,
-    io::{Cursor, Read as _},
-    ops::RangeInclusive,
-};
+use std::{collections::HashMap, ops::RangeInclusive};
 
-use calamine::Sheets;
 use quick_xml::events::{BytesStart, Event};
 
 use crate::formats::{
@@ -20,7 +15,7 @@ use crate::formats::{
 pub(super) struct Hidden {
     /// In order, once they are settled.
     rows: Vec<RangeInclusive<u32>>,
-    columns: Vec<RangeInclusive<u32>>,
+    pub(super) columns: Vec<RangeInclusive<u32>>,
     /// The rows that are hidden or grouped, until they are settled.
     marked: Vec<MarkedRows>,
 }
@@ -43,7 +38,7 @@ impl Hidden {
         self.columns.iter().any(|columns| columns.contains(&column))
     }
 
-    fn mark(&mut self, rows: RangeInclusive<u32>, is_hidden: bool, level: u32) {
+    pub(super) fn mark(&mut self, rows: RangeInclusive<u32>, is_hidden: bool, level: u32) {
         if is_hidden || level > 0 {
             self.marked.push(MarkedRows { rows, is_hidden, level });
         }
@@ -51,7 +46,7 @@ impl Hidden {
 
     /// A group whose rows are all hidden is only collapsed, as the sections of an exported price list are, and a click
     /// opens it. Such rows stay. A collapsed group of columns is how purchase prices are put away, so those go.
-    fn settled(mut self) -> Self {
+    pub(super) fn settled(mut self) -> Self {
         const DEEPEST_LEVEL: u32 = 7;
         self.marked.sort_by_key(|marked| *marked.rows.start());
         let mut is_left_out: Vec<bool> = self.marked.iter().map(|marked| marked.is_hidden).collect();
@@ -78,12 +73,12 @@ impl Hidden {
 }
 
 /// For each sheet, in the workbook's order.
-pub(super) fn find<R>(book: &Sheets<R>, bytes: &[u8]) -> Read<Vec<Hidden>> {
-    let sheets = match book {
-        Sheets::Xlsx(_) => xlsx(&mut Archive::open(bytes)?)?,
-        Sheets::Xlsb(_) => xlsb(&mut Archive::open(bytes)?)?,
-        Sheets::Ods(_) => ods(&Archive::open(bytes)?.text("content.xml")?)?,
-        Sheets::Xls(_) => xls(bytes)?,
+pub(super) fn find(bytes: &[u8]) -> Read<Vec<Hidden>> {
+    let mut archive = Archive::open(bytes)?;
+    let sheets = if archive.has("xl/workbook.bin") {
+        xlsb(&mut archive)?
+    } else {
+        xlsx(&mut archive)?
     };
     Ok(sheets.into_iter().map(Hidden::settled).collect())
 }
@@ -158,87 +153,14 @@ fn xlsx(archive: &mut Archive<'_>) -> Read<Vec<Hidden>> {
     Ok(sheets)
 }
 
-fn ods(content: &str) -> Read<Vec<Hidden>> {
-    let mut sheets: Vec<Hidden> = Vec::new();
-    let (mut row, mut column, mut level) = (0_u32, 0_u32, 0_u32);
-    each_tag(content, |name, tag| {
-        let is_hidden = |tag| attribute::<String>(tag, "visibility").is_some_and(|visibility| visibility != "visible");
-        let take = |next: &mut u32, tag, repeats| {
-            let first = *next;
-            *next = first.saturating_add(attribute(tag, repeats).unwrap_or(1).max(1));
-            first..=*next - 1
-        };
-        match (name, tag, sheets.last_mut()) {
-            ("table", Some(_), _) => {
-                sheets.push(Hidden::default());
-                row = 0;
-                column = 0;
-            }
-            ("table-row-group", Some(_), _) => level += 1,
-            ("table-row-group", None, _) => level = level.saturating_sub(1),
-            ("table-row", Some(tag), Some(sheet)) => {
-                sheet.mark(take(&mut row, tag, "number-rows-repeated"), is_hidden(tag), level)
-            }
-            ("table-column", Some(tag), Some(sheet)) => {
-                let columns = take(&mut column, tag, "number-columns-repeated");
-                sheet.columns.extend(is_hidden(tag).then_some(columns));
-            }
-            _ => {}
-        }
-    })?;
-    Ok(sheets)
-}
-
 /// A little-endian number within a record. What lies past the record's end reads as zero.
-fn number(record: &[u8], at: usize, bytes: usize) -> u32 {
+pub(super) fn number(record: &[u8], at: usize, bytes: usize) -> u32 {
     record
         .iter()
         .skip(at)
         .take(bytes)
         .rev()
         .fold(0, |number, byte| number << 8 | u32::from(*byte))
-}
-
-/// The records are those of [MS-XLS]: BoundSheet8, Row, ColInfo, BOF and EOF.
-fn xls(bytes: &[u8]) -> Read<Vec<Hidden>> {
-    const SHEET: u32 = 0x85;
-    const ROW: u32 = 0x208;
-    const COLUMNS: u32 = 0x7d;
-    const END: u32 = 0x0a;
-    let mut file = cfb::CompoundFile::open(Cursor::new(bytes)).map_err(damaged)?;
-    let name = if file.is_stream("/Workbook") {
-        "/Workbook"
-    } else {
-        "/Book"
-    };
-    let mut book = Vec::new();
-    file.open_stream(name)
-        .and_then(|mut stream| stream.read_to_end(&mut book))
-        .map_err(damaged)?;
-    let records_from = |mut at: usize| {
-        let book = &book;
-        std::iter::from_fn(move || {
-            let kind = number(book.get(at..)?, 0, 2);
-            let record = book.get(at + 4..at + 4 + number(book.get(at..)?, 2, 2) as usize)?;
-            at += 4 + record.len();
-            (kind != END).then_some((kind, record))
-        })
-    };
-    let mut sheets = Vec::new();
-    for (_, sheet) in records_from(0).filter(|(kind, _)| *kind == SHEET) {
-        let mut hidden = Hidden::default();
-        for (kind, record) in records_from(number(sheet, 0, 4) as usize) {
-            let first = number(record, 0, 2);
-            if kind == ROW {
-                let flags = number(record, 12, 1);
-                hidden.mark(first..=first, flags & 0x20 != 0, flags & 7);
-            } else if kind == COLUMNS && (number(record, 8, 1) & 1 != 0 || number(record, 4, 2) == 0) {
-                hidden.columns.push(first..=number(record, 2, 2));
-            }
-        }
-        sheets.push(hidden);
-    }
-    Ok(sheets)
 }
 
 /// The records are those of [MS-XLSB]: BrtBundleSh, BrtRowHdr and BrtColInfo.

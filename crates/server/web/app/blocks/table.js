@@ -25,11 +25,14 @@ function formatOf(cells) {
   return new Intl.NumberFormat(language, { minimumFractionDigits: digits, maximumFractionDigits: digits });
 }
 
+/** A price is text, such as «1 200 ₽», and sorts by its figure. @param {Cell} cell */
+const withoutThousands = (cell) => String(cell).replace(/(?<=\d)[\s,](?=\d{3}\b)/g, '');
+
 /** Empty cells go last in either direction. @param {Cell} a @param {Cell} b @param {number} sign */
 function compare(a, b, sign) {
   if (a === null || b === null) return Number(a === null) - Number(b === null);
   if (WEEKDAYS.includes(String(a))) return sign * (WEEKDAYS.indexOf(String(a)) - WEEKDAYS.indexOf(String(b)));
-  return sign * (typeof a === 'number' && typeof b === 'number' ? a - b : String(a).localeCompare(String(b)));
+  return sign * (typeof a === 'number' && typeof b === 'number' ? a - b : withoutThousands(a).localeCompare(withoutThousands(b), language, { numeric: true }));
 }
 
 /** @param {Table} table */
@@ -53,7 +56,7 @@ export function sortableTable({ columns, rows }) {
   /** @param {number} count */
   function draw(count) {
     fill(body, sorted.slice(0, count).map((row) => h('tr', null, row.map((cell, index) =>
-      h('td', { class: formats[index] && 'number' }, typeof cell === 'number' ? formats[index]?.format(cell) : readable(cell ?? '—'))))));
+      h('td', { class: formats[index] && 'number' }, typeof cell === 'number' ? formats[index]?.format(cell) : columns[index].key === 'key' ? readable(cell ?? '—') : cell || '—')))));
     more.hidden = count >= rows.length;
   }
 

@@ -7,6 +7,7 @@ import { formatBytes } from '../i18n.js';
 import { may } from '../role.js';
 import { assistantPage, card, dropZone, item, list, panel, sendEach } from './parts.js';
 import { t } from './strings.js';
+import { tablesView } from './tables.js';
 
 /**
  * @import {Api, Assistant, StoredDocument} from '../types.js'
@@ -16,6 +17,9 @@ import { t } from './strings.js';
 
 /** A shorter list needs no filter. */
 const FILTER_FROM = 12;
+/** While a scan is being recognised, the list is loaded again this often. */
+const POLL_MS = 3000;
+const TONES = { ready: 'ok', reading: 'warn', failed: 'danger' };
 
 /** @param {Context} context */
 export const documentsPage = (context) => assistantPage('documents', t.documents, context, library);
@@ -23,9 +27,14 @@ export const documentsPage = (context) => assistantPage('documents', t.documents
 /** @param {Assistant} assistant */
 function library(assistant) {
   const base = `assistants/${encodeURIComponent(assistant.id)}`;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  let poll;
+  /** @type {ReturnType<typeof panel>} */
   const shelf = panel(async () => {
     const [{ documents }, { findings }] = /** @type {[Api['DocumentList'], Api['DiagnosticList']]} */ (
       await Promise.all([api.get(`${base}/documents`), api.get(`${base}/findings`)]));
+    clearTimeout(poll);
+    if (documents.some(({ status }) => status === 'reading')) poll = setTimeout(() => shelf.element.isConnected && shelf.reload(), POLL_MS);
     return [findingsCard(findings), catalogue(documents, (source) => row(`${base}/documents/${source.id}`, source, removed))];
   });
   const log = h('div', { class: 'stack console-log', role: 'status' });
@@ -36,9 +45,9 @@ function library(assistant) {
   const zone = dropZone(t.documents.drop, async (files) => {
     await sendEach(log, files, async (file) => {
       /** @type {StoredDocument} */
-      const { problem } = await upload(`${base}/documents`, file);
+      const { problem, status } = await upload(`${base}/documents`, file);
       if (problem) throw fileError(problem);
-      return t.documents.added;
+      return status === 'reading' ? t.documents.recognising : t.documents.added;
     });
     await shelf.reload();
   });
@@ -72,23 +81,29 @@ function row(path, source, onRemoved) {
   return item(
     isReady ? button(title || name, () => view(path, source), { class: 'console-link' }) : [name, problem && h('div', { class: 'console-error' }, explain(problem))],
     [isReady && name, formatBytes(bytes), origin === 'folder' ? t.documents.fromFolder : t.documents.uploaded],
-    h('span', { class: isReady ? 'badge ok' : 'badge danger' }, isReady ? t.documents.ready : t.documents.failed),
+    h('span', { class: `badge ${TONES[status]}` }, t.documents[status]),
     iconButton('download', `${t.download}: ${name}`, () => download(`${path}/file`, name)),
     may('admin') && iconButton('trash', `${t.remove}: ${name}`, remove));
 }
 
-/** Shows a document as the assistant sees it: in passages. @param {string} path @param {StoredDocument} source */
+/** Shows a document as the assistant sees it: its tables, and then its passages. @param {string} path @param {StoredDocument} source */
 function view(path, { name, title }) {
   const body = h('div', { class: 'console-passages' });
   dialog({ title: title || name, body, wide: true });
-  return load(body, async () => {
-    /** @type {Api['DocumentWithPassages']} */
-    const { passages } = await api.get(path);
-    return passages.map(({ heading, clause, page, sheet, text }) => {
-      const place = [heading, clause, sheet, page && t.documents.page(page)].filter(Boolean).join(' · ');
-      return h('section', null, place && h('h3', null, place), h('p', { class: 'verbatim' }, text));
+  return show();
+
+  /** @returns {Promise<unknown>} */
+  function show() {
+    return load(body, async () => {
+      /** @type {Api['DocumentWithPassages']} */
+      const read = await api.get(path);
+      const passages = read.passages.map(({ heading, clause, page, sheet, text, recognised }) => {
+        const place = [heading, clause, sheet, page && t.documents.page(page), recognised && t.documents.recognised].filter(Boolean).join(' · ');
+        return h('section', null, place && h('h3', null, place), h('p', { class: 'verbatim' }, text));
+      });
+      return [tablesView(read, (hiddenColumns) => api.patch(path, { hiddenColumns }).then(show)), passages];
     });
-  });
+  }
 }
 
 /** @param {Finding[]} findings */

@@ -19,10 +19,21 @@ const ru = {
     adminUploads: 'Загрузить их может администратор.',
     unused: 'У этого ассистента нет навыка consult, поэтому по документам он не отвечает.',
     filter: 'Найти по названию', added: 'Прочитан и добавлен.', ready: 'готов', failed: 'не прочитан', fromFolder: 'из папки', uploaded: 'загружен',
+    reading: 'распознаётся', recognising: 'Добавлен. Это скан: текст появится, когда он будет распознан.', recognised: 'распознано со скана',
     confirm: 'Удалить документ?', staysOnDisk: 'Сам файл останется в папке и вернётся в базу, если его изменить.',
     /** @type {Text} */ removal: (name) => `Ассистент перестанет отвечать по файлу «${name}».`,
     /** @type {Count} */ count: (count) => plural(count, 'документ', 'документа', 'документов'),
     /** @type {Count} */ page: (page) => `с. ${page}`,
+  },
+  tables: {
+    hidden: 'Скрытые столбцы: ассистент их не видит', hide: 'Скрыть',
+    roles: {
+      ignored: 'не используется', code: 'артикул', name: 'название', unit: 'единица', currency: 'валюта', price: 'цена', stock: 'наличие',
+      duration: 'срок', hours: 'часы работы', address: 'адрес', measure: 'число', label: 'признак', description: 'описание',
+    },
+    /** @type {Text} */ hideColumn: (name) => `Скрыть от посетителей столбец «${name}»`,
+    /** @type {Text} */ show: (name) => `Вернуть «${name}»`,
+    /** @type {(shown: number, all: number) => string} */ rows: (shown, all) => (shown < all ? `Первые ${shown} строк из ${formatNumber(all)}` : plural(all, 'строка', 'строки', 'строк')),
   },
   findings: {
     title: 'Замечания', error: 'ошибка', tip: 'совет',
@@ -136,10 +147,21 @@ const en = {
     adminUploads: 'An admin can upload some.',
     unused: 'This assistant lacks the consult skill, so it doesn’t answer from documents.',
     filter: 'Find by name', added: 'Read and added.', ready: 'ready', failed: 'unreadable', fromFolder: 'from the folder', uploaded: 'uploaded',
+    reading: 'being recognised', recognising: 'Added. It is a scan, so its text will come once it is recognised.', recognised: 'recognised from a scan',
     confirm: 'Remove this document?', staysOnDisk: 'The file stays in the folder, and comes back if it changes.',
     removal: (name) => `The assistant will stop answering from “${name}”.`,
     count: (count) => plural(count, 'document', 'documents'),
     page: (page) => `p. ${page}`,
+  },
+  tables: {
+    hidden: 'Hidden columns: the assistant can’t see them', hide: 'Hide',
+    roles: {
+      ignored: 'not used', code: 'code', name: 'name', unit: 'unit', currency: 'currency', price: 'price', stock: 'stock',
+      duration: 'time', hours: 'opening hours', address: 'address', measure: 'figure', label: 'label', description: 'description',
+    },
+    hideColumn: (name) => `Keep the column “${name}” from visitors`,
+    show: (name) => `Restore “${name}”`,
+    rows: (shown, all) => (shown < all ? `The first ${shown} rows of ${formatNumber(all)}` : plural(all, 'row', 'rows')),
   },
   findings: { title: 'Findings', error: 'error', tip: 'tip', errors: (count) => plural(count, 'error', 'errors'), tips: (count) => plural(count, 'tip', 'tips') },
   unanswered: {

@@ -54,11 +54,11 @@ const ru = {
   steps: {
     profile: 'Профиль', message_transform: 'Очистка ввода', route: 'Выбор навыка', reading: 'Разбор сообщения', expansion: 'Расширение запроса',
     search: 'Поиск', prompt: 'Сборка промпта', guard: 'Сверка с источником', decision: 'Решение', reply: 'Итог', parse: 'Разбор запроса',
-    query: 'Расчёт', document_type: 'Вид договора', phrases: 'Разбор фраз', fields: 'Проверка условий',
+    rows: 'Поиск в таблицах', query: 'Расчёт', document_type: 'Вид договора', phrases: 'Разбор фраз', fields: 'Проверка условий',
   },
   tasks: {
     answer: 'Ответ', chat: 'Ответ', expand: 'Расширение', rewrite: 'Переформулировка', parse: 'Разбор', summary: 'Вывод', route: 'Выбор навыка',
-    recognise: 'Вид договора', extract: 'Извлечение', question: 'Вопрос', clauses: 'Пункты договора',
+    rows: 'Выбор строк', recognise: 'Вид договора', extract: 'Извлечение', question: 'Вопрос', clauses: 'Пункты договора',
   },
   route: { chosen: 'выбран', by: { code: 'выбор сделал код', model: 'оценки были близки, выбрала модель' } },
   search: {
@@ -168,11 +168,11 @@ const en = {
   steps: {
     profile: 'Profile', message_transform: 'Input clean-up', route: 'Routing', reading: 'Reading', expansion: 'Query expansion',
     search: 'Search', prompt: 'Prompt assembly', guard: 'Source check', decision: 'Decision', reply: 'Result', parse: 'Query parsing',
-    query: 'Calculation', document_type: 'Contract type', phrases: 'Reading', fields: 'Field check',
+    rows: 'Table lookup', query: 'Calculation', document_type: 'Contract type', phrases: 'Reading', fields: 'Field check',
   },
   tasks: {
     answer: 'Answer', chat: 'Answer', expand: 'Expansion', rewrite: 'Rewrite', parse: 'Parsing', summary: 'Summary', route: 'Routing',
-    recognise: 'Contract type', extract: 'Extraction', question: 'Question', clauses: 'Clauses',
+    rows: 'Row choice', recognise: 'Contract type', extract: 'Extraction', question: 'Question', clauses: 'Clauses',
   },
   route: { chosen: 'chosen', by: { code: 'chosen by code', model: 'a close call, settled by the model' } },
   search: {
