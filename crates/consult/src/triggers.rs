@@ -36,6 +36,7 @@ pub(crate) enum Cue {
     Listing,
     Stock,
     Generic,
+    WholeList,
     Repealed,
     Person,
     Complaint,

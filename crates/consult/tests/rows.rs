@@ -62,6 +62,24 @@ async fn code_does_the_arithmetic_and_shows_it() {
 }
 
 #[tokio::test]
+async fn the_dearest_is_of_the_last_item_unless_the_whole_list_is_named() {
+    for (question, dearest) in [
+        ("а какой самый дорогой?", "Кабель ВВГ 3х2,5"),
+        ("какой товар самый дорогой?", "Труба профильная 80х80х3"),
+    ] {
+        let replies = play("store.csv", STORE, &[&["почём кабель", question]]).await;
+        let (_, reply) = replies.split_once(question).unwrap();
+        assert!(reply.contains(dearest), "{reply}");
+    }
+}
+
+#[tokio::test]
+async fn a_follow_up_does_not_take_a_count_for_a_part_of_the_name() {
+    let reply = play("store.csv", STORE, &[&["сколько выйдут 3 розетки", "а оптом?"]]).await;
+    assert!(reply.contains("215") && !reply.contains("«3»"), "{reply}");
+}
+
+#[tokio::test]
 async fn a_value_finds_its_band_and_a_weekday_its_column() {
     let dialogues: &[&[&str]] = &[
         &["Сколько стоит доставка на 20 км?"],

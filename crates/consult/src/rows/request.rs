@@ -173,9 +173,9 @@ impl Request {
                 && !message.words[word].is_any(&["ли", "что", "какой", "what", "which"])
         };
         request.asks_otherwise = (0..message.words.len()).any(asks_how);
-        if request.is_follow_up(message)
-            || tables.memory.is_current && tables.memory.has_listed && !message.has(Cue::Price)
-        {
+        let may_pick = tables.memory.is_current && tables.memory.has_listed && !message.has(Cue::Price);
+        let is_about_all_rows = !request.plan.is_empty() && message.has(Cue::WholeList);
+        if (request.is_follow_up(message) || may_pick) && !is_about_all_rows {
             for term in terms(earlier, &words(earlier), reading, tables)
                 .into_iter()
                 .take(Terms::MAX - MAX_OWN_TERMS)

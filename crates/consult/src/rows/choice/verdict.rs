@@ -89,12 +89,7 @@ impl<'a> Chooser<'_, 'a> {
                 || is_mostly_missing
                 || missing.iter().any(|term| self.conflicts(term, rows)),
             is_near: has_word && self.weigh(required.and(fit.found)) >= NEAR_SHARE * self.weigh(required),
-            used: fit
-                .in_row
-                .or(fit.in_group)
-                .or(in_columns)
-                .or(fit.found.and(required))
-                .or(counted),
+            used: fit.in_row.or(fit.in_group).or(in_columns).or(fit.found.and(required)),
             unknown: missing
                 .iter()
                 .filter(|term| !self.lookups[first.source].knows(*term) || !is_word(term))
