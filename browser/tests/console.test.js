@@ -194,7 +194,7 @@ test('every page is reached by keyboard, fits a phone and is accessible in the d
 
 test('a table is shown as it was understood, and a column can be hidden and shown again', async (t) => {
   const page = await openApp(t, server, '#/console/documents/clinic');
-  await choose(page, file('goods.csv', `Товар;Закупка;Цена, руб.\nЩётки;;\nМягкая ${MARKUP};61;190\nЖёсткая;64;210\n`));
+  await choose(page, file('goods.csv', `Товар;Дилеру;Цена, руб.\nЩётки;;\nМягкая ${MARKUP};61;190\nЖёсткая;64;210\n`));
   await press(rowWith(page, 'goods.csv'), /^goods$/);
   const dialog = page.getByRole('dialog');
   await shows(dialog.getByRole('row'), /Жёсткая.*64.*210/);
@@ -202,9 +202,9 @@ test('a table is shown as it was understood, and a column can be hidden and show
   assert.equal(await dialog.locator('img').count(), 0);
   await assertAccessible(page);
 
-  await press(dialog, 'Скрыть от посетителей столбец «Закупка»');
+  await press(dialog, 'Скрыть от посетителей столбец «Дилеру»');
   await shows(dialog, 'Скрытые столбцы');
   assert.doesNotMatch(await dialog.innerText(), /64/);
-  await press(dialog, /Закупка/);
+  await press(dialog, /Дилеру/);
   await shows(dialog.getByRole('row'), /Жёсткая.*64.*210/);
 });

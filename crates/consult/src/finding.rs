@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use sufler_domain::{Hit, Passage};
 use sufler_lang::{Class, Unit, Word, amounts, language_of, words};
-use sufler_tables::VOCABULARY;
+use sufler_tables::{Role, VOCABULARY};
 
 use crate::{
     evidence::{AnswerFinder, Candidate, Measures},
@@ -21,7 +21,7 @@ use crate::{
 /// The confidence from which code answers.
 const SURE: f32 = 0.5;
 /// The weights were fitted on prose, and are too trusting of the scraps around a price list.
-const SURE_BESIDE_PRICES: f32 = 0.8;
+const SURE_BESIDE_PRICES: f32 = 0.9;
 /// The confidence from which a model is asked to read the passages.
 const PLAUSIBLE: f32 = 0.1;
 /// Two topics whose scores are this close fit equally.
@@ -34,6 +34,7 @@ const RUNNER_UP: f32 = 1.8;
 const SAME_MEANING: f32 = 0.55;
 /// From this closeness in meaning, two questions in different words are one.
 const SAME_QUESTION: f32 = 0.75;
+const MAX_SCRAP_WORDS: usize = 4;
 const MOST_SOURCES: usize = 4;
 const PASSAGES_FOR_A_MODEL: usize = 6;
 
@@ -86,6 +87,15 @@ impl Verdict {
     }
 }
 
+/// Tells whether an excerpt is a few words from the middle of a sentence, as the second line of a title is.
+fn is_scrap(excerpt: &Excerpt) -> bool {
+    let text = excerpt.text();
+    text.starts_with(char::is_lowercase)
+        && text.split(' ').count() <= MAX_SCRAP_WORDS
+        && text.chars().all(|letter| letter.is_alphabetic() || letter == ' ')
+        && !excerpt::is_entry(&excerpt.passage)
+}
+
 impl AnswerFinder<'_> {
     pub(crate) fn judge(&self, hits: &[Hit]) -> Finding {
         let hybrid = hits.iter().any(|hit| hit.similarity.is_some());
@@ -136,14 +146,20 @@ impl AnswerFinder<'_> {
         };
         // A tie takes away the lead, so whether the tied sources answer at all is judged as if there were one.
         let is_in_price_list = rows::has_prices(self.library, &hits[best.hit].passage);
+        let (is_sure, is_all_there) = (confidence >= SURE_BESIDE_PRICES, self.is_all_there(best));
+        let may_stand_beside_prices = if self.question.aspects.contains(&Cue::Price) {
+            is_sure && is_all_there
+        } else {
+            is_sure || is_all_there
+        };
         let verdict = match self.answer(hits, &ranked) {
-            _ if is_in_price_list && confidence < SURE_BESIDE_PRICES && !self.is_all_there(best) => Verdict::Nothing,
-            Verdict::Answer(excerpts) if self.lacks_the_figure(&excerpts) => Verdict::Nothing,
+            _ if is_in_price_list && !may_stand_beside_prices => Verdict::Nothing,
+            Verdict::Answer(excerpts) if self.lacks_the_figure(&excerpts) || excerpts.iter().all(is_scrap) => {
+                Verdict::Nothing
+            }
             verdict if confidence >= SURE => verdict,
             verdict
-                if verdict.is_tie()
-                    && self.is_all_there(best)
-                    && weigh(&self.doubts(best, 1.0), &weights.confidence) >= 0.0 =>
+                if verdict.is_tie() && is_all_there && weigh(&self.doubts(best, 1.0), &weights.confidence) >= 0.0 =>
             {
                 verdict
             }
@@ -296,7 +312,11 @@ impl AnswerFinder<'_> {
         let mut subjects = pairs
             .filter(|(term, _)| !term.light || term.word.is_number() && term.focal)
             .peekable();
-        if rows::is_priced_row(self.library, passage, candidate.sentence) {
+        let row = rows::row_at(self.library, passage, candidate.sentence);
+        if row.is_some_and(|(dataset, row)| dataset.is_muddled(row)) {
+            return true;
+        }
+        if row.is_some_and(|(dataset, _)| dataset.has(Role::Price)) {
             return subjects.peek().is_none()
                 || subjects.any(|(_, reach)| reach.sentence.max(reach.heading).max(reach.title) == 0.0);
         }
@@ -353,19 +373,19 @@ impl AnswerFinder<'_> {
             && terms.all(|(term, reach)| !term.focal || term.light || reach.topic.max(reach.around()) > 0.0)
     }
 
-    /// Tells whether only a price or a length of time is asked, and the answer has no figure, nor says why.
+    /// Tells whether only a price, a count or a length of time is asked, and the answer has no figure, nor says why.
     fn lacks_the_figure(&self, excerpts: &[Excerpt]) -> bool {
         let aspects = &self.question.aspects;
         let may_tell_it = |excerpt: &Excerpt| {
             let text = excerpt.text();
             let words = words(&text);
             let speaks_of_price = VOCABULARY.unpriced.is_in(&text) || VOCABULARY.price.is_in(&text);
-            let has_figure = words
-                .iter()
-                .any(|word| word.is_number() || VOCABULARY.unit_named(&word.form).is_some());
+            // «За час» is a length of time, but «первый год» is no count.
+            let is_time = |word: &Word| aspects == &[Cue::Duration] && VOCABULARY.unit_named(&word.form).is_some();
+            let has_figure = words.iter().any(|word| word.is_number() || is_time(word));
             has_figure || aspects == &[Cue::Price] && (speaks_of_price || words.iter().any(Word::is_negation))
         };
-        matches!(aspects[..], [Cue::Price | Cue::Duration]) && !excerpts.iter().any(may_tell_it)
+        matches!(aspects[..], [Cue::Price | Cue::Duration | Cue::Count]) && !excerpts.iter().any(may_tell_it)
     }
 
     /// A file that is no longer in force answers only when it is selected.

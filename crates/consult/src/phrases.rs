@@ -38,6 +38,7 @@ pub(crate) enum Phrase {
     ItemAbsent,
     Nearest,
     NotStated,
+    Muddled,
     NoValue,
     Cheapest,
     Dearest,

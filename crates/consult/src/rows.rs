@@ -91,6 +91,10 @@ impl<'a> Pick<'a> {
         })
     }
 
+    fn is_muddled(&self) -> bool {
+        self.dataset().is_muddled(self.row)
+    }
+
     fn is_same_row(&self, other: &Self) -> bool {
         std::ptr::eq(self.source.table, other.source.table) && self.row == other.row
     }
@@ -256,19 +260,10 @@ pub(crate) fn has_prices(library: &dyn Library, passage: &Passage) -> bool {
     tables.any(|table| table.dataset.has(Role::Price))
 }
 
-/// Tells whether a passage's sentence is a row of a price list.
-pub(crate) fn is_priced_row(library: &dyn Library, passage: &Passage, sentence: usize) -> bool {
-    is_row_of(library, passage, sentence, |dataset| dataset.has(Role::Price))
-}
-
-pub(crate) fn is_row(library: &dyn Library, passage: &Passage, sentence: usize) -> bool {
-    is_row_of(library, passage, sentence, |_| true)
-}
-
-fn is_row_of(library: &dyn Library, passage: &Passage, sentence: usize, test: impl Fn(&Dataset) -> bool) -> bool {
-    let mut tables = library
-        .topic(&passage.topic)
-        .into_iter()
-        .flat_map(|topic| &topic.tables);
-    tables.any(|table| table.places.binary_search(&(passage.ordinal, sentence)).is_ok() && test(&table.dataset))
+/// Gives the table and the row that a passage's sentence is, if it is one.
+pub(crate) fn row_at<'a>(library: &'a dyn Library, passage: &Passage, sentence: usize) -> Option<(&'a Dataset, usize)> {
+    library.topic(&passage.topic)?.tables.iter().find_map(|table| {
+        let row = table.places.binary_search(&(passage.ordinal, sentence)).ok()?;
+        Some((&table.dataset, row))
+    })
 }

@@ -111,6 +111,37 @@ async fn a_month_is_not_priced_as_a_part_of_a_year() {
     assert!(!reply.contains("[outcome] answered") && !reply.contains('×'), "{reply}");
 }
 
+#[tokio::test]
+async fn a_follow_up_that_no_row_bears_out_is_not_answered() {
+    let file = "Работа;Цена, руб.\nУстановка двухполюсного УЗО до 63 А;400\nНадзор за монтажом;2000\nЗажим;300\n";
+    for dialogue in [
+        ["сколько стоит установка двухполюсного УЗО", "а четырехполюсного?"],
+        ["сколько стоит надзор", "а за месяц?"],
+    ] {
+        let replies = play("works.csv", file, &[&dialogue]).await;
+        let (first, second) = replies.split_once(dialogue[1]).unwrap();
+        assert!(first.contains("[outcome] answered"), "{first}");
+        assert!(!second.contains("[outcome] answered"), "{second}");
+    }
+}
+
+#[tokio::test]
+async fn no_price_is_told_from_a_table_that_was_not_understood() {
+    let file = "Изделие;Цена, руб.\nВизитки;900 1200 1500\nБланки;1400 1900 2600\nКонверты;700\n";
+    for question in ["сколько стоят визитки", "конверты", "почём визитки с золотом"]
+    {
+        let reply = play("print.csv", file, &[&[question]]).await;
+        assert!(!reply.contains("900") && !reply.contains("700"), "{reply}");
+    }
+}
+
+#[tokio::test]
+async fn the_zeros_of_a_blank_order_form_are_no_prices() {
+    let file = "Товар;Розница;Заказ;Сумма\nБолт;12;;0\nГайка;7;;0\nШайба;3;;0\nВинт;9;;0\nШуруп;4;;0\n";
+    let reply = play("order.csv", file, &[&["сколько выйдет 10 штук гаек"]]).await;
+    assert!(reply.contains("10 × 7 = 70") && !reply.contains("× 0"), "{reply}");
+}
+
 /// The file has so few rows that the model is offered all of them, in their order.
 async fn with_proposal(message: &str, item: serde_json::Value) -> String {
     let file = "Услуга;Цена, руб.\nЗамена дисплея;4600\nЗамена аккумулятора;1500\n";

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use sufler_tables::Table;
+use sufler_tables::{Table, VOCABULARY};
 
 use crate::Outline;
 
@@ -26,7 +26,29 @@ impl Outline {
         if !hidden.is_subset(&names) {
             hidden.extend(names.difference(&choice.shown).cloned());
         }
+        hidden.extend(self.private_columns().difference(&choice.shown).cloned());
         hidden
+    }
+
+    /// Gives the columns that say what the goods cost their seller. They are hidden until the owner shows them.
+    pub(crate) fn private_columns(&self) -> BTreeSet<String> {
+        let words = &*VOCABULARY;
+        // «Цена закупки от 50 000 ₽» is a customer's.
+        let is_cost = |name: &str| {
+            words.private.is_in(name) && !name.contains(char::is_numeric)
+                || words.own_cost.is_all_of(name) && words.price.is_in(name)
+        };
+        let is_selling_price = |name: &str| (words.price.is_in(name) || words.money.is_in(name)) && !is_cost(name);
+        let mut private = BTreeSet::new();
+        for table in self.tables() {
+            // A scrap yard's purchase price is its only one, and is meant for visitors.
+            let has_selling_price = table.columns.iter().any(|name| is_selling_price(name));
+            if has_selling_price && table.columns.iter().any(|name| is_cost(name)) {
+                let names = table.columns.iter();
+                private.extend(names.filter(|name| is_cost(name) || words.supply.is_in(name)).cloned());
+            }
+        }
+        private
     }
 }
 

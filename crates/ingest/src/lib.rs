@@ -7,6 +7,7 @@ mod captions;
 mod formats;
 mod hidden_columns;
 mod items;
+mod labelled_entries;
 mod lint;
 mod notes;
 mod passages;

@@ -1,6 +1,6 @@
 //! What an owner should know about a file: what was left out of it, and what would make for poor offers.
 
-use sufler_domain::{Message, message};
+use sufler_domain::{Message, excerpt, message};
 use sufler_lang::{fold, words};
 
 use crate::Outline;
@@ -37,6 +37,21 @@ pub fn lint(outline: &Outline, is_summary: &dyn Fn(&str) -> bool) -> Vec<Advice>
     ];
     for (_, message) in partly_read.into_iter().filter(|(pages, _)| !pages.is_empty()) {
         advice.push(Advice { line: None, message });
+    }
+    let private = Vec::from_iter(outline.private_columns());
+    if !private.is_empty() {
+        advice.push(Advice {
+            line: None,
+            message: message!("private_columns", columns = private.join("», «")),
+        });
+    }
+    for table in outline.tables().filter(|table| table.is_muddled()) {
+        let mut cells = table.rows.iter().flat_map(|row| &row.cells);
+        let first = cells.find(|cell| cell.contains(char::is_alphanumeric));
+        advice.push(Advice {
+            line: None,
+            message: message!("muddled_table", row = excerpt(first.map_or("", String::as_str))),
+        });
     }
     let shape = outline.shape();
     let headings: Vec<_> = outline.headings().collect();

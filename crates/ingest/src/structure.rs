@@ -139,7 +139,7 @@ pub(crate) fn outline(pieces: Vec<Piece>) -> Outline {
             (Piece::Block(block), _) => Some(block),
             (Piece::Table(_) | Piece::Item(_) | Piece::Hidden, _) => None,
         };
-    let mut blocks: Vec<Block> = pieces.into_iter().zip(ranks).filter_map(block).collect();
+    let mut blocks = crate::labelled_entries::gather(pieces.into_iter().zip(ranks).filter_map(block).collect());
     notes::resolve(&mut blocks);
     captions::complete_tables(&mut blocks);
     Outline {

@@ -86,7 +86,11 @@ impl Outline {
 
     /// `name` is the file's path under `knowledge/`. Every topic keeps it, and the file's id.
     pub fn topics(&self, document: &DocumentId, name: &str) -> Vec<Topic> {
-        self.visible_topics(document, name, &ColumnChoice::default())
+        let all = ColumnChoice {
+            shown: self.column_names(),
+            ..ColumnChoice::default()
+        };
+        self.visible_topics(document, name, &all)
     }
 
     /// The hidden columns are left out of every table.

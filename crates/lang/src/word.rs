@@ -130,9 +130,18 @@ impl Word {
     }
 
     pub fn is_conjunction(&self) -> bool {
+        self.is_tagged(&["CCONJ", "SCONJ"])
+    }
+
+    pub fn is_preposition(&self) -> bool {
+        self.is_tagged(&["ADP"])
+    }
+
+    /// `parts_of_speech` are those of Universal Dependencies.
+    fn is_tagged(&self, parts_of_speech: &[&str]) -> bool {
         let best = DICTIONARY.analyze(&self.form).into_iter().next();
         best.and_then(|analysis| DICTIONARY.ud_tag(analysis.ud))
-            .is_some_and(|tag| matches!(tag.pos(), "CCONJ" | "SCONJ"))
+            .is_some_and(|tag| parts_of_speech.contains(&tag.pos()))
     }
 
     pub fn is_negation(&self) -> bool {

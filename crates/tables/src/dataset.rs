@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use sufler_lang::{Class, Word};
 
-use crate::{Column, Role, Row, Table, Unit, VOCABULARY, Value, model, spelling::Lexicon, token::tokens_with};
+use crate::{Column, Role, Row, Table, Unit, VOCABULARY, Value, model, muddle, spelling::Lexicon, token::tokens_with};
 
 /// Only the start of a long cell is compared with questions.
 const MAX_INDEXED_BYTES: usize = 600;
@@ -17,6 +17,7 @@ pub struct Dataset {
     pub columns: Vec<Column>,
     /// The headings above the table, with its caption last.
     pub headings: Vec<String>,
+    is_all_muddled: bool,
     pub(crate) lexicon: Lexicon,
     /// The file's title and the headings.
     pub(crate) heading_items: Vec<Item>,
@@ -164,6 +165,7 @@ impl Dataset {
             group_items.push(items);
         }
         Self {
+            is_all_muddled: muddle::is_muddled(&table, &columns),
             table,
             columns,
             headings,
@@ -192,6 +194,11 @@ impl Dataset {
         self.columns_of(role)
             .map(|column| self.cell(row, column))
             .find(|cell| !cell.is_empty())
+    }
+
+    /// Tells whether a row's prices can't be trusted, as the layout around them was not understood.
+    pub fn is_muddled(&self, row: usize) -> bool {
+        self.is_all_muddled || muddle::is_row_muddled(&self.table.rows[row], &self.columns)
     }
 
     pub fn is_total(&self, row: usize) -> bool {

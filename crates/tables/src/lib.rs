@@ -8,6 +8,7 @@ mod figure;
 mod line;
 mod lookup;
 mod model;
+mod muddle;
 mod plan;
 mod spelling;
 mod table;

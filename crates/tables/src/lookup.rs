@@ -161,7 +161,9 @@ impl<'a> Lookup<'a> {
     fn spell(&mut self, index: usize, term: &Term, next: Option<&Term>) {
         let lexicon = &self.dataset.lexicon;
         let Some(word) = term.word() else {
-            let slot = self.figure_slot(&term.tokens, term.is_count);
+            // The number of «двухполюсный» shares its place with the rest of the word.
+            let is_in_word = next.is_some_and(|next| next.tokens[0].span == term.tokens[0].span);
+            let slot = self.figure_slot(&term.tokens, term.is_count, is_in_word);
             self.add_spelling(index, &[slot], 1.0);
             return;
         };
@@ -205,7 +207,7 @@ impl<'a> Lookup<'a> {
             for token in synonym {
                 slots.push(match &token.word {
                     Some(word) => self.word_slot(&entries(word), is_negated != token.is_negated),
-                    None => self.figure_slot(std::slice::from_ref(token), false),
+                    None => self.figure_slot(std::slice::from_ref(token), false, false),
                 });
             }
             self.add_spelling(index, &slots, SYNONYM);
@@ -239,13 +241,13 @@ impl<'a> Lookup<'a> {
         slot
     }
 
-    fn figure_slot(&mut self, tokens: &[Token], is_count: bool) -> u128 {
+    fn figure_slot(&mut self, tokens: &[Token], is_count: bool, is_in_word: bool) -> u128 {
         if self.figure_slots.len() == MAX_FIGURES {
             return 0;
         }
         let slot = self.next_slot();
         self.figure_slots.push(FigureSlot {
-            is_code: tokens[0].is_code,
+            is_code: tokens[0].is_code || is_in_word,
             slot,
             values: tokens.iter().map(|token| token.value).collect(),
             is_count,

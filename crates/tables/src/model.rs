@@ -12,6 +12,8 @@ use crate::{Figure, Table, Unit, VOCABULARY, Value, WordList, tokens, vocabulary
 const SAMPLE_CELLS: usize = 300;
 /// A column whose cells are longer than this on average holds prose.
 const MAX_LABEL_CHARS: usize = 45;
+/// Fewer zeros than this may be the prices of what is free.
+const MIN_ZEROS: usize = 5;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -66,6 +68,8 @@ struct Cells {
     links: f32,
     distinct: f32,
     counts_up: bool,
+    /// Whether it has nothing but zeros, as the sums of a blank order form do.
+    are_zeros: bool,
     /// Whether most are whole numbers of one digit.
     are_counts: bool,
     mean_chars: usize,
@@ -115,6 +119,7 @@ impl Cells {
             }),
             distinct: sample.iter().collect::<HashSet<_>>().len() as f32 / sample.len() as f32,
             counts_up: counts_up(&filled),
+            are_zeros: filled.len() >= MIN_ZEROS && share(&|cell| figure(cell, |figure| figure.value == 0.0)) > 0.95,
             are_counts: share(&|cell| cell.len() == 1) > 0.5,
             mean_chars: sample.iter().map(|cell| cell.chars().count()).sum::<usize>() / sample.len(),
         }
@@ -216,6 +221,7 @@ fn evident_role(index: usize, name: &str, cells: &Cells) -> Option<Role> {
     let numbers_rows = index == 0 && cells.counts_up && (name.is_empty() || words.ordinal.starts(name));
     let rules = [
         (cells.filled == 0.0 || cells.links > 0.5, Role::Ignored),
+        (cells.are_zeros && !words.stock.is_in(name), Role::Ignored),
         (
             numbers_rows || words.ordinal.is_all_of(name) && cells.figures > 0.5 && name.chars().count() < 5,
             Role::Ignored,

@@ -85,7 +85,7 @@ impl Dialogue<'_> {
     pub(super) fn is_text_better(&self, found: &Research, rows: &Answer) -> bool {
         let is_prose = |excerpt: &Excerpt| {
             let mut sentences = excerpt.sentences.iter();
-            !sentences.any(|sentence| rows::is_row(self.host.library(), &excerpt.passage, *sentence))
+            sentences.all(|sentence| rows::row_at(self.host.library(), &excerpt.passage, *sentence).is_none())
         };
         let least = if rows.verdict == Verdict::Found {
             TEXT_OUTWEIGHS_ROWS

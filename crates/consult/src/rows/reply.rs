@@ -5,7 +5,7 @@ use std::{collections::HashSet, sync::Arc};
 use serde_json::{Value, json};
 use sufler_domain::{Column, Passage, Table, escape_markdown};
 use sufler_lang::Language;
-use sufler_tables::{Order, Price, Role, written};
+use sufler_tables::{Order, Price, Role, VOCABULARY, written};
 
 use super::{
     Memory, Pick,
@@ -24,6 +24,7 @@ const MAX_TABLE_ROWS: usize = 100;
 /// A list stops growing here, and its table has the rest.
 const MAX_LIST_CHARS: usize = 1_100;
 const MAX_LABELS: usize = 3;
+const MAX_PRICE_WORDS: usize = 4;
 const MAX_LABEL_CHARS: usize = 60;
 const MAX_DESCRIPTION_CHARS: usize = 200;
 
@@ -63,8 +64,19 @@ pub(super) fn write(request: &Request, finding: &Finding<'_>, voice: Voice<'_>, 
         paragraphs: Vec::new(),
         passages: Vec::new(),
     };
+    let mut listed: Vec<&Pick<'_>> = finding
+        .items
+        .iter()
+        .filter(|item| item.absent.is_none())
+        .flat_map(|item| &item.picks)
+        .collect();
     let mut line = None;
     let verdict = match &finding.items[..] {
+        _ if listed.iter().any(|pick| pick.is_muddled()) => {
+            listed.clear();
+            writer.say(Phrase::Muddled, &[]);
+            Verdict::Absent
+        }
         [
             Item {
                 absent: Some(asked),
@@ -84,12 +96,6 @@ pub(super) fn write(request: &Request, finding: &Finding<'_>, voice: Voice<'_>, 
         }
         items => writer.several(items, finding.wants_total),
     };
-    let listed: Vec<&Pick<'_>> = finding
-        .items
-        .iter()
-        .filter(|item| item.absent.is_none())
-        .flat_map(|item| &item.picks)
-        .collect();
     Some(Answer {
         verdict,
         is_sure: finding.is_sure,
@@ -110,7 +116,7 @@ impl Writer<'_> {
 
     fn absent(&mut self, asked: &str, nearest: &[Pick<'_>]) {
         self.say(Phrase::ItemAbsent, &[("item", &escape_markdown(asked))]);
-        if !nearest.is_empty() {
+        if !nearest.is_empty() && !nearest.iter().any(Pick::is_muddled) {
             self.say(Phrase::Nearest, &[]);
             let unit_prices: Vec<Pick<'_>> = nearest
                 .iter()
@@ -159,11 +165,7 @@ impl Writer<'_> {
         if let Some(words) = item.unstated.as_ref().filter(|_| !item.is_doubtful) {
             self.say(Phrase::NotStated, &[("words", &escape_markdown(words))]);
         }
-        let is_blank = |pick: &Pick<'_>| {
-            pick.columns
-                .iter()
-                .all(|column| pick.dataset().cell(pick.row, *column).is_empty())
-        };
+        let is_blank = |pick: &Pick<'_>| pick.columns.iter().all(|column| !has_value(pick, *column));
         if (request.asks_price || !first.columns.is_empty()) && listed.iter().all(is_blank) {
             return Some(Verdict::Absent);
         }
@@ -294,6 +296,17 @@ impl Writer<'_> {
             sum
         }
     }
+}
+
+/// A few words such as «в подарок» are a price, and a whole sentence with no figure is not.
+fn has_value(pick: &Pick<'_>, column: usize) -> bool {
+    let cell = pick.dataset().cell(pick.row, column);
+    let is_remark = pick.dataset().columns[column].role == Role::Price
+        && cell.split(' ').count() > MAX_PRICE_WORDS
+        && !cell.contains(char::is_numeric)
+        && !VOCABULARY.unpriced.is_in(cell)
+        && !VOCABULARY.price.is_in(cell);
+    !cell.is_empty() && !is_remark
 }
 
 /// Variants that all cost the same need no choosing.

@@ -308,6 +308,17 @@ impl Request {
         !self.earlier.has(term) && self.typed[term].starts_with(char::is_uppercase) && is_inside()
     }
 
+    /// Tells whether an own term may name an item by itself, as an adjective or a word after a preposition can't.
+    pub(super) fn is_subject(&self, term: usize) -> bool {
+        let token = &self.terms[term].tokens[0];
+        let Some(word) = &token.word else {
+            return token.is_code;
+        };
+        let before = words(&self.text[..token.span.start]);
+        let is_governed = before.last().is_some_and(Word::is_preposition);
+        word.class != Class::Adjective && !is_governed
+    }
+
     /// Gives the own terms that name or count what is to be priced.
     pub(super) fn named(&self) -> Terms {
         self.own().without(self.story)

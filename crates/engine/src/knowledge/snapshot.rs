@@ -50,6 +50,8 @@ pub(crate) struct Document {
 impl Document {
     pub(crate) fn topics(&self, choice: &ColumnChoice) -> Vec<Topic> {
         match &self.outline {
+            // An attachment is the visitor's own, so nothing in it is kept from them.
+            Ok(outline) if self.origin == Origin::Chat => outline.topics(&self.id, &self.name),
             Ok(outline) => outline.visible_topics(&self.id, &self.name, choice),
             Err(_) => Vec::new(),
         }
@@ -58,8 +60,11 @@ impl Document {
 
 impl Assistant {
     pub(crate) fn hidden_columns(&self, document: &Document) -> BTreeSet<String> {
-        match (&document.outline, self.column_choices.get(&document.id)) {
-            (Ok(outline), Some(choice)) => outline.hidden_columns(choice),
+        let choice = self.column_choices.get(&document.id);
+        match &document.outline {
+            Ok(outline) if document.origin != Origin::Chat => {
+                outline.hidden_columns(choice.unwrap_or(&ColumnChoice::default()))
+            }
             _ => BTreeSet::new(),
         }
     }

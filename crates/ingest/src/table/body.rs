@@ -135,7 +135,7 @@ impl Body {
         let mut table = Table {
             columns: spans
                 .iter()
-                .map(|span| name(span).cloned().unwrap_or_default())
+                .map(|span| name(span).map(|name| in_words(name)).unwrap_or_default())
                 .collect(),
             ..Table::default()
         };
@@ -181,6 +181,24 @@ impl Body {
         spans.retain(|span| rows().any(|cells| !text_in(cells, span).is_empty()));
         spans
     }
+}
+
+/// A program's export names a column «draftPrice», where a person writes «draft price».
+fn in_words(name: &str) -> String {
+    let first_word = name.bytes().take_while(u8::is_ascii_lowercase).count();
+    if first_word < 2 || !name.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+        return name.to_owned();
+    }
+    let mut words = String::new();
+    let mut follows_small = false;
+    for letter in name.chars() {
+        if follows_small && letter.is_ascii_uppercase() {
+            words.push(' ');
+        }
+        follows_small = letter.is_ascii_lowercase();
+        words.push(letter.to_ascii_lowercase());
+    }
+    words
 }
 
 /// A figure that is merged across several columns holds in each of them.

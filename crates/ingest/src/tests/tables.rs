@@ -170,6 +170,37 @@ fn visible(file: &str, choice: &ColumnChoice) -> String {
 }
 
 #[test]
+fn what_the_goods_cost_their_seller_is_hidden_until_it_is_shown() {
+    let shop = "<table><tr><th>Товар<th>Цена закуп.<th>Цена<th>Поставщик<tr><td>Рис<td>61<td>95<td>Колос</table>";
+    let text = visible(shop, &ColumnChoice::default());
+    assert!(
+        text.contains("95") && !text.contains("61") && !text.contains("Колос"),
+        "{text}"
+    );
+    assert!(visible(shop, &choice(&[], &["Цена закуп."])).contains("61"));
+    let advice = lint(&read("a.html", shop.as_bytes()).unwrap(), &|_| false);
+    assert_eq!(advice[0].message.reason, "private_columns");
+
+    let scrap_yard = "<table><tr><th>Лом<th>Закупочная цена<tr><td>Медь<td>610<tr><td>Цинк<td>95</table>";
+    assert!(visible(scrap_yard, &ColumnChoice::default()).contains("610"));
+}
+
+#[test]
+fn a_table_that_was_not_understood_is_named_to_its_owner() {
+    let file = "Изделие;Цена\nВизитки;900 1200 1500\nБланки;1400 1900 2600\n";
+    let advice = lint(&read("a.csv", file.as_bytes()).unwrap(), &|_| false);
+    assert_eq!(advice[0].message.reason, "muddled_table");
+}
+
+#[test]
+fn a_question_under_a_bare_label_heads_its_answer() {
+    let page = "<h3>Вопрос</h3><p>Не приходит письмо</p><h3>Ответ</h3><p>Проверьте папку «Спам».</p>\
+                <h3>Вопрос</h3><p>Забыл пароль</p><h3>Ответ</h3><p>Нажмите «Восстановить».</p>";
+    let text = text("a.html", page);
+    assert!(text.contains("## Забыл пароль\n\nНажмите «Восстановить»."), "{text}");
+}
+
+#[test]
 fn a_hidden_column_stays_hidden_when_it_is_renamed_or_goes_on_with_no_header() {
     let choice = choice(&["Закупка"], &["Товар", "Цена"]);
     let table = |name: &str| {

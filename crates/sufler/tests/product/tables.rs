@@ -3,7 +3,7 @@
 use super::*;
 
 const DOCUMENTS: &str = "/api/assistants/shop/documents";
-const PRICES: &str = "Товар;Закупка, руб.;Цена, руб.\nСтол;6100;9500\nСтул;1300;2400\n";
+const PRICES: &str = "Товар;Дилеру, руб.;Цена, руб.\nСтол;6100;9500\nСтул;1300;2400\n";
 
 fn shop() -> Home {
     let home = Home::new();
@@ -17,27 +17,41 @@ async fn ask(server: &Server, question: &str) -> Value {
 }
 
 #[tokio::test]
+async fn a_purchase_price_is_kept_from_visitors_until_its_owner_shows_it() {
+    let home = shop();
+    let server = home.serve().await;
+    let file = PRICES.replace("Дилеру", "Закупка");
+    let (_, document) = server.upload(DOCUMENTS, "prices.csv", file).await;
+    let path = format!("{DOCUMENTS}/{}", text(&document["id"]));
+    assert_eq!(server.get(&path).await["hiddenColumns"], json!(["Закупка, руб."]));
+    let turn = ask(&server, "какая закупочная цена стола?").await.to_string();
+    assert!(!turn.contains("6100"), "{turn}");
+    server.ok(Method::PATCH, &path, json!({"hiddenColumns": []})).await;
+    assert!(answer(&ask(&server, "сколько стоит стол?").await).contains("6100"));
+}
+
+#[tokio::test]
 async fn a_hidden_column_is_in_no_answer_after_a_restart_or_a_new_version_of_its_file() {
     let home = shop();
     let server = home.serve().await;
     let (_, document) = server.upload(DOCUMENTS, "prices.csv", PRICES).await;
     let path = format!("{DOCUMENTS}/{}", text(&document["id"]));
     let roles = &server.get(&path).await["tables"][0]["columns"];
-    assert_eq!(roles[1], json!({"name": "Закупка, руб.", "role": "price"}));
+    assert_eq!(roles[1], json!({"name": "Дилеру, руб.", "role": "price"}));
     assert!(answer(&ask(&server, "сколько стоит стол?").await).contains("6100"));
 
     let (status, refusal) = server
-        .call(Method::PATCH, &path, json!({"hiddenColumns": ["Закуп"]}))
+        .call(Method::PATCH, &path, json!({"hiddenColumns": ["Дилер"]}))
         .await;
     assert_eq!((status, text(&refusal["error"]["reason"])), (400, "column_not_found"));
     let hidden = server
-        .ok(Method::PATCH, &path, json!({"hiddenColumns": ["Закупка, руб."]}))
+        .ok(Method::PATCH, &path, json!({"hiddenColumns": ["Дилеру, руб."]}))
         .await;
     assert!(!hidden.to_string().contains("6100"), "{hidden}");
 
     drop(server);
     let server = home.serve().await;
-    for file in [PRICES.to_owned(), PRICES.replace("Закупка", "Вход")] {
+    for file in [PRICES.to_owned(), PRICES.replace("Дилеру", "Своим")] {
         server.upload(DOCUMENTS, "prices.csv", file).await;
         let turn = ask(&server, "сколько стоит стол?").await.to_string();
         assert!(turn.contains("9500") && !turn.contains("6100"), "{turn}");

@@ -68,6 +68,7 @@ impl<'a> Chooser<'_, 'a> {
         let wants_prices = self.request.has(Cue::Price)
             || self.request.has(Cue::Total)
             || columns.is_empty()
+            || self.names_a_price_too(candidate, &columns)
             || !self.request.plan.is_empty();
         for (role, is_wanted) in [(Role::Hours, wants_hours), (Role::Price, wants_prices)] {
             if is_wanted {
@@ -78,6 +79,17 @@ impl<'a> Chooser<'_, 'a> {
             .iter()
             .fold(Terms::default(), |all, column| all.or(asked_by(*column)));
         (columns, terms)
+    }
+
+    /// Tells whether the words that name these columns would name a price as well: «опт» in «Опт, шт.» and «Цена опт».
+    fn names_a_price_too(&self, candidate: &Candidate, columns: &[usize]) -> bool {
+        let lookup = &self.lookups[candidate.source];
+        let named = |column: usize| self.request.with_need(lookup.in_column(column).0, Need::Required);
+        let naming = columns
+            .iter()
+            .fold(Terms::default(), |all, column| all.or(named(*column)));
+        let mut prices = self.dataset(candidate).columns_of(Role::Price);
+        !naming.is_empty() && prices.any(|price| naming.without(named(price)).is_empty())
     }
 
     /// Of several columns of one kind, the question may name some. If it names none, all the filled ones are told.

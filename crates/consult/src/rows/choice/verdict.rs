@@ -1,7 +1,7 @@
 //! Whether the best rows are the item that was asked for, may be it, or are another.
 
 use sufler_lang::Class;
-use sufler_tables::{Role, Term, Terms, Unit, Value};
+use sufler_tables::{Fit, Need, Role, Term, Terms, Unit, Value};
 
 use super::{Candidate, Choice, Chooser};
 use crate::triggers::Cue;
@@ -15,6 +15,9 @@ const DIRECT: f32 = 0.9;
 /// A higher price is more likely several that have run together.
 const MAX_LIKELY_PRICE: f64 = 9e7;
 const MAX_JUDGED_ROWS: usize = 20;
+/// A name with more unasked words than this may have the asked ones by chance. In a list, fewer make it another thing.
+const MAX_UNASKED_WORDS: usize = 8;
+const MAX_UNASKED_IN_LIST: usize = 3;
 /// So many terms in one row outweigh a word that the table doesn't know.
 const MUCH_EVIDENCE: u32 = 3;
 
@@ -70,9 +73,23 @@ impl<'a> Chooser<'_, 'a> {
             .columns_of(Role::Price)
             .filter_map(|column| dataset.price(fit.row, column));
         let is_garbled = prices.any(|price| price.value > MAX_LIKELY_PRICE);
+        // The name of a column that is not told says nothing of the row.
+        let borne_out = fit.in_row.or(fit.in_group).or(fit.in_section).or(in_columns);
+        let is_unnamed = !asked.is_empty() && asked.and(borne_out.or(fit.only_described)).is_empty();
+        let used = borne_out.or(fit.only_described).or(counted);
+        // «Высотой 5 метров» may be told in passing, and still rule out a row for 3 metres.
+        let is_other_amount = |term: usize| is_amount(term) && self.is_other_figure(term, *first);
+        let is_contradicted = self.request.own().without(used).iter().any(is_other_amount);
+        let is_by_chance = fit.unasked_words > MAX_UNASKED_WORDS
+            && !fit.has_head
+            && fit.in_name.and(required).iter().all(|term| is_word(&term));
+        let most_unasked = rows.iter().map(|row| row.fit.unasked_words).max().unwrap_or(0);
         Some(Choice {
             rivals: Vec::new(),
             is_weak: is_unaccounted
+                || !self.focus.wants_all && (is_contradicted || is_by_chance)
+                || is_unnamed
+                || self.is_stray_follow_up(&fit, used)
                 || is_uncounted
                 || may_be_replaced
                 || is_for_another_amount
@@ -84,7 +101,10 @@ impl<'a> Chooser<'_, 'a> {
                     && fit.unasked_words > named + 1,
             is_loose_list: rows.len() > 1
                 && !self.focus.wants_all
-                && (is_indirect || fit.in_name.and(required).is_empty() || picks[0].quantity.is_some()),
+                && (is_indirect
+                    || most_unasked > MAX_UNASKED_IN_LIST
+                    || fit.in_name.and(required).is_empty()
+                    || picks[0].quantity.is_some()),
             is_other_item: is_only_described
                 || is_mostly_missing
                 || missing.iter().any(|term| self.conflicts(term, rows)),
@@ -98,6 +118,23 @@ impl<'a> Chooser<'_, 'a> {
             fit,
             missing,
         })
+    }
+
+    /// A follow-up has so few words that each figure and unit in it must count: «а за месяц?». One that has no subject of
+    /// its own, such as «а по телу?», must keep something of the earlier one.
+    fn is_stray_follow_up(&self, fit: &Fit, used: Terms) -> bool {
+        let request = self.request;
+        if request.earlier.is_empty() || self.focus.wants_all {
+            return false;
+        }
+        let own = request.own().without(request.with_need(request.own(), Need::Generic));
+        let has_unused_figure = own
+            .without(used)
+            .iter()
+            .any(|term| request.terms[term].word().is_none());
+        let has_subject = own.iter().any(|term| request.is_subject(term));
+        let is_unrelated = fit.found.and(request.earlier).is_empty() && fit.unasked_words > 0;
+        has_unused_figure && request.roles.is_empty() || is_unrelated && !has_subject
     }
 
     /// A term that a row lacks is harmless if the row is only more general than the question. It is not if the row has
