@@ -35,6 +35,7 @@ const SAME_MEANING: f32 = 0.55;
 /// From this closeness in meaning, two questions in different words are one.
 const SAME_QUESTION: f32 = 0.75;
 const MAX_SCRAP_WORDS: usize = 4;
+const MAX_UNPRICED_WORDS: usize = 8;
 const MOST_SOURCES: usize = 4;
 const PASSAGES_FOR_A_MODEL: usize = 6;
 
@@ -375,11 +376,15 @@ impl AnswerFinder<'_> {
 
     /// Tells whether only a price, a count or a length of time is asked, and the answer has no figure, nor says why.
     fn lacks_the_figure(&self, excerpts: &[Excerpt]) -> bool {
-        let aspects = &self.question.aspects;
+        let earlier = &self.context.previous.aspects;
+        let inherits = self.question.fragment && self.question.aspects.is_empty() && earlier == &[Cue::Price];
+        let aspects = if inherits { earlier } else { &self.question.aspects };
         let may_tell_it = |excerpt: &Excerpt| {
             let text = excerpt.text();
             let words = words(&text);
-            let speaks_of_price = VOCABULARY.unpriced.is_in(&text) || VOCABULARY.price.is_in(&text);
+            // In a long sentence, «индивидуальный» may be about anything.
+            let is_unpriced = words.len() <= MAX_UNPRICED_WORDS && VOCABULARY.unpriced.is_in(&text);
+            let speaks_of_price = is_unpriced || VOCABULARY.free.is_in(&text) || VOCABULARY.price.is_in(&text);
             // «За час» is a length of time, but «первый год» is no count.
             let is_time = |word: &Word| aspects == &[Cue::Duration] && VOCABULARY.unit_named(&word.form).is_some();
             let has_figure = words.iter().any(|word| word.is_number() || is_time(word));

@@ -5,7 +5,7 @@
 
 use sufler_lang::fold;
 
-use crate::{Column, Figure, Role, Row, Table, VOCABULARY, model};
+use crate::{Column, Figure, Role, Row, Table, Unit, VOCABULARY, Value, model, tokens};
 
 /// A table is judged by at most this many rows, spread over it.
 const SAMPLE_ROWS: usize = 300;
@@ -13,6 +13,7 @@ const SAMPLE_ROWS: usize = 300;
 const MUDDLED_SHARE: f32 = 0.4;
 const MIN_NUMBERS_IN_RUN: usize = 3;
 const MIN_GLUED_LETTERS: usize = 5;
+const MIN_RIVAL_FIGURES: usize = 3;
 
 impl Table {
     /// Tells whether none of its figures can be trusted.
@@ -46,7 +47,33 @@ pub(crate) fn is_row_muddled(row: &Row, columns: &[Column]) -> bool {
         may_be_price(column.role) && has_run_of_numbers(cell)
             || matches!(column.role, Role::Price | Role::Measure) && has_glued_word(cell)
     };
-    row.line.is_none() && cells().any(is_muddled)
+    row.line.is_none() && (cells().any(is_muddled) || is_price_a_guess(row, columns))
+}
+
+/// With no header, a bare figure is taken for the price. That fails if the name has a sum of its own, or if many of the
+/// row's figures would do as well.
+fn is_price_a_guess(row: &Row, columns: &[Column]) -> bool {
+    let unnamed = || {
+        row.cells
+            .iter()
+            .zip(columns)
+            .filter(|(_, column)| column.label.is_empty())
+    };
+    let is_bare =
+        |cell: &str| Figure::parse(cell).is_some_and(|figure| figure.currency.is_none() && figure.may_be_money());
+    let bare_count = |role: Role| {
+        unnamed()
+            .filter(|(cell, column)| column.role == role && is_bare(cell))
+            .count()
+    };
+    let has_sum = |cell: &str| {
+        tokens(cell)
+            .iter()
+            .any(|token| matches!(token.value, Value::Number(_, Some(Unit::MONEY))))
+    };
+    bare_count(Role::Price) == 1
+        && (bare_count(Role::Measure) >= MIN_RIVAL_FIGURES
+            || unnamed().any(|(cell, column)| column.role == Role::Name && has_sum(cell)))
 }
 
 /// A price and another figure under one name are of two tables, or under a header that was missed.
@@ -89,6 +116,9 @@ mod tests {
         for (table, is_muddled) in [
             ("Товар|Цена|Цена\nБрус|720|4100\nДоска|185|3900", true),
             ("Тираж|Цена\nВизитки|900 1200 1500\nБланки|1400 1900 2600", true),
+            ("|\nБорщ 130 рублей|4\nЩи 100 рублей|7", true),
+            ("||||\nРубашка|59|89|129|12\nДжинсы|69|99|149|15", true),
+            ("||\nБорщ|250|320\nСолянка|300|390", false),
             ("Товар|Цена|Цена\nБрус|720|720\nДоска|185|185", false),
             (
                 "Товар|Опт|Цена\nДом|1 150 000|1 200 000\nБаня|640 000рублей|700 000",

@@ -79,7 +79,8 @@ impl<'a> Tables<'a> {
                 .clauses
                 .iter()
                 .any(|clause| clause.is_added && !clause.terms.is_empty());
-            let is_sum = is_list && request.has(Cue::Total) && choice.fit.unasked_words > 1;
+            let is_in_row = required(focus).without(choice.fit.in_row).is_empty();
+            let is_sum = is_list && request.has(Cue::Total) && (choice.fit.unasked_words > 1 || !is_in_row);
             choice.missing.is_empty() && !is_sum && (!is_list || choice.fit.only_described.is_empty())
                 || !is_list && !choice.is_other_item && !request.has(Cue::Total)
         };
@@ -282,9 +283,11 @@ impl<'a> Tables<'a> {
             {
                 choice = self.choose(request, terms.or(waiting), all.without(terms));
             }
+            // A count that some row happens to have names no item.
+            let names: Terms = terms.iter().filter(|term| !request.is_a_count(*term)).collect();
             match choice {
                 Some(choice)
-                    if !choice.is_other_item && !choice.fit.in_row.or(choice.fit.in_group).and(terms).is_empty() =>
+                    if !choice.is_other_item && !choice.fit.in_row.or(choice.fit.in_group).and(names).is_empty() =>
                 {
                     finding.items.push(item(request, terms, choice))
                 }

@@ -248,7 +248,10 @@ fn continues(rows: &[Row], height: usize) -> bool {
     }
     if own().any(|(_, cell)| cell.is_amount) {
         let is_bare = own().all(|(_, cell)| VOCABULARY.currency_in(&cell.text).is_none());
-        return !starts_row
+        // Among many sizes such as «R13», one that is a plain number makes no row of prices.
+        let is_mostly_worded = own().filter(|(_, cell)| cell.is_amount).count() * 4 <= own().count();
+        let has_no_corner = own().all(|(column, _)| column != first_column || is_spanned(column + 1));
+        return (!starts_row || is_mostly_worded && has_no_corner)
             && is_bare
             && own().count() > 1
             && own().all(|(column, _)| is_under_span(column))

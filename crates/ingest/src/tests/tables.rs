@@ -19,6 +19,14 @@ fn a_header_of_two_rows_names_each_price() {
 }
 
 #[test]
+fn a_plain_number_among_sizes_does_not_end_a_header() {
+    let page = "<table><tr><td><th colspan=2>Грузовое<th colspan=2>Легковое<tr><td>Колесо<td>Газель<td>17,5<td>R13<td>R14\
+                <tr><td>Балансировка<td>150<td>320<td>90<td>100<tr><td>Разбортовка<td>130<td>240<td>70<td>75</table>";
+    let text = text("a.html", page);
+    assert!(text.contains("грузовое 17,5: 320; легковое R13: 90"), "{text}");
+}
+
+#[test]
 fn a_workbooks_cells_read_as_they_are_shown() {
     let mut book = Workbook::new();
     let sheet = book.add_worksheet();

@@ -82,7 +82,7 @@ impl<'a> Chooser<'_, 'a> {
         let is_contradicted = self.request.own().without(used).iter().any(is_other_amount);
         let is_by_chance = fit.unasked_words > MAX_UNASKED_WORDS
             && !fit.has_head
-            && fit.in_name.and(required).iter().all(|term| is_word(&term));
+            && fit.in_row.and(required).iter().all(|term| is_word(&term));
         let most_unasked = rows.iter().map(|row| row.fit.unasked_words).max().unwrap_or(0);
         Some(Choice {
             rivals: Vec::new(),
