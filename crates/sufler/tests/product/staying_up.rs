@@ -151,7 +151,8 @@ async fn the_server_stays_ready_while_an_upload_waits_for_its_vectors() {
             .map(|_| json!({"embedding": [1, 0]}))
             .collect();
         let script = Script::json(200, &json!({"data": vectors}));
-        if request.to_string().contains("диван") {
+        // The skills' own examples are embedded too, so the word must be one that they lack.
+        if request.to_string().contains("козетки") {
             script.paused(0, &Arc::default())
         } else {
             script
@@ -167,10 +168,10 @@ async fn the_server_stays_ready_while_an_upload_waits_for_its_vectors() {
         .upload(
             "/api/assistants/shop/documents",
             "b.md",
-            "## Гарантия\nНа диваны она два года.",
+            "## Гарантия\nНа козетки она два года.",
         )
         .await;
-    until(async || json!(provider.requests()).to_string().contains("диван")).await;
+    until(async || json!(provider.requests()).to_string().contains("козетки")).await;
     assert_eq!(server.get("/readyz").await["ready"], true);
 }
 
