@@ -34,7 +34,9 @@ QUESTIONS = [
 def price_list(rows: int) -> str:
     """A few thousand made-up makes give it a vocabulary as large as a real one's."""
     chance = random.Random(rows)
-    makes = ["".join(chance.choices("бвгдклмнпрст", k=1) + chance.choices("аеиоуклмнрст", k=6)) for _ in range(rows // 5)]
+    makes = [
+        "".join(chance.choices("бвгдклмнпрст", k=1) + chance.choices("аеиоуклмнрст", k=6)) for _ in range(rows // 5)
+    ]
     lines = ["Артикул;Наименование;Ед. изм.;Цена, руб.;Опт, руб."]
     for row in range(rows):
         size = f"{chance.randint(4, 120)}х{chance.choice(['1,5', '2', '2,5', '3', '4'])}"

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 use sufler_domain::{ExampleQuestion, Hit, Host, Lookup, Passage, Phase, Query, TopicId};
+use sufler_tables::Role;
 
 use crate::{
     Consult,
@@ -13,11 +14,13 @@ use crate::{
     finding::{Finding, Verdict},
     message::Message,
     question::Question,
-    taught,
+    rows, taught,
     triggers::Cue,
 };
 
 const CANDIDATE_PASSAGES: usize = 24;
+/// Rows have been looked up in their tables already, so only this many passages of them are read as text.
+const PASSAGES_OF_ROWS: usize = 6;
 /// From this confidence, and with every word accounted for, no model is asked to expand.
 const CERTAIN: f32 = 0.9;
 /// An answer to several questions stops growing here.
@@ -210,7 +213,16 @@ async fn find(
         favoured: context.topic.iter().chain(&context.scope).take(4).cloned().collect(),
         limit: CANDIDATE_PASSAGES,
     };
-    let hits = host.search(&query).await;
+    let mut hits = host.search(&query).await;
+    let mut row_passages = 0;
+    hits.retain(|hit| {
+        let is_priced_row = |sentence: usize| {
+            rows::row_at(host.library(), &hit.passage, sentence).is_some_and(|(dataset, _)| dataset.has(Role::Price))
+        };
+        let is_all_rows = (0..hit.passage.sentences.len()).all(is_priced_row);
+        row_passages += usize::from(is_all_rows);
+        !is_all_rows || row_passages <= PASSAGES_OF_ROWS
+    });
     let mut finding = AnswerFinder {
         consult,
         library: host.library(),

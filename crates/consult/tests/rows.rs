@@ -142,6 +142,21 @@ async fn the_zeros_of_a_blank_order_form_are_no_prices() {
     assert!(reply.contains("10 × 7 = 70") && !reply.contains("× 0"), "{reply}");
 }
 
+#[tokio::test]
+async fn a_long_list_gives_its_last_row_and_its_cheapest() {
+    let mut file = String::from("Товар;Цена, руб.\n");
+    for length in 1..=500 {
+        file += &format!(
+            "Болт стальной 8х{length};{}\nГайка медная 8х{length};7\n",
+            2000 - length
+        );
+    }
+    for question in ["почём болт 8 на 500", "какой болт самый дешёвый"] {
+        let reply = play("bolts.csv", &file, &[&[question]]).await;
+        assert!(reply.contains("Болт стальной 8х500 — 1500 ₽"), "{reply}");
+    }
+}
+
 /// The file has so few rows that the model is offered all of them, in their order.
 async fn with_proposal(message: &str, item: serde_json::Value) -> String {
     let file = "Услуга;Цена, руб.\nЗамена дисплея;4600\nЗамена аккумулятора;1500\n";

@@ -10,7 +10,13 @@ pub fn is_typo_of(typed: &str, meant: &str) -> bool {
         5..9 => 1,
         9.. => 2,
     };
+    // A slip takes one letter away and brings in another at most, and that is far cheaper to test than the distance.
+    let letters = |word: &str| {
+        word.chars()
+            .fold(0_u64, |set, letter| set | 1 << (u32::from(letter) % 64))
+    };
     a.abs_diff(b) <= allowed
+        && (letters(typed) ^ letters(meant)).count_ones() as usize <= 2 * allowed
         && !typed.contains(|c: char| c.is_ascii_digit())
         && strsim::osa_distance(typed, meant) <= allowed
 }

@@ -1,6 +1,6 @@
 //! Splitting text into words, each with its possible lemmas.
 
-use std::{ops::Range, sync::LazyLock};
+use std::{cell::RefCell, collections::HashMap, ops::Range, sync::LazyLock};
 
 use rumorph::{Analysis, Dictionary, Source};
 use rust_stemmers::{Algorithm, Stemmer};
@@ -11,6 +11,7 @@ pub(crate) static DICTIONARY: LazyLock<Dictionary> =
     LazyLock::new(|| Dictionary::bundled().expect("the embedded dictionary is intact"));
 
 const MOST_LEMMAS: usize = 3;
+const MAX_RECENT_WORDS: usize = 2048;
 /// Anything longer is not a word, and is not worth the analyser's time.
 const LONGEST_WORD_BYTES: usize = 80;
 
@@ -252,7 +253,28 @@ fn word_length(text: &str) -> usize {
     }
 }
 
+/// A text repeats its words, and a table's rows repeat little else, so each thread keeps its latest analyses.
 fn analyse(text: &str, span: Range<usize>) -> Word {
+    thread_local! {
+        static RECENT: RefCell<HashMap<String, Word>> = RefCell::default();
+    }
+    if text.len() > LONGEST_WORD_BYTES {
+        return analyse_anew(text, span);
+    }
+    RECENT.with_borrow_mut(|recent| {
+        if let Some(word) = recent.get(text) {
+            return Word { span, ..word.clone() };
+        }
+        if recent.len() == MAX_RECENT_WORDS {
+            recent.clear();
+        }
+        let word = analyse_anew(text, span);
+        recent.insert(text.to_owned(), word.clone());
+        word
+    })
+}
+
+fn analyse_anew(text: &str, span: Range<usize>) -> Word {
     let form = fold(text);
     if form.len() > LONGEST_WORD_BYTES {
         return Word {

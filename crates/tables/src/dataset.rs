@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use sufler_lang::{Class, Word};
+use sufler_lang::Class;
 
-use crate::{Column, Role, Row, Table, Unit, VOCABULARY, Value, model, muddle, spelling::Lexicon, token::tokens_with};
+use crate::{Column, Role, Row, Table, Unit, VOCABULARY, Value, model, muddle, spelling::Lexicon, tokens};
 
 /// Only the start of a long cell is compared with questions.
 const MAX_INDEXED_BYTES: usize = 600;
@@ -45,27 +45,24 @@ pub(crate) struct RowItems {
     pub(crate) code: Box<[Item]>,
     pub(crate) labels: Box<[Item]>,
     pub(crate) description: Box<[Item]>,
+    /// The amount that its unit's cell names.
+    pub(crate) charged_by: Option<Unit>,
 }
 
 #[derive(Default)]
 struct Indexer {
     lexicon: Lexicon,
-    analysed: HashMap<String, Word>,
+    /// What each text in a column of units names.
+    units: HashMap<String, Option<Unit>>,
 }
 
 impl Indexer {
     /// `unit` is that of the text's column.
     fn items(&mut self, text: &str, unit: Option<Unit>) -> Vec<Item> {
         let text = &text[..text.floor_char_boundary(MAX_INDEXED_BYTES)];
-        let mut analyse = |form: &str| {
-            self.analysed
-                .entry(form.to_owned())
-                .or_insert_with(|| Word::new(form))
-                .clone()
-        };
         let mut items = Vec::new();
         let mut is_head = true;
-        for token in tokens_with(text, &mut analyse) {
+        for token in tokens(text) {
             let is_noun = token
                 .word
                 .as_ref()
@@ -106,7 +103,15 @@ impl Indexer {
             };
             field.extend(self.items(cell, column.unit));
         }
+        let mut cells = row.cells.iter().zip(columns);
+        let unit = cells.find(|(cell, column)| column.role == Role::Unit && !cell.is_empty());
         RowItems {
+            charged_by: unit.and_then(|(cell, _)| {
+                *self
+                    .units
+                    .entry(cell.clone())
+                    .or_insert_with(|| model::charged_by(cell))
+            }),
             group,
             name: name.into(),
             code: code.into(),

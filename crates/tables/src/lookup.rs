@@ -4,6 +4,7 @@
 //! over a row's items tells which slots it fills, so a lookup costs as much as the table is long.
 
 mod figures;
+mod shortlist;
 
 use sufler_lang::Word;
 
@@ -115,6 +116,8 @@ struct FigureSlot {
 pub struct Lookup<'a> {
     dataset: &'a Dataset,
     required: Terms,
+    /// Those of the required terms that are codes.
+    codes: Terms,
     spellings: Vec<Spelling>,
     slot_count: u32,
     /// For each entry of the lexicon, the slots that it fills.
@@ -134,6 +137,9 @@ impl<'a> Lookup<'a> {
             dataset,
             required: (0..terms.len())
                 .filter(|term| terms[*term].need == Need::Required)
+                .collect(),
+            codes: (0..terms.len())
+                .filter(|term| terms[*term].need == Need::Required && terms[*term].tokens[0].is_code)
                 .collect(),
             spellings: Vec::new(),
             slot_count: 0,
@@ -400,7 +406,7 @@ impl<'a> Lookup<'a> {
         figures
     }
 
-    /// Gives the fit of each row that has one of these terms anywhere. With none named, it gives every row's.
+    /// Gives the fit of each shortlisted row that has one of these terms anywhere. With none named, it gives every row's.
     pub fn fits(&self, wanted: Terms) -> Vec<Fit> {
         let dataset = self.dataset;
         if !wanted.is_empty() && self.terms(u128::MAX).and(wanted).is_empty() {
@@ -413,7 +419,7 @@ impl<'a> Lookup<'a> {
             .fold(0, |all, items| all | self.filled(items).slots);
         let groups: Vec<Filled> = dataset.group_items.iter().map(|items| self.filled(items)).collect();
         let mut fits = Vec::new();
-        for row in 0..dataset.row_items.len() {
+        for row in self.shortlist(wanted, &groups) {
             let fit = self.fit(row, groups[dataset.row_items[row].group], heading, columns);
             if wanted.is_empty() || !fit.found.and(wanted).is_empty() {
                 fits.push(fit);

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use sufler_lang::fold;
 
-use crate::{Figure, Table, Unit, VOCABULARY, Value, WordList, tokens, vocabulary::forms};
+use crate::{Figure, Table, Token, Unit, VOCABULARY, Value, WordList, tokens, vocabulary::forms};
 
 /// A column is judged by at most this many cells, spread over its rows.
 const SAMPLE_CELLS: usize = 300;
@@ -49,6 +49,8 @@ pub struct Column {
     pub currency: Option<&'static str>,
     /// The unit of a measure, or the amount that a price is for.
     pub unit: Option<Unit>,
+    /// Whether it is a price for dealers or for large orders.
+    pub is_wholesale: bool,
 }
 
 /// The shares of a column's filled cells that are of each kind.
@@ -192,6 +194,11 @@ pub(crate) fn infer(table: &Table, context: &str) -> Vec<Column> {
         columns.push(column);
     }
     shorten_price_labels(&mut columns);
+    for column in columns.iter_mut().filter(|column| column.role == Role::Price) {
+        let is_large_lot = |token: &Token| matches!(token.value, Value::Band(low, ..) if low > 1.0);
+        column.is_wholesale =
+            VOCABULARY.wholesale.is_in(&column.label) || tokens(&column.label).iter().any(is_large_lot);
+    }
     columns
 }
 
@@ -345,6 +352,7 @@ fn described(name: &str, role: Role) -> Column {
         suffix: String::new(),
         currency: None,
         unit: None,
+        is_wholesale: false,
     };
     if role == Role::Price {
         column.label = without_currency(name);

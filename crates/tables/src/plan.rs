@@ -1,6 +1,6 @@
 //! Filtering, ordering and adding up the prices of rows.
 
-use crate::{Dataset, Figure, Role, Unit, VOCABULARY, Value, model::charged_by};
+use crate::{Dataset, Figure, Unit, VOCABULARY, Value, model::charged_by};
 
 /// A price that can be compared and added.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -28,7 +28,7 @@ impl Dataset {
                 _ => None,
             })
         };
-        let in_row = || self.cell_of(row, Role::Unit).and_then(charged_by);
+
         // «За документ» is by the piece, whatever the column says.
         let is_rate = figure.tail.starts_with('/') || VOCABULARY.per.starts(&figure.tail);
         let by_piece = Some(Unit::PIECE).filter(|_| {
@@ -45,7 +45,7 @@ impl Dataset {
             per: charged_by(&figure.tail)
                 .or(by_piece)
                 .or(self.columns[column].unit.filter(|unit| *unit != Unit::PIECE))
-                .or_else(in_row)
+                .or(self.row_items[row].charged_by)
                 .or(self.columns[column].unit)
                 .or_else(in_name),
         })

@@ -52,12 +52,7 @@ impl Value {
 
 /// Function words are left out.
 pub fn tokens(text: &str) -> Vec<Token> {
-    tokens_with(text, &mut Word::new)
-}
-
-/// `analyse` gets each folded word, so that a caller with many rows can keep what it has analysed.
-pub(crate) fn tokens_with(text: &str, analyse: &mut dyn FnMut(&str) -> Word) -> Vec<Token> {
-    let pieces = pieces(text, analyse);
+    let pieces = pieces(text);
     let mut tokens: Vec<Token> = Vec::new();
     let mut is_negated = false;
     let mut at = 0;
@@ -81,7 +76,7 @@ pub(crate) fn tokens_with(text: &str, analyse: &mut dyn FnMut(&str) -> Word) -> 
             .filter(|_| !is_by && !is_code && !(after_number && piece.joins()))
             .or_else(|| number(rest))
             .or_else(|| days(rest))
-            .or_else(|| whole_month(rest, analyse))
+            .or_else(|| whole_month(rest))
             .or_else(|| per(&pieces, at));
         let (value, length) = read.unwrap_or((Value::Word, 1));
         at += length + usize::from(is_by);
@@ -89,7 +84,7 @@ pub(crate) fn tokens_with(text: &str, analyse: &mut dyn FnMut(&str) -> Word) -> 
 
         let mut word = None;
         if value == Value::Word {
-            let mut own = analyse(&piece.form);
+            let mut own = Word::new(&piece.form);
             if piece.is_code || VOCABULARY.by.has(&piece.form) && piece.form.chars().count() == 1 {
                 own.class = Class::Name;
                 own.lemmas = vec![own.form.clone()];
@@ -227,9 +222,9 @@ fn band(pieces: &[Piece]) -> Option<(Value, usize)> {
     Some((Value::Band(low, f64::INFINITY, unit), end + 2))
 }
 
-fn whole_month(pieces: &[Piece], analyse: &mut dyn FnMut(&str) -> Word) -> Option<(Value, usize)> {
-    let mut start = |piece: &Piece| {
-        month(&analyse(&piece.form))
+fn whole_month(pieces: &[Piece]) -> Option<(Value, usize)> {
+    let start = |piece: &Piece| {
+        month(&Word::new(&piece.form))
             .filter(|_| !piece.form.is_ascii())
             .map(|month| month as f64 * 100.0)
     };

@@ -402,13 +402,7 @@ impl Pick<'_> {
             .copied()
             .filter(|column| dataset.columns[*column].role == Role::Price)
             .collect();
-        let is_retail = |column: &usize| {
-            let label = &dataset.columns[*column].label;
-            !sufler_tables::VOCABULARY.wholesale.is_in(label)
-                && !sufler_tables::tokens(label)
-                    .iter()
-                    .any(|token| matches!(token.value, Value::Band(low, ..) if low > 1.0))
-        };
+        let is_retail = |column: &usize| !dataset.columns[*column].is_wholesale;
         if columns.iter().any(is_retail) {
             columns.retain(is_retail);
         }

@@ -165,7 +165,12 @@ impl Writer<'_> {
         if let Some(words) = item.unstated.as_ref().filter(|_| !item.is_doubtful) {
             self.say(Phrase::NotStated, &[("words", &escape_markdown(words))]);
         }
-        let is_blank = |pick: &Pick<'_>| pick.columns.iter().all(|column| !has_value(pick, *column));
+        // A model may pick a row that has its prices in a column of text, and then the whole row is told.
+        let has_sum = |pick: &Pick<'_>| VOCABULARY.currency_in(&pick.dataset().whole_line(pick.row)).is_some();
+        let is_blank = |pick: &Pick<'_>| match &pick.columns[..] {
+            [] => !has_sum(pick),
+            columns => columns.iter().all(|column| !has_value(pick, *column)),
+        };
         if (request.asks_price || !first.columns.is_empty()) && listed.iter().all(is_blank) {
             return Some(Verdict::Absent);
         }

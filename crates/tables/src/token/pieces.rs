@@ -36,7 +36,7 @@ impl Piece {
     }
 }
 
-pub(super) fn pieces(text: &str, analyse: &mut dyn FnMut(&str) -> Word) -> Vec<Piece> {
+pub(super) fn pieces(text: &str) -> Vec<Piece> {
     let mut pieces: Vec<Piece> = Vec::new();
     let mut depth = 0_usize;
     let mut end = 0;
@@ -94,7 +94,7 @@ pub(super) fn pieces(text: &str, analyse: &mut dyn FnMut(&str) -> Word) -> Vec<P
             continue;
         }
         piece.is_code = is_code(text, &piece, pieces.is_empty()) && !(follows_number && VOCABULARY.by.has(&piece.form));
-        push_word(&mut pieces, piece, analyse);
+        push_word(&mut pieces, piece);
     }
     pieces
 }
@@ -223,8 +223,8 @@ fn is_code(text: &str, piece: &Piece, is_first: bool) -> bool {
 }
 
 /// A numeral becomes a number, also at the start of a compound.
-fn push_word(pieces: &mut Vec<Piece>, mut piece: Piece, analyse: &mut dyn FnMut(&str) -> Word) {
-    let word = analyse(&piece.form);
+fn push_word(pieces: &mut Vec<Piece>, mut piece: Piece) {
+    let word = Word::new(&piece.form);
     if let Some(month) = month(&word).filter(|_| word.form != "may")
         && let Some(day) = pieces
             .last_mut()
