@@ -350,7 +350,7 @@ impl AnswerFinder<'_> {
             let has_price = VOCABULARY.currency_in(&passage.text).is_some()
                 || VOCABULARY.unpriced.is_in(&passage.text)
                 || VOCABULARY.price.is_in(&passage.citation.heading);
-            let is_priceless = lacks_subject || !has_price && !(tells_price() && has_subject);
+            let is_priceless = lacks_subject || !(has_price || tells_price() && has_subject);
             return self.question.aspects == [Cue::Price] && is_priceless && passage.citation.clause.is_none();
         }
         // The passage may be a list of other goods, so a price must stand in the very sentence that names the item.

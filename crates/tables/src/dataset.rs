@@ -25,6 +25,8 @@ pub struct Dataset {
     /// The group rows, or else the nearest heading, for each run of rows that share them.
     pub(crate) group_items: Vec<Vec<Item>>,
     pub(crate) row_items: Vec<RowItems>,
+    /// For each entry of the lexicon, the rows that have it in their own cells.
+    pub(crate) rows_of_words: Vec<Vec<usize>>,
 }
 
 /// A token as it is kept.
@@ -121,6 +123,18 @@ impl Indexer {
     }
 }
 
+fn rows_of_words(rows: &[RowItems], word_count: usize) -> Vec<Vec<usize>> {
+    let mut lists = vec![Vec::new(); word_count];
+    for (row, items) in rows.iter().enumerate() {
+        for field in [&items.name, &items.code, &items.labels, &items.description] {
+            for item in field.iter().filter(|item| item.value == Value::Word) {
+                lists[item.word].push(row);
+            }
+        }
+    }
+    lists
+}
+
 impl Dataset {
     /// `headings` are those above the table, the outermost first. `context` is text near it, which may name its currency.
     pub fn new(table: Table, mut headings: Vec<String>, context: &str) -> Self {
@@ -170,6 +184,7 @@ impl Dataset {
             group_items.push(items);
         }
         Self {
+            rows_of_words: rows_of_words(&row_items, indexer.lexicon.len()),
             is_all_muddled: muddle::is_muddled(&table, &columns),
             table,
             columns,

@@ -73,7 +73,7 @@ pub fn tokens(text: &str) -> Vec<Token> {
         let rest = &rest[usize::from(is_by)..];
         let is_code = piece.number.is_some() && at > 0 && !after_number && ["", "-", "‑"].contains(&&*piece.gap);
         let read = band(rest)
-            .filter(|_| !is_by && !is_code && !(after_number && piece.joins()))
+            .filter(|_| !(is_by || is_code || after_number && piece.joins()))
             .or_else(|| number(rest))
             .or_else(|| days(rest))
             .or_else(|| whole_month(rest))

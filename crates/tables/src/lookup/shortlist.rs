@@ -13,15 +13,17 @@ impl Lookup<'_> {
         if rows.len() <= MIN_ROWS || !self.codes.is_empty() {
             return (0..rows.len()).collect();
         }
-        let mut word_counts = Vec::with_capacity(rows.len());
-        let mut rows_by_count = [0; Terms::MAX + 1];
-        for row in rows {
-            let mut slots = groups[row.group].slots;
-            for field in [&row.name, &row.code, &row.labels, &row.description] {
-                for item in field {
-                    slots |= self.word_slots(item);
+        let mut row_slots: Vec<u128> = rows.iter().map(|row| groups[row.group].slots).collect();
+        for (slots, rows_of_word) in self.slots_of_word.iter().zip(&self.dataset.rows_of_words) {
+            if *slots != 0 {
+                for row in rows_of_word {
+                    row_slots[*row] |= slots;
                 }
             }
+        }
+        let mut word_counts = Vec::with_capacity(rows.len());
+        let mut rows_by_count = [0; Terms::MAX + 1];
+        for slots in row_slots {
             let count = if slots == 0 {
                 0
             } else {

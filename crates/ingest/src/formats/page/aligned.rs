@@ -46,11 +46,11 @@ pub(super) fn read(lines: Vec<Line>, parts: &mut Vec<Part>) {
     let mut at = 0;
     while let Some(first) = (at..lines.len()).find(|line| is_data(&lines[*line])) {
         let mut last = first;
-        for next in first + 1..lines.len() {
-            if next - last > MAX_LINES_BETWEEN + 1 || is_header(&lines[next]) {
+        for (next, line) in lines.iter().enumerate().skip(first + 1) {
+            if next - last > MAX_LINES_BETWEEN + 1 || is_header(line) {
                 break;
             }
-            if is_data(&lines[next]) {
+            if is_data(line) {
                 last = next;
             }
         }
