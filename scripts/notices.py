@@ -75,13 +75,18 @@ def mit_terms() -> str:
     return "MIT License\n\nCopyright (c) the authors of each work named above\n\n" + text[text.index("Permission is") :]
 
 
-def standard_text(package: Package) -> str:
+def standard_text(package: Package, packages: list[Package]) -> str:
     """For a crate that names its licence and ships no text."""
     choices = {choice.strip() for choice in re.split(r" OR |/", package["license"] or "")}
     if "MIT" in choices:
         return mit_terms()
     if "Apache-2.0" in choices:
         return read(ROOT / "LICENSE-APACHE")
+    # The MPL's text names no author, so another crate's copy will do.
+    if package["license"] == "MPL-2.0":
+        for other in packages:
+            if other["license"] == "MPL-2.0" and (files := licence_files(other)):
+                return read(files[0])
     sys.exit(f"{package['name']} ships no text of its licence, {package['license']}. Add one to scripts/notices.py.")
 
 
@@ -94,7 +99,7 @@ def texts(packages: list[Package]) -> Iterator[tuple[str, str]]:
             yield name if path.parent == folder else f"{name} ({path.relative_to(folder).as_posix()})", read(path)
         if not any(path.parent == folder for path in files):
             authors = ", ".join(re.sub(r"\s*<.*>", "", author) for author in package["authors"])
-            yield f"{name}, by {authors}" if authors else name, standard_text(package)
+            yield f"{name}, by {authors}" if authors else name, standard_text(package, packages)
     for work in OTHER_MIT:
         yield work, mit_terms()
     for path in sorted(VENDORED.glob("*.LICENSE*")):
