@@ -100,7 +100,7 @@ test('refused files and findings are in Russian', async (t) => {
   assert.match(findings, /Файл повреждён.*В теме «Парковка» нет раздела «Коротко».*По заголовку «Прочее»/s);
 
   await page.locator('.console-drop input').setInputFiles([file('empty.txt', ''), file('photo.gif', 'GIF89a')]);
-  assert.match(await seen(page.locator('.console-log .danger', { hasText: 'photo.gif' })), /Это изображение/);
+  assert.match(await seen(page.locator('.console-log .danger', { hasText: 'photo.gif' })), /Это запись или изображение/);
   assert.match(await seen(page.locator('.console-log .danger', { hasText: 'empty.txt' })), /Файл пустой/);
   await assertAccessible(page);
 });
@@ -109,7 +109,7 @@ test('a refused attachment is named', async (t) => {
   const page = await openApp(t, server, '#/new/shop', { expectedErrors });
   await page.locator('.composer input[type=file]').setInputFiles(file(`${MARKUP}.gif`, 'GIF89a'));
   const told = await seen(page.locator('.toast'));
-  assert.ok(told.includes(`${MARKUP}.gif: Это изображение`), told);
+  assert.ok(told.includes(`${MARKUP}.gif: Это запись или изображение`), told);
 });
 
 test('ambiguous bars name the field that settles them', async (t) => {
