@@ -55,6 +55,8 @@ test('analyze: chart, sortable table, SQL, downloads and chips', async (t) => {
   const page = await openApp(t, server, '#/new/markets');
   const reply = await say(page, 'вола по часам за 2024 по пятницам');
   await reply.locator('.chart img').evaluate((image) => image.decode());
+  await reply.locator('.chart img').hover();
+  assert.match(await reply.locator('.readout').textContent(), /^0[4-6]:00: [\d,]+ пункт/);
   await assertAccessible(page);
 
   await press(reply, 'Таблица');

@@ -58,13 +58,33 @@ QUESTIONS = {
     "volatility by day": None,
     "volatility by weekday, rth only": None,
     "volatility from 09:35 to 09:50": None,
+    "how often does the gap fill, by weekday": None,
+    "how often does the 15-minute opening range break": None,
+    "how often is the previous day's high broken": None,
+    "average change on the day after three down days in a row": None,
+    "longest streak of up days": None,
+    "ATR 14 by year": None,
+    "90th percentile of the daily range": None,
+    "maximum drawdown by year": None,
+    "correlation of NQ and ES": None,
+    "histogram of daily change": None,
+    "volatility on FOMC days": None,
+    "median volume by month and weekday": None,
+    "what time does the high of the day come": None,
 }
 
 
-def import_bars(server: Server, path: Path) -> tuple[float, float]:
+LONG_MESSAGE = (
+    "Добрый вечер! Я только учусь и после сильного падения всегда хочу купить, поэтому хотел бы посмотреть на цифры: "
+    "подскажите, пожалуйста, как часто NQ растёт на следущий день после падения больше 1%, если RSI выше 70?"
+)
+"""It is read whole and then refused, so its turn has no query in it."""
+
+
+def import_bars(server: Server, path: Path, symbol: str) -> tuple[float, float]:
     """The seconds that it took, and its peak memory."""
     began, peak = time.monotonic(), 0.0
-    with server.command("bars", "import", path, "--symbol", "NQ", "--timezone", "America/New_York") as process:
+    with server.command("bars", "import", path, "--symbol", symbol, "--timezone", "America/New_York") as process:
         while process.poll() is None and time.monotonic() - began < 1800:
             peak = max(peak, resident_mb(process, peak=True))
             time.sleep(0.02)
@@ -72,11 +92,11 @@ def import_bars(server: Server, path: Path) -> tuple[float, float]:
     return time.monotonic() - began, peak
 
 
-async def ask(server: Server, question: str, repeats: int) -> tuple[list[Any], float]:
+async def ask(server: Server, question: str, repeats: int, outcome: str = "data") -> tuple[list[Any], float]:
     """The answer's rows, and the median time of all turns but the first. Each is in a new chat."""
     async with connect(server) as client:
         turns = [await client.say(await client.new_chat("markets"), question) for _ in range(1 + repeats)]
-    assert all(output["outcome"] == "data" for output, _ in turns), turns[0]
+    assert all(output["outcome"] == outcome for output, _ in turns), turns[0]
     return turns[0][0]["rows"], median(took for _, took in turns[1:])
 
 
@@ -98,11 +118,14 @@ def run(context: Context) -> Iterator[Row]:
     )
     peer.execute(LOAD, {"path": str(path)})
     server = Server(context.sufler, context.folder)
-    server.add_assistant("markets", "skills = ['analyze']")
-    seconds, memory = import_bars(server, path)
+    server.add_assistant("markets", "skills = ['analyze']\nsymbol = 'NQ'")
+    seconds, memory = import_bars(server, path, "NQ")
+    import_bars(server, path, "ES")
     yield Row(f"importing {context.bars:,} bars", f"{figure(seconds, 's')}, {figure(memory, 'MB')} at most")
 
     with server:
+        _, reading = asyncio.run(ask(server, LONG_MESSAGE, context.repeats, "unsupported"))
+        yield Row("bars: a turn that only reads a long message", figure(reading, "ms"))
         for question, sql in QUESTIONS.items():
             rows, ours = asyncio.run(ask(server, question, context.repeats))
             if sql:

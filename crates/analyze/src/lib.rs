@@ -1,26 +1,29 @@
 //! The `analyze` skill: a trader's follow-ups become edits of a typed query, and every figure comes from SQL.
 //!
-//! The **parser** (`token`, `lexeme`, `grammar`, `edit`; or else a `model`) gives a complete [`ParsedQuery`]. The
-//! **composer** checks it against the loaded bars and gives plans, from which `sufler_bars` writes SQL. The
-//! **responder** puts the rows into words, a table and a `chart`. It reaches the bars through the host's database.
+//! The `listener` finds what a message means. Code's reader labels its spans, turns them into typed `operation`s and
+//! applies those in `edit`; the model's reader proposes the query itself. The `planner` checks a query against the loaded
+//! bars and gives plans, from which `sufler_bars` writes SQL. `reply` puts the `answer` into words, a table and a chart.
 
-mod cautions;
-mod chart;
-mod composer;
+mod answer;
+mod code_reader;
 mod conversation;
 mod edit;
-mod explain;
-mod grammar;
-mod lexeme;
-mod model;
+mod glossary;
+mod item;
+mod listener;
+mod model_reader;
+mod operation;
+mod planner;
 mod query;
-mod responder;
-mod restate;
+mod reply;
+mod semantics;
+mod state;
+mod summary;
 #[cfg(test)]
 mod tests;
-mod token;
+mod understanding;
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use async_trait::async_trait;
 use include_dir::include_dir;
@@ -30,7 +33,10 @@ use serde_json::{Value, json};
 use sufler_bars::{DemoBars, INSTRUMENTS_FILE, Instrument, Series};
 use sufler_domain::{Catalogue, Claim, Host, Reply, Result, Skill, SkillContext, SkillFactory, Turn, sql::Database};
 
-use crate::{conversation::Conversation, query::ParsedQuery};
+use sufler_reader::Vocabulary;
+
+use crate::conversation::Conversation;
+pub use crate::semantics::vocabulary;
 
 const NAME: &str = "analyze";
 
@@ -51,11 +57,15 @@ pub fn factory() -> SkillFactory {
 struct Settings {
     /// The instrument that a question is about unless it names another. By default it is the first that is loaded.
     symbol: Option<String>,
+    /// Whether a model words a result of up to five rows, at the cost of a second call. By default code words it.
+    #[serde(default)]
+    word_results: bool,
 }
 
 fn build(settings: Settings, context: SkillContext<'_>) -> Result<Analyze> {
     let instruments = sufler_bars::load_instruments(context.server_files)?;
     let mut analyze = Analyze::new(settings.symbol, instruments);
+    analyze.words_results = settings.word_results;
     if context.is_demo {
         analyze.demo_bars = Some(DemoBars::new(analyze.instruments.clone()));
     }
@@ -66,6 +76,8 @@ pub struct Analyze {
     /// The default instrument.
     symbol: Option<String>,
     instruments: Vec<Instrument>,
+    vocabulary: OnceLock<Vocabulary>,
+    words_results: bool,
     /// Only a demo has these.
     demo_bars: Option<DemoBars>,
 }
@@ -76,8 +88,14 @@ impl Analyze {
         Self {
             symbol: symbol.map(|symbol| symbol.to_uppercase()),
             instruments,
+            vocabulary: OnceLock::new(),
+            words_results: false,
             demo_bars: None,
         }
+    }
+
+    fn vocabulary(&self) -> &Vocabulary {
+        self.vocabulary.get_or_init(|| vocabulary(&self.instruments))
     }
 
     /// Gives the series that it may answer from.
@@ -100,10 +118,11 @@ impl Skill for Analyze {
     }
 
     fn purpose(&self) -> &'static str {
-        "computes statistics of market prices: volatility, volume, change, days and sessions"
+        "computes statistics of market prices: volatility, volume, change, gaps, breakouts, days and sessions"
     }
 
     async fn warm_up(&self, database: &Database) -> Result<()> {
+        code_reader::warm_up(self.vocabulary());
         if let Some(demo_bars) = &self.demo_bars {
             demo_bars.prepare(database).await;
         }

@@ -49,3 +49,24 @@ async fn follow_ups_edit_the_query() {
 async fn what_cannot_be_answered_leaves_the_query_in_place() {
     insta::assert_snapshot!(play(&["volume of NQ in March 2024", "show RSI", "by weekday"]).await);
 }
+
+#[tokio::test]
+async fn a_reply_leads_with_its_finding() {
+    let messages = [
+        "какой день недели самый волатильный?",
+        "в каком проценте дней диапазон больше 25 пунктов?",
+        "статистика за март 2024",
+        "только по пятницам",
+    ];
+    insta::assert_snapshot!(play(&messages).await);
+}
+
+#[tokio::test]
+async fn an_edit_after_a_refused_question_does_not_land_on_an_older_query() {
+    let messages = [
+        "объём NQ за март 2024",
+        "волатильность золота по дням недели",
+        "только пятницы",
+    ];
+    insta::assert_snapshot!(play(&messages).await);
+}

@@ -1,12 +1,13 @@
 //! The tables of bars, and what other crates can do with them.
 
+use jiff::civil::Date;
 use sufler_domain::{
     Result,
     sql::{Database, Dataset, Durability},
 };
 
 use crate::{
-    Bar, Instrument, Plan, Rows, Series,
+    Bar, Instrument, Plan, Rows, Series, Source,
     sql::{self, series::Origin},
 };
 
@@ -28,6 +29,13 @@ pub async fn imported_series(database: &Database) -> Result<Vec<Series>> {
 pub async fn query(database: &Database, plan: Plan) -> Result<Rows> {
     database
         .read(move |transaction| sql::query_builder::query(transaction, &plan))
+        .await
+}
+
+/// Gives the first and the last of the last `count` days that have a candle.
+pub async fn last_days(database: &Database, source: Source, count: usize) -> Result<Option<(Date, Date)>> {
+    database
+        .read(move |transaction| sql::query_builder::last_days(transaction, source, count))
         .await
 }
 

@@ -18,11 +18,12 @@ use include_dir::include_dir;
 use sufler_domain::Catalogue;
 
 pub use self::{
-    dataset::{DATASET, imported_series, query, store_series},
+    dataset::{DATASET, imported_series, last_days, query, store_series},
     instruments::{INSTRUMENTS_FILE, instruments, load_instruments},
     model::{
-        Bar, Calendar, Clock, Comparison, Condition, Coverage, DAY_MINUTES, Direction, Evening, Expiry, Grouping,
-        Hours, Instrument, Metric, Moment, Order, Plan, Resolution, Row, Rows, Series, Shape,
+        Bar, Calendar, Clock, Comparison, Condition, Coverage, DAY_MINUTES, Definition, Direction, Evening, EventDays,
+        Expiry, Figure, Grouping, Hours, Instrument, MONTHS, Measure, Moment, Plan, Resolution, Row, Rows, Series,
+        Shape, Side, SortKey, Source, Stat, Unit, round_step,
     },
     synthetic::DemoBars,
     tools::tools,

@@ -2,7 +2,11 @@
 
 mod calendar;
 mod clock;
+mod condition;
+mod event;
+mod figure;
 mod instrument;
+mod measure;
 mod plan;
 mod series;
 
@@ -10,7 +14,11 @@ pub(crate) use self::series::is_jump;
 pub use self::{
     calendar::{Calendar, Expiry},
     clock::{Clock, DAY_MINUTES, Hours},
+    condition::{Comparison, Condition},
+    event::EventDays,
+    figure::{Definition, Figure, Side, Unit},
     instrument::{Evening, Instrument, Moment},
-    plan::{Comparison, Condition, Coverage, Direction, Grouping, Metric, Order, Plan, Row, Rows, Shape},
+    measure::{Measure, Stat},
+    plan::{Coverage, Direction, Grouping, MONTHS, Plan, Row, Rows, Shape, SortKey, Source, round_step},
     series::{Bar, Resolution, Series},
 };

@@ -39,6 +39,9 @@ pub enum Block {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Table {
+    /// What the table answers. Its file is named after this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
     pub columns: Vec<Column>,
     /// Each row has text, numbers and nulls, in the order of the columns.
     #[schemars(extend("items" = {"type": "array", "items": {"type": ["string", "number", "null"]}}))]

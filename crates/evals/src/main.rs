@@ -7,6 +7,7 @@ mod interviews;
 mod logistic;
 mod phrases;
 mod queries;
+mod reader;
 mod retrieval;
 mod timing;
 mod train;
@@ -59,6 +60,8 @@ enum Command {
         #[arg(long)]
         misses: bool,
     },
+    /// Fit the reader of `analyze` to its labelled sentences, and write its weights into the analyze crate
+    TrainReader,
     /// Print nDCG@10 with and without expansion, for folders with corpus.jsonl and queries.jsonl
     Retrieval { folders: Vec<PathBuf> },
     /// Time the default embedding model, for a JSON file of `queries` and `passages`
@@ -111,6 +114,7 @@ async fn main() -> Result<()> {
         Command::TimeSearch { file } => println!("{}", timing::search(&file)?),
         Command::Fit => fit::fit(lexical).await?,
         Command::Train { only, misses } => train::train(only, misses).await?,
+        Command::TrainReader => reader::train()?,
         Command::Retrieval { folders } => {
             for folder in folders {
                 let [with, without] = retrieval::ndcg(&folder, lexical).await?;

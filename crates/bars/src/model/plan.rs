@@ -7,9 +7,32 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::Hours;
+use super::{Condition, EventDays, Figure, Hours, Measure};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+/// The keys of the months of the year.
+pub const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+
+/// Gives the next number that is 1, 2 or 5 times a power of ten.
+pub fn round_step(rough: f64) -> f64 {
+    let power = 10_f64.powf(rough.log10().floor());
+    let mut steps = [1.0, 2.0, 5.0].into_iter().map(|digit| digit * power);
+    steps.find(|step| *step >= rough).unwrap_or(10.0 * power)
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Grouping {
     Hour,
@@ -17,74 +40,29 @@ pub enum Grouping {
     Weekday,
     Week,
     Month,
+    MonthOfYear,
     Quarter,
     Year,
 }
 
 impl Grouping {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Hour => "hour",
+            Self::Day => "day",
+            Self::Weekday => "weekday",
+            Self::Week => "week",
+            Self::Month => "month",
+            Self::MonthOfYear => "month_of_year",
+            Self::Quarter => "quarter",
+            Self::Year => "year",
+        }
+    }
+
     /// Tells whether a group is a run of days, with a first open and a last close.
     pub fn is_period(self) -> bool {
         matches!(self, Self::Week | Self::Month | Self::Quarter | Self::Year)
     }
-}
-
-/// A column to test or to sort by: the first four are a day's, the rest a group's.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Metric {
-    Range,
-    ChangePct,
-    GapPct,
-    Volume,
-    AvgRange,
-    AvgChangePct,
-    AvgVolume,
-    TotalChangePct,
-}
-
-impl Metric {
-    pub fn column(self) -> &'static str {
-        match self {
-            Self::Range => "range",
-            Self::ChangePct => "change_pct",
-            Self::GapPct => "gap_pct",
-            Self::Volume => "volume",
-            Self::AvgRange => "avg_range",
-            Self::AvgChangePct => "avg_change_pct",
-            Self::AvgVolume => "avg_volume",
-            Self::TotalChangePct => "total_change_pct",
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub enum Comparison {
-    #[serde(rename = ">")]
-    Above,
-    #[serde(rename = ">=")]
-    AtLeast,
-    #[serde(rename = "<")]
-    Below,
-    #[serde(rename = "<=")]
-    AtMost,
-}
-
-impl Comparison {
-    pub fn sign(self) -> &'static str {
-        match self {
-            Self::Above => ">",
-            Self::AtLeast => ">=",
-            Self::Below => "<",
-            Self::AtMost => "<=",
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Condition {
-    pub field: Metric,
-    pub op: Comparison,
-    pub value: f64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -94,68 +72,169 @@ pub enum Direction {
     Desc,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Order {
-    pub metric: Metric,
-    pub dir: Direction,
+impl Direction {
+    pub fn reversed(self) -> Self {
+        match self {
+            Self::Asc => Self::Desc,
+            Self::Desc => Self::Asc,
+        }
+    }
 }
 
-/// All that the database needs to answer. It holds no text from a user or a model.
+/// What rows are sorted by.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum SortKey {
+    Date,
+    /// A figure of a day.
+    Figure(Figure),
+    /// A figure of a group.
+    Measure(Measure),
+    /// A period's change from its first open to its last close.
+    TotalChange,
+}
+
+impl SortKey {
+    pub fn column(self) -> String {
+        match self {
+            Self::Date => "key".to_owned(),
+            Self::Figure(figure) => figure.name.to_owned(),
+            Self::Measure(measure) => measure.column(),
+            Self::TotalChange => "total_change_pct".to_owned(),
+        }
+    }
+}
+
+/// The bars that a day's candle is made of.
 #[derive(Debug, Clone)]
-pub struct Plan {
+pub struct Source {
     pub series: usize,
     pub day: Hours,
     /// The minutes of the trading day whose bars count.
     pub stretches: Vec<Range<u16>>,
     /// If a session's hours have changed, these take the place of `stretches`, each from its day on. They are in order.
     pub later_stretches: Vec<(Date, Vec<Range<u16>>)>,
-    pub start: Option<Date>,
-    pub end: Option<Date>,
-    /// Monday is 1. An empty list means all, as it does for `months`.
-    pub weekdays: Vec<usize>,
-    pub months: Vec<usize>,
-    /// Only these days count, if there is a list.
-    pub dates: Option<Vec<Date>>,
-    pub conditions: Vec<Condition>,
-    pub shape: Shape,
-    pub order: Option<Order>,
-    /// Whether to add the column `to_mean`, which is the sorted figure over its mean across all the rows.
-    pub against_mean: bool,
-    pub limit: usize,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Shape {
-    Groups(Option<Grouping>),
-    Days,
-    /// The hours in which the days' highs (`Desc`) or lows (`Asc`) came.
-    Extremes(Direction),
-}
-
-impl Plan {
-    /// Tells whether every bar between its first and its last counts.
-    pub fn is_unbroken(&self) -> bool {
-        let is_filtered =
-            !self.weekdays.is_empty() || !self.months.is_empty() || self.dates.is_some() || !self.conditions.is_empty();
-        !is_filtered && self.takes_whole_days()
-    }
-
-    pub(crate) fn takes_whole_days(&self) -> bool {
+impl Source {
+    pub fn takes_whole_days(&self) -> bool {
         self.stretches.first() == Some(&(0..self.day.length()))
     }
 
-    /// Gives the minutes of the day at which the plan cuts. No bar or rollup may lie across one.
+    /// Keeps only the first minutes of each day.
+    pub(crate) fn opening(&self, minutes: u16) -> Self {
+        let first_minutes = |stretches: &[Range<u16>]| {
+            let first = stretches.iter().take(1);
+            first
+                .map(|stretch| stretch.start..stretch.end.min(stretch.start.saturating_add(minutes)))
+                .collect()
+        };
+        let later = self.later_stretches.iter();
+        Self {
+            stretches: first_minutes(&self.stretches),
+            later_stretches: later.map(|(since, later)| (*since, first_minutes(later))).collect(),
+            ..*self
+        }
+    }
+
+    /// Gives the minutes of the day at which it cuts. No bar or rollup may lie across one.
     pub fn cuts(&self) -> Vec<u16> {
         let mut cuts = Vec::new();
         let later_stretches = self.later_stretches.iter().flat_map(|(_, stretches)| stretches);
         for stretch in self.stretches.iter().chain(later_stretches) {
             cuts.extend([stretch.start, stretch.end]);
         }
-        let is_by_hour = matches!(self.shape, Shape::Groups(Some(Grouping::Hour)) | Shape::Extremes(_));
-        if is_by_hour {
-            cuts.extend((0..self.day.length()).filter(|minute| self.day.clock(*minute).0.is_multiple_of(60)));
-        }
         cuts.retain(|minute| (1..self.day.length()).contains(minute));
+        cuts
+    }
+
+    /// Gives the same with the start of each hour of the clock.
+    pub(crate) fn hourly_cuts(&self) -> Vec<u16> {
+        let mut cuts = self.cuts();
+        cuts.extend((1..self.day.length()).filter(|minute| self.day.clock(*minute).0.is_multiple_of(60)));
+        cuts
+    }
+}
+
+/// All that the database needs to answer. It holds no text from a user or a model.
+#[derive(Debug, Clone)]
+pub struct Plan {
+    pub source: Source,
+    /// The bars that a correlation is with.
+    pub other_source: Option<Source>,
+    pub start: Option<Date>,
+    pub end: Option<Date>,
+    /// Monday is 1. An empty list means all, as it does for `months`.
+    pub weekdays: Vec<usize>,
+    pub months: Vec<usize>,
+    /// The chosen days meet these.
+    pub conditions: Vec<Condition>,
+    /// A share or a streak counts the chosen days that meet these.
+    pub counted: Vec<Condition>,
+    /// The days of each event that a condition tests.
+    pub events: Vec<EventDays>,
+    /// The length of the opening range.
+    pub opening_minutes: u16,
+    pub shape: Shape,
+    /// These are computed besides the columns that every row of its shape has.
+    pub measures: Vec<Measure>,
+    pub order: Option<(SortKey, Direction)>,
+    /// The column `to_mean` is this measure over its mean across all the groups.
+    pub against_mean: Option<Measure>,
+    pub limit: usize,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Shape {
+    /// A row for each combination of these, or one row if there are none.
+    Groups(Vec<Grouping>),
+    Days,
+    /// The hours in which the days' highs (`Desc`) or lows (`Asc`) came.
+    Extremes(Direction),
+    /// How many days fall into each equal step of a figure.
+    Histogram(Figure),
+}
+
+impl Plan {
+    pub fn is_by_hour(&self) -> bool {
+        matches!(&self.shape, Shape::Groups(groupings) if groupings.contains(&Grouping::Hour))
+    }
+
+    /// Gives the figures that it tests, measures or sorts by. One may come twice.
+    pub fn figures(&self) -> Vec<Figure> {
+        let mut figures = Vec::new();
+        for condition in self.conditions.iter().chain(&self.counted) {
+            figures.push(condition.figure);
+        }
+        figures.extend(self.breakdown());
+        figures.extend(self.measures.iter().filter_map(|measure| measure.field));
+        match self.order {
+            Some((SortKey::Figure(figure), _)) => figures.push(figure),
+            Some((SortKey::Measure(measure), _)) => figures.extend(measure.field),
+            _ => {}
+        }
+        if let Shape::Histogram(figure) = self.shape {
+            figures.push(figure);
+        }
+        figures
+    }
+
+    /// Gives the flags whose shares are told beside the counted one.
+    pub fn breakdown(&self) -> Vec<Figure> {
+        match self.counted[..] {
+            [only] if only.days_before == 0 => only.figure.breakdown().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Gives the minutes of the day at which the plan cuts its own source. No bar may lie across one.
+    pub fn cuts(&self) -> Vec<u16> {
+        let mut cuts = self.source.cuts();
+        if self.is_by_hour() || matches!(self.shape, Shape::Extremes(_)) {
+            cuts = self.source.hourly_cuts();
+        }
+        if self.figures().iter().any(|figure| figure.needs_opening_range()) {
+            cuts.extend(self.source.opening(self.opening_minutes).cuts());
+        }
         cuts
     }
 }
@@ -173,6 +252,8 @@ pub struct Rows {
 #[derive(Debug, Clone, Default)]
 pub struct Coverage {
     pub days: usize,
+    /// The number of days that there are before the conditions choose among them.
+    pub candidates: usize,
     pub first: Option<Date>,
     pub last: Option<Date>,
     /// The number of days whose bars span less than nine tenths of the usual time.

@@ -14,7 +14,7 @@ use crate::{Bar, DAY_MINUTES};
 pub(super) const GRAINS: [u16; 3] = [30, 60, DAY_MINUTES];
 
 /// The table of bars, with a rollup's columns added.
-pub(super) const BARS: &str = "(SELECT *, at + span AS until, minute % span AS phase, minute AS high_minute, minute AS low_minute FROM bars) AS bars";
+const BARS: &str = "(SELECT *, at + span AS until, minute % span AS phase, minute AS high_minute, minute AS low_minute FROM bars) AS bars";
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct OpenAndClose {

@@ -6,6 +6,7 @@ use sufler_domain::{
     sql::{Params, Transaction},
 };
 
+use super::days::Days;
 use crate::{Coverage, model::is_jump};
 
 /// A day is incomplete if its bars span less than this share of the usual time.
@@ -20,23 +21,22 @@ struct Day {
     open: f64,
     close: f64,
     volume: Option<f64>,
+    is_candidate: bool,
     is_chosen: bool,
 }
 
-/// `with_days` is a `WITH` clause that has a table named `days`, and `filter` chooses among its rows.
-pub(super) fn coverage(
-    transaction: Transaction<'_>,
-    with_days: &str,
-    filter: Option<&str>,
-    params: Params<'_>,
-) -> Result<Coverage> {
-    let select = "SELECT day, extent, open, close, volume";
-    let sql = match filter {
-        Some(filter) => format!(
-            "{with_days} {select}, CASE WHEN {filter} THEN 1 ELSE 0 END FROM days JOIN calendar USING (day) ORDER BY day"
-        ),
-        None => format!("{with_days} {select}, 1 FROM days ORDER BY day"),
-    };
+pub(super) fn coverage(transaction: Transaction<'_>, days: &Days, params: Params<'_>) -> Result<Coverage> {
+    let Days {
+        with,
+        dates_filter,
+        figures_filter,
+        ..
+    } = days;
+    let sql = format!(
+        "{with} SELECT day, extent, open, close, volume, CASE WHEN {dates_filter} THEN 1 ELSE 0 END,
+           CASE WHEN {dates_filter} AND {figures_filter} THEN 1 ELSE 0 END
+         FROM days JOIN calendar USING (day) ORDER BY day"
+    );
     let days = transaction.all(&sql, params, |row| {
         Ok(Day {
             date: row.take()?,
@@ -44,10 +44,14 @@ pub(super) fn coverage(
             open: row.take()?,
             close: row.take()?,
             volume: row.take()?,
+            is_candidate: row.take()?,
             is_chosen: row.take()?,
         })
     })?;
-    Ok(summarize(&days).unwrap_or_default())
+    Ok(Coverage {
+        candidates: days.iter().filter(|day| day.is_candidate).count(),
+        ..summarize(&days).unwrap_or_default()
+    })
 }
 
 /// Gives `None` if no day is chosen.
@@ -74,6 +78,7 @@ fn summarize(days: &[Day]) -> Option<Coverage> {
         holes: pauses.filter(|pause| pause.as_hours() / 24 > MAX_PAUSE_DAYS).count(),
         without_volume: chosen.iter().filter(|day| day.volume.is_none()).count(),
         jumps: jumps.map(|pair| pair[1].date).collect(),
+        ..Coverage::default()
     })
 }
 

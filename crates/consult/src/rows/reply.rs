@@ -426,6 +426,7 @@ fn table(picks: &[&Pick<'_>], voice: Voice<'_>) -> Table {
         label,
     };
     Table {
+        title: None,
         columns: labels.into_iter().enumerate().map(column).collect(),
         rows,
     }

@@ -15,6 +15,22 @@ impl Dialect {
         }
     }
 
+    /// Writes an aggregate that interpolates between the two values nearest to a fraction of the way through them.
+    pub fn percentile(self, value: &str, fraction: f64) -> String {
+        match self {
+            Self::Sqlite => format!("percentile_cont({value}, {fraction:?})"),
+            Self::Postgres => format!("percentile_cont({fraction:?}) WITHIN GROUP (ORDER BY {value})"),
+        }
+    }
+
+    /// Writes the aggregate for a sample's standard deviation.
+    pub fn stdev(self, value: &str) -> String {
+        match self {
+            Self::Sqlite => format!("describe({value}) ->> '$[0].stdev'"),
+            Self::Postgres => format!("stddev_samp({value})"),
+        }
+    }
+
     pub fn two_digits(self, number: &str) -> String {
         match self {
             Self::Sqlite => format!("printf('%02d', {number})"),

@@ -96,7 +96,11 @@ fn csv(name: &str, fields: &[&str], items: &[impl Serialize]) -> Download {
     }
     Download(ExportedFile {
         name: name.into(),
-        ..sufler_export::csv(&Table { columns, rows })
+        ..sufler_export::csv(&Table {
+            title: None,
+            columns,
+            rows,
+        })
     })
 }
 

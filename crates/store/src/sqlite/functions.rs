@@ -11,6 +11,18 @@ const VARIADIC: i32 = -1;
 
 pub(super) fn register(connection: &Connection) -> Result<()> {
     connection.create_scalar_function("translate", 3, FunctionFlags::SQLITE_DETERMINISTIC, translate)?;
+    for (name, function) in [("sqrt", f64::sqrt as fn(f64) -> f64), ("floor", f64::floor)] {
+        connection.create_scalar_function(name, 1, FunctionFlags::SQLITE_DETERMINISTIC, move |context| {
+            Ok(context.get::<Option<f64>>(0)?.map(function))
+        })?;
+    }
+    connection.create_aggregate_function(
+        "percentile_cont",
+        2,
+        FunctionFlags::SQLITE_DETERMINISTIC,
+        OfPairs(percentile),
+    )?;
+    connection.create_aggregate_function("corr", 2, FunctionFlags::SQLITE_DETERMINISTIC, OfPairs(correlation))?;
     connection.create_aggregate_function("describe", VARIADIC, FunctionFlags::SQLITE_DETERMINISTIC, Describe)?;
     connection.create_aggregate_function("first_by", 3, FunctionFlags::SQLITE_DETERMINISTIC, FirstBy)
 }
@@ -28,6 +40,50 @@ fn translate(context: &mut Context<'_>) -> Result<String> {
         }
     }
     Ok(translated)
+}
+
+type Pairs = Vec<(f64, f64)>;
+
+/// An aggregate of two arguments, which leaves out the rows where either is null.
+struct OfPairs(fn(Pairs) -> Option<f64>);
+
+impl Aggregate<Pairs, Option<f64>> for OfPairs {
+    fn init(&self, _: &mut Context<'_>) -> Result<Pairs> {
+        Ok(Vec::new())
+    }
+
+    fn step(&self, context: &mut Context<'_>, pairs: &mut Pairs) -> Result<()> {
+        pairs.extend(context.get::<Option<f64>>(0)?.zip(context.get::<Option<f64>>(1)?));
+        Ok(())
+    }
+
+    fn finalize(&self, _: &mut Context<'_>, pairs: Option<Pairs>) -> Result<Option<f64>> {
+        Ok(pairs.and_then(self.0))
+    }
+}
+
+/// Each pair is a value and the fraction that is asked for, which is the same in all.
+fn percentile(mut pairs: Pairs) -> Option<f64> {
+    pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let place = pairs.first()?.1 * (pairs.len() - 1) as f64;
+    let below = pairs.get(place.floor() as usize)?.0;
+    let above = pairs.get(place.ceil() as usize)?.0;
+    Some(below + (above - below) * place.fract())
+}
+
+/// Gives Pearson's coefficient, unless one of the variables never changes.
+fn correlation(pairs: Pairs) -> Option<f64> {
+    let mean_x = pairs.iter().map(|(x, _)| x).sum::<f64>() / pairs.len() as f64;
+    let mean_y = pairs.iter().map(|(_, y)| y).sum::<f64>() / pairs.len() as f64;
+    let mut products = 0.0;
+    let mut squares_x = 0.0;
+    let mut squares_y = 0.0;
+    for (x, y) in pairs {
+        products += (x - mean_x) * (y - mean_y);
+        squares_x += (x - mean_x).powi(2);
+        squares_y += (y - mean_y).powi(2);
+    }
+    Some(products / (squares_x * squares_y).sqrt()).filter(|coefficient| coefficient.is_finite())
 }
 
 /// `describe(x, y, …)` gives a JSON array with the [`Statistics`] of each argument's values, leaving out nulls. Over no

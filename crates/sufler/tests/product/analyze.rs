@@ -104,7 +104,7 @@ fn scenarios() -> Vec<(&'static str, &'static str, Value)> {
 }
 
 #[tokio::test]
-async fn the_grammar_refines_or_replaces_the_query() {
+async fn code_refines_or_replaces_the_query() {
     let home = with_bars(Home::new());
     let server = home.serve().await;
     for (first, then, expected) in scenarios() {
@@ -117,7 +117,7 @@ async fn the_grammar_refines_or_replaces_the_query() {
 }
 
 #[tokio::test]
-async fn a_model_does_the_same_for_words_beyond_the_grammar() {
+async fn a_model_does_the_same_for_words_that_code_cannot_read() {
     const ODD: &str = "абракадабра";
     let provider = MockProvider::start(|request, _| {
         let asked = text(&request["messages"].as_array().unwrap().last().unwrap()["content"]).to_owned();
@@ -163,9 +163,13 @@ async fn talk_that_is_not_a_query_leaves_the_query_in_place() {
         (
             "почему в 10 утра пик?",
             "explain",
-            "10:00: средний диапазон 1,00. Выше всего",
+            "10:00: средний диапазон 1 пункт. Самый волатильный час",
         ),
-        ("что означают эти данные?", "explain", "09:00 (47,00)"),
+        (
+            "что означают эти данные?",
+            "explain",
+            "**09:00**: средний диапазон 47 пунктов",
+        ),
         ("куда пойдёт рынок завтра?", "unsupported", "Прогнозов"),
     ] {
         let said = last_of(&server, &["волатильность по часам", aside]).await["output"].take();
@@ -186,8 +190,8 @@ async fn an_unknown_word_or_too_fine_a_question_runs_nothing() {
     let server = home.serve().await;
     let asked = last_of(&server, &["объём по часам в полнолуние"]).await;
     assert!(
-        asked["output"]["outcome"] == "clarify"
-            && text(&asked["output"]["answer"]).contains("«полнолуние»")
+        asked["output"]["outcome"] == "unsupported"
+            && text(&asked["output"]["answer"]).contains("полнолуние»")
             && asked["output"]["sql"].is_null()
     );
     for reply in ["да", text(&asked["blocks"][0]["choices"][0])] {
@@ -208,20 +212,34 @@ async fn an_unknown_word_or_too_fine_a_question_runs_nothing() {
 async fn a_models_figures_never_show_and_long_results_never_reach_it() {
     let provider = MockProvider::playing(vec![Script::text(r#"{"text": "Средний диапазон 777 пунктов."}"#)]).await;
     let home = with_bars(Home::new().with_model(&provider));
-    let server = home.serve().await;
-    let chat = server.chat("m").await;
-    let long = server.say(&chat, "волатильность по часам").await;
-    assert!(provider.requests().is_empty() && long["blocks"].to_string().contains(r#""svg":"<svg"#));
-    assert!(
-        !server.say(&chat, "в полнолуние").await["output"]
-            .to_string()
-            .contains("777")
+    home.write(
+        "assistants/w/assistant.toml",
+        "skills = ['analyze']\nsymbol = 'NQ'\nword_results = true",
     );
-    assert!(!provider.last_prompt().contains("47,00") && !provider.last_prompt().contains("47.0"));
-    let short = server.say(&chat, "топ 1").await["output"].take();
+    let server = home.serve().await;
+    let asks_for_wording = || {
+        provider
+            .requests()
+            .iter()
+            .any(|request| request.to_string().contains("<data_preview>"))
+    };
+    let mut long = Value::Null;
+    for (assistant, words_results) in [("m", false), ("w", true)] {
+        let chat = server.chat(assistant).await;
+        long = server.say(&chat, "волатильность по часам").await;
+        assert!(!asks_for_wording() && long["blocks"].to_string().contains("<title>09:00: 47 пунктов</title>"));
+        let short = server.say(&chat, "топ 1").await["output"].take();
+        assert_eq!(asks_for_wording(), words_results);
+        assert!(
+            text(&short["answer"]).contains("47 пунктов") && !text(&short["answer"]).contains("777"),
+            "{short}"
+        );
+    }
     assert!(
-        text(&short["answer"]).contains("47,00") && !text(&short["answer"]).contains("777"),
-        "{short}"
+        !provider
+            .requests()
+            .iter()
+            .any(|request| request.to_string().contains("13:00"))
     );
 
     let download = |format: &str| {
@@ -233,15 +251,15 @@ async fn a_models_figures_never_show_and_long_results_never_reach_it() {
             )
             .send()
     };
+    let csv = download("csv").await.unwrap();
+    assert!(csv.headers()["content-disposition"].to_str().unwrap().contains("NQ"));
+    let csv = csv.text().await.unwrap();
+    let lines: Vec<&str> = csv.lines().collect();
     assert!(
-        download("csv")
-            .await
-            .unwrap()
-            .text()
-            .await
-            .unwrap()
-            .contains("\r\n\"09\",5,47.0,")
+        lines[0].ends_with("\"Волатильность, NQ, по часам\"") && lines[1].starts_with("\"19:00\""),
+        "{csv}"
     );
+    assert!(csv.contains("\r\n\"09:00\",47.0,"), "{csv}");
     assert!(
         download("xlsx")
             .await
@@ -283,7 +301,7 @@ fn the_demo_labels_its_bars_as_synthetic_until_real_ones_come() {
     home.run(&["bars", "import", "real.csv", "--symbol", "NQ"], "").unwrap();
     let talk = home.run(&["chat", "markets"], "статистика\nа для ES?\n").unwrap();
     assert!(
-        talk.contains("дней 2") && talk.contains("Баров ES у меня нет") && !talk.contains("синтетические"),
+        talk.contains("торговых дней: 2") && talk.contains("Баров ES у меня нет") && !talk.contains("синтетические"),
         "{talk}"
     );
 }

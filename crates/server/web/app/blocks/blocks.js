@@ -47,13 +47,3 @@ export const choices = (message, send) => (aroundChoices(message) ? [] : buttons
 export function enableChoices(log, open) {
   for (const choice of log.querySelectorAll('.offered button')) choice.toggleAttribute('disabled', !open?.contains(choice));
 }
-
-/**
- * In an <img>, an SVG can neither run nor fetch anything.
- * @param {string} svg @param {string} alt
- */
-export function chart(svg, alt) {
-  // Its labels shrink with it, and would be lost on a phone.
-  const legible = innerWidth < 520 ? svg.replace('font-size="12"', 'font-size="16"').replace('font-size="14"', 'font-size="20"') : svg;
-  return h('div', { class: 'chart' }, h('img', { src: `data:image/svg+xml,${encodeURIComponent(legible)}`, alt }));
-}

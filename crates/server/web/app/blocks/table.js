@@ -9,11 +9,16 @@ const t = strings({ ru: { more: 'Показать ещё', all: 'весь пер
 const PAGE = 200;
 const WEEKDAYS = ['monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday', 'sunday'];
 
-/** A row's key comes as the API spells it: `friday`, `09`, `NQ · all`. @param {string} key */
+/** The names of weekdays and of months, which sort in the calendar's order. 2024 began on a Monday. */
+const CALENDAR = [
+  ...WEEKDAYS.map((_, day) => new Date(2024, 0, 1 + day).toLocaleString(language, { weekday: 'long' })),
+  ...Array.from({ length: 12 }, (_, month) => new Date(2024, month, 1).toLocaleString(language, { month: 'long' })),
+];
+
+/** A table stored by 0.2.0 has its keys as the API spells them: `friday`, `09`, `NQ · all`. @param {string} key */
 const readable = (key) => key.split(' · ').map((part) => {
   const day = WEEKDAYS.indexOf(part);
-  // 2024 began on a Monday.
-  if (day >= 0) return new Date(2024, 0, 1 + day).toLocaleString(language, { weekday: 'long' });
+  if (day >= 0) return CALENDAR[day];
   return part === 'all' ? t.all : part.replace(/^\d\d$/, '$&:00');
 }).join(' · ');
 
@@ -31,7 +36,8 @@ const withoutThousands = (cell) => String(cell).replace(/(?<=\d)[\s,](?=\d{3}\b)
 /** Empty cells go last in either direction. @param {Cell} a @param {Cell} b @param {number} sign */
 function compare(a, b, sign) {
   if (a === null || b === null) return Number(a === null) - Number(b === null);
-  if (WEEKDAYS.includes(String(a))) return sign * (WEEKDAYS.indexOf(String(a)) - WEEKDAYS.indexOf(String(b)));
+  const places = [a, b].map((cell) => CALENDAR.indexOf(readable(String(cell))));
+  if (places[0] >= 0 && places[1] >= 0) return sign * (places[0] - places[1]);
   return sign * (typeof a === 'number' && typeof b === 'number' ? a - b : withoutThousands(a).localeCompare(withoutThousands(b), language, { numeric: true }));
 }
 

@@ -1,5 +1,6 @@
 import { download, save } from '../api.js';
-import { blockOf, chart } from '../blocks/blocks.js';
+import { blockOf } from '../blocks/blocks.js';
+import { chart } from '../blocks/chart.js';
 import { sortableTable } from '../blocks/table.js';
 import { button, copy, fill, h, icon, iconButton } from '../dom.js';
 import { t } from './strings.js';

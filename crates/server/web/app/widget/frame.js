@@ -1,12 +1,12 @@
 import { api, ApiError, events, requestIdOf } from '../request.js';
-import { blockOf, chart, choices, enableChoices, replyText, shownVariant, sourceLabel } from '../blocks/blocks.js';
+import { blockOf, choices, enableChoices, replyText, shownVariant, sourceLabel } from '../blocks/blocks.js';
 import { attempt, button, fill, h, icon, iconButton, load, singleClick, wordErrors } from '../elements.js';
 import { language, strings } from '../language.js';
 import { markdown, plain } from '../markdown.js';
 import { tellVisitor } from './failures.js';
 import { assistant, begin, chatRoute, fetchMessages, remember } from './visit.js';
 
-/** @import {Api, Message, Table} from '../types.js' */
+/** @import {Api, Message} from '../types.js' */
 
 const t = strings({
   ru: { hello: 'Здравствуйте! Чем помочь?', message: 'Сообщение', send: 'Отправить', stop: 'Остановить', close: 'Закрыть', operator: 'Оператор', chart: 'График', contract: 'Скачать договор', anew: 'Начать новый чат', failed: 'Не получилось ответить. Напишите ещё раз.' },
@@ -39,10 +39,10 @@ let started = Promise.resolve(false);
 /** @param {string} text */
 const bubble = (text) => h('p', { class: 'bubble verbatim' }, text);
 
-/** Few visitors ever get a table, so its code comes when one does. @param {Table} table */
-function tableCard(table) {
+/** Few visitors ever get a table or a chart, so its code comes when one does. @param {() => Promise<HTMLElement>} make */
+function lateCard(make) {
   const card = h('div', { class: 'card' });
-  load(card, async () => (await import('../blocks/table.js')).sortableTable(table));
+  load(card, make);
   return card;
 }
 
@@ -54,8 +54,8 @@ function reply(message) {
   return h('article', { class: 'stack' },
     variant.skill === 'operator' && h('p', null, h('span', { class: 'badge accent' }, t.operator)),
     message.text ? replyText(message, send) : h('p', { class: 'notice danger' }, t.failed),
-    svg && h('div', { class: 'card' }, chart(svg, t.chart)),
-    table && tableCard(table),
+    svg && lateCard(async () => (await import('../blocks/chart.js')).chart(svg, t.chart)),
+    table && lateCard(async () => (await import('../blocks/table.js')).sortableTable(table)),
     blockOf(variant, 'document') && button([icon('download'), t.contract], saveContract),
     blockOf(variant, 'sources')?.sources.map((source) => h('p', { class: 'source' }, icon('book'), sourceLabel(source))),
     notice && h('p', { class: 'notice' }, notice.text));
