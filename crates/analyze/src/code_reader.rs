@@ -3,41 +3,51 @@
 use std::sync::LazyLock;
 
 use sufler_bars::Clock;
-use sufler_reader::{MAX_MESSAGE_CHARS, Message, Model, Reading, Span, Vocabulary};
+use sufler_reader::{MAX_MESSAGE_CHARS, Model, Reading, Span, Vocabulary};
 
 use crate::{
     edit::{Context, Stance, apply},
     glossary,
-    operation::operations,
     query::ParsedQuery,
+    spans::operations,
     understanding::{Obstacle, Reason, Understanding},
 };
 
-/// A query runs only if readings with this much of the probability give it.
+/// A query runs only if it has this share of the readings' weight. Set on batches of dialogues, like the rest.
 const MIN_CONFIDENCE: f32 = 0.6;
-/// The probability of a reading that makes no sense is multiplied by this.
-const SENSELESS: f32 = 0.25;
-/// A query with less than this isn't offered.
+/// A refusal with less than this becomes a question, if some reading is a query.
+const MIN_CONFIDENCE_TO_REFUSE: f32 = 0.75;
+/// A query with less than this is offered only if it is the likeliest.
 const MIN_OFFERED: f32 = 0.1;
 const MAX_OFFERS: usize = 3;
+/// People seldom write what makes no sense or changes nothing, so such a reading keeps this share of its weight.
+const SENSELESS: f32 = 0.25;
+/// A query that leaves out a number of the message keeps this share of its weight, and half as much goes to asking.
+const WITH_STRAY_NUMBER: f32 = 0.2;
 
 static MODEL: LazyLock<Model> =
     LazyLock::new(|| Model::from_bytes(include_bytes!("../data/reader.bin")).expect("the built-in weights are whole"));
 
 pub(crate) struct Verdict {
     pub(crate) understanding: Understanding,
-    /// The share of the probability that the likeliest meaning has.
+    /// The share of the weight that the likeliest meaning has.
     pub(crate) confidence: f32,
-    /// Whether the likeliest reading asks something new, as against editing the last query.
-    pub(crate) is_new: bool,
+    pub(crate) outline: Outline,
+}
+
+/// What the likeliest reading is like, whatever it means.
+#[derive(Default)]
+pub(crate) struct Outline {
+    /// Its act and its spans, for the debug report.
+    pub(crate) labels: String,
     /// Whether it asks for a query at all.
     pub(crate) is_request: bool,
+    /// Whether it asks something new, as against editing the last query.
+    pub(crate) is_new: bool,
     pub(crate) names_subject: bool,
     pub(crate) names_symbol: bool,
     /// Whether it has words that only a trader's message would.
     pub(crate) names_market: bool,
-    /// The likeliest reading, written as a training sentence's spans are.
-    pub(crate) labels: String,
 }
 
 /// Loads the weights and the words of values, which the first message would otherwise wait for.
@@ -54,65 +64,112 @@ pub(crate) fn is_forecast(text: &str, vocabulary: &Vocabulary) -> bool {
 }
 
 pub(crate) fn read(text: &str, vocabulary: &Vocabulary, context: &Context<'_>) -> Verdict {
-    let mut verdict = Verdict {
-        understanding: Understanding::blocked(Reason::TooLong, ""),
-        confidence: 0.0,
-        is_new: false,
-        is_request: false,
-        names_subject: false,
-        names_symbol: false,
-        names_market: false,
-        labels: String::new(),
-    };
     if text.chars().count() > MAX_MESSAGE_CHARS {
-        return verdict;
-    }
-    let message = MODEL.read(text, vocabulary);
-    let readings = message.readings();
-    let stance = likeliest_stance(&readings);
-    let mut meanings: Vec<(Understanding, f32)> = Vec::new();
-    for reading in &readings {
-        let (meaning, is_new) = understand(&message, reading, stance, context);
-        if meanings.is_empty() {
-            verdict.is_new = is_new;
-            let has = |roles: &[&str]| reading.spans.iter().any(|span| roles.contains(&span.role));
-            verdict.is_request = self::stance(reading.act).is_some();
-            verdict.names_subject = has(&["show", "report", "if", "first", "rank"]);
-            verdict.names_symbol = !message.whole().names("symbol").is_empty();
-            verdict.names_market = verdict.names_symbol
-                || verdict.is_request && verdict.names_subject && has(&["session", "by", "if", "event", "top"]);
-            verdict.labels = reading.to_string();
-        }
-        let weight = reading.probability * plausibility(&meaning, context);
-        match meanings.iter_mut().find(|(known, _)| is_same(known, &meaning)) {
-            Some((_, probability)) => *probability += weight,
-            None => meanings.push((meaning, weight)),
-        }
-    }
-    let total: f32 = meanings.iter().map(|(_, weight)| weight).sum();
-    for (_, weight) in &mut meanings {
-        *weight /= total;
-    }
-    meanings.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let mut offers: Vec<ParsedQuery> = Vec::new();
-    for (meaning, probability) in &meanings {
-        if let Understanding::Query(query) = meaning
-            && (*probability >= MIN_OFFERED || offers.is_empty())
-            && offers.len() < MAX_OFFERS
-        {
-            offers.push(*query.clone());
-        }
-    }
-    if let Some((best, confidence)) = meanings.into_iter().next() {
-        verdict.confidence = confidence;
-        let is_doubtful = matches!(best, Understanding::Query(_)) && confidence < MIN_CONFIDENCE;
-        verdict.understanding = if is_doubtful {
-            Understanding::Choice(offers)
-        } else {
-            best
+        return Verdict {
+            understanding: Understanding::blocked(Reason::TooLong, ""),
+            confidence: 0.0,
+            outline: Outline::default(),
         };
     }
-    verdict
+    let message = MODEL.read(text, vocabulary);
+    let whole = message.whole();
+    let readings = message.readings();
+    // Wording that may be a new question or a follow-up is fairly taken as either, so that alone is never asked about.
+    let stance = readings
+        .iter()
+        .find_map(|reading| stance(reading.act))
+        .unwrap_or(Stance::Question);
+    let mut meanings = Meanings::default();
+    let mut outline = None;
+    for reading in &readings {
+        let (meaning, is_new) = understand(reading, &whole, stance, context);
+        outline.get_or_insert_with(|| Outline::of(reading, &whole, is_new));
+        let mut weight = reading.probability
+            * if is_senseless(&meaning, context) {
+                SENSELESS
+            } else {
+                1.0
+            };
+        if let (Understanding::Query(_), Some(stray)) = (&meaning, reading.stray_number()) {
+            weight *= WITH_STRAY_NUMBER;
+            meanings.add(Understanding::blocked(Reason::Unclear, stray.text()), weight / 2.0);
+        }
+        meanings.add(meaning, weight);
+    }
+    let (understanding, confidence) = meanings.decide();
+    Verdict {
+        understanding,
+        confidence,
+        outline: outline.unwrap_or_default(),
+    }
+}
+
+impl Outline {
+    fn of(reading: &Reading<'_>, whole: &Span<'_>, is_new: bool) -> Self {
+        let has = |roles: &[&str]| reading.spans.iter().any(|span| roles.contains(&span.role));
+        let is_request = stance(reading.act).is_some();
+        let names_subject = has(&["show", "report", "if", "first", "rank"]);
+        let names_symbol = !whole.names("symbol").is_empty();
+        Self {
+            labels: reading.to_string(),
+            is_request,
+            is_new,
+            names_subject,
+            names_symbol,
+            names_market: names_symbol || is_request && names_subject && has(&["session", "by", "if", "event", "top"]),
+        }
+    }
+}
+
+/// The distinct meanings of a message, each with the weight of the readings that give it.
+#[derive(Default)]
+struct Meanings(Vec<(Understanding, f32)>);
+
+impl Meanings {
+    /// Refusals for one reason are the same, whichever words they quote.
+    fn add(&mut self, meaning: Understanding, weight: f32) {
+        let same = self.0.iter_mut().find(|(known, _)| match (known, &meaning) {
+            (Understanding::Blocked(a, _), Understanding::Blocked(b, _)) => a.reason == b.reason,
+            (Understanding::Query(a), Understanding::Query(b)) => a.has_same_rows(b),
+            (a, b) => a == b,
+        });
+        match same {
+            Some((_, total)) => *total += weight,
+            None => self.0.push((meaning, weight)),
+        }
+    }
+
+    /// Gives the likeliest meaning and its share of the weight. If that is in doubt, it gives the queries to offer.
+    fn decide(mut self) -> (Understanding, f32) {
+        let total: f32 = self.0.iter().map(|(_, weight)| weight).sum();
+        self.0.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let mut offers: Vec<ParsedQuery> = Vec::new();
+        for (meaning, weight) in &self.0 {
+            if let Understanding::Query(query) = meaning
+                && (weight / total >= MIN_OFFERED || offers.is_empty())
+            {
+                offers.push(*query.clone());
+            }
+        }
+        offers.truncate(MAX_OFFERS);
+        let Some((best, weight)) = self.0.into_iter().next() else {
+            return (Understanding::blocked(Reason::Unclear, ""), 0.0);
+        };
+        let confidence = weight / total;
+        let is_doubtful = match best {
+            Understanding::Query(_) => confidence < MIN_CONFIDENCE,
+            Understanding::Blocked(..) => confidence < MIN_CONFIDENCE_TO_REFUSE && !offers.is_empty(),
+            _ => false,
+        };
+        (
+            if is_doubtful {
+                Understanding::Choice(offers)
+            } else {
+                best
+            },
+            confidence,
+        )
+    }
 }
 
 fn stance(act: &str) -> Option<Stance> {
@@ -124,59 +181,36 @@ fn stance(act: &str) -> Option<Stance> {
     }
 }
 
-/// Wording that may be a new question or a follow-up is fairly taken as either, so that alone is never asked about.
-fn likeliest_stance(readings: &[Reading<'_>]) -> Stance {
-    readings
-        .iter()
-        .find_map(|reading| stance(reading.act))
-        .unwrap_or(Stance::Question)
-}
-
-/// People seldom write what makes no sense or changes nothing, so a reading that does is more often a wrong one.
-fn plausibility(meaning: &Understanding, context: &Context<'_>) -> f32 {
+fn is_senseless(meaning: &Understanding, context: &Context<'_>) -> bool {
     match meaning {
-        Understanding::Blocked(obstacle, _) if obstacle.reason.is_a_question() => SENSELESS,
-        Understanding::Blocked(obstacle, _) if obstacle.reason == Reason::UnknownTerm => SENSELESS,
-        Understanding::Query(query)
-            if !context.was_refused && context.previous.is_some_and(|previous| previous.has_same_rows(query)) =>
-        {
-            SENSELESS
+        Understanding::Blocked(obstacle, _) => {
+            obstacle.reason.is_a_question() || obstacle.reason == Reason::UnknownTerm
         }
-        _ => 1.0,
-    }
-}
-
-/// Refusals for one reason are the same, whichever words they quote.
-fn is_same(a: &Understanding, b: &Understanding) -> bool {
-    match (a, b) {
-        (Understanding::Blocked(a, _), Understanding::Blocked(b, _)) => a.reason == b.reason,
-        (Understanding::Query(a), Understanding::Query(b)) => a.has_same_rows(b),
-        _ => a == b,
+        Understanding::Query(query) => {
+            !context.was_refused && context.previous.is_some_and(|old| old.has_same_rows(query))
+        }
+        _ => false,
     }
 }
 
 /// Gives a reading's meaning, and whether that is a new question.
 fn understand<'a>(
-    message: &'a Message<'a>,
     reading: &Reading<'a>,
+    whole: &Span<'a>,
     stance: Stance,
     context: &Context<'_>,
 ) -> (Understanding, bool) {
-    let whole = message.whole();
     let meaning = match reading.act {
         "thanks" => Understanding::Thanks,
         "hello" => Understanding::Hello,
         "yes" => Understanding::Yes,
         "no" => Understanding::No,
-        "define" => match glossary::named_in(&whole) {
-            terms if terms.is_empty() => Understanding::blocked(Reason::UnknownTerm, ""),
-            terms => Understanding::Define(terms),
-        },
+        "define" => Understanding::defining(glossary::named_in(whole)),
         "why" => Understanding::Explain(whole.clock().map(Clock)),
         "forecast" => Understanding::blocked(Reason::Forecast, ""),
         "other" => Understanding::blocked(Reason::OffTopic, ""),
         "vague" => Understanding::blocked(Reason::Unclear, ""),
-        _ => return compose(reading, &whole, stance, context),
+        _ => return compose(reading, whole, stance, context),
     };
     (meaning, false)
 }
@@ -187,34 +221,43 @@ fn compose<'a>(
     stance: Stance,
     context: &Context<'_>,
 ) -> (Understanding, bool) {
-    let (mut operations, mut obstacle) = operations(&reading.spans, whole, context);
-    let mut edited = apply(&operations, stance, context);
-    // A new question's dates and hours owe nothing to the last one's.
+    let (said, obstacle) = operations(&reading.spans, whole, context);
+    let mut edited = apply(&said, stance, context);
+    // A new question's dates and hours owe nothing to the last one's, unless they can't be read without them.
     if edited.as_ref().is_ok_and(|edited| edited.is_new) && context.previous.is_some() {
-        let alone = Context {
-            previous: None,
-            ..*context
-        };
-        let (own_operations, own_obstacle) = crate::operation::operations(&reading.spans, whole, &alone);
+        let (alone, own_obstacle) = operations(
+            &reading.spans,
+            whole,
+            &Context {
+                previous: None,
+                ..*context
+            },
+        );
         if own_obstacle == obstacle {
-            (operations, obstacle) = (own_operations, own_obstacle);
-            edited = apply(&operations, stance, context);
+            edited = apply(&alone, stance, context);
         }
     }
-    let is_new = edited
-        .as_ref()
-        .map_or(stance != Stance::FollowUp, |edited| edited.is_new);
-    let meaning = match (edited, obstacle) {
-        (Err(own), obstacle) => Understanding::Blocked(obstacle.unwrap_or(own), None),
-        (Ok(edited), Some(obstacle)) => {
-            let rest = Some(Box::new(edited.query)).filter(|_| edited.has_subject && !operations.is_empty());
-            Understanding::Blocked(obstacle, rest)
-        }
-        (Ok(_), None) if operations.is_empty() && !context.was_refused => Understanding::blocked(Reason::Unclear, ""),
-        (Ok(edited), None) if edited.has_subject => Understanding::Query(Box::new(edited.query)),
-        (Ok(edited), None) => {
-            Understanding::Blocked(Obstacle::new(Reason::NoSubject, ""), Some(Box::new(edited.query)))
+    let edited = match edited {
+        Ok(edited) => edited,
+        Err(own) => {
+            return (
+                Understanding::Blocked(obstacle.unwrap_or(own), None),
+                stance != Stance::FollowUp,
+            );
         }
     };
-    (meaning, is_new)
+    let start = edited.query.period.and_then(|period| period.start);
+    let query = Box::new(edited.query);
+    let meaning = if let Some(obstacle) = obstacle {
+        Understanding::Blocked(obstacle, (edited.has_subject && !said.is_empty()).then_some(query))
+    } else if said.is_empty() && !context.was_refused {
+        Understanding::blocked(Reason::Unclear, "")
+    } else if start > Some(context.today.max(context.end_of_data)) {
+        Understanding::blocked(Reason::Forecast, "")
+    } else if edited.has_subject {
+        Understanding::Query(query)
+    } else {
+        Understanding::Blocked(Obstacle::new(Reason::NoSubject, ""), Some(query))
+    };
+    (meaning, edited.is_new)
 }

@@ -216,7 +216,8 @@ impl<'a> Conversation<'a> {
         let setback = match obstacle.reason {
             Reason::NoSubject => Setback::NoSubject,
             Reason::UnknownSymbol if is_new => Setback::UnknownSymbol,
-            Reason::Unclear | Reason::TooLong => Setback::Unclear,
+            Reason::Unclear | Reason::Unfit | Reason::TooLong => Setback::Unclear,
+            Reason::UnclearTime if !is_new => Setback::Unclear,
             _ if is_new => Setback::RefusedQuestion,
             _ => Setback::RefusedEdit,
         };
@@ -243,9 +244,10 @@ impl<'a> Conversation<'a> {
         match obstacle.reason {
             Reason::Forecast => message!(MESSAGES, "no_forecasts"),
             Reason::OffTopic => message!(MESSAGES, "off_topic"),
-            Reason::Inexpressible if words.is_empty() => message!(MESSAGES, "inexpressible_whole"),
+            Reason::Inexpressible | Reason::Unfit if words.is_empty() => message!(MESSAGES, "inexpressible_whole"),
             Reason::Inexpressible => message!(MESSAGES, "inexpressible", words),
             Reason::UnknownSymbol => self.planner().unknown_symbol(&format!("«{}»", obstacle.words)),
+            Reason::Unfit => message!(MESSAGES, "unfit", words),
             Reason::UnknownTerm => message!(MESSAGES, "unknown_term"),
             Reason::UnclearTime => message!(MESSAGES, "unclear_time", words),
             Reason::Unclear if words.is_empty() => message!(MESSAGES, "unclear"),

@@ -47,6 +47,11 @@ impl Dimension {
         Self::Weekday,
         Self::Event,
     ];
+
+    /// Tells whether a query can be narrowed to several of its values.
+    pub(crate) fn is_listable(self) -> bool {
+        matches!(self, Self::Month | Self::Weekday)
+    }
 }
 
 impl Item {
@@ -155,6 +160,22 @@ fn period(text: &str) -> Option<Period> {
         _ if rest.is_empty() => Period::months(year, 1, 12),
         Ok(month) => Period::months(year, month, month),
         Err(_) => text.parse().ok().map(|day: Date| Period::new(day, day)),
+    }
+}
+
+impl Period {
+    /// Gives the day, week, month, quarter or year that holds all of it.
+    pub(crate) fn enclosing(self, unit: &str) -> Option<Self> {
+        let key = |day: Date| match unit {
+            "day" => Some(day.to_string()),
+            "week" => Some(day.strftime("%G-W%V").to_string()),
+            "month" => Some(day.strftime("%Y-%m").to_string()),
+            "quarter" => Some(format!("{}-Q{}", day.year(), (day.month() + 2) / 3)),
+            "year" => Some(day.year().to_string()),
+            _ => None,
+        };
+        let first = key(self.start?)?;
+        period(&first).filter(|_| self.end.and_then(key) == Some(first))
     }
 }
 

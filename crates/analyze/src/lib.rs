@@ -17,6 +17,7 @@ mod planner;
 mod query;
 mod reply;
 mod semantics;
+mod spans;
 mod state;
 mod summary;
 #[cfg(test)]

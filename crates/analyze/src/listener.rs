@@ -25,15 +25,17 @@ impl Conversation<'_> {
         let verdict = self.read_by_code();
         let is_current = self.turn.is_current;
         let likelihood = match verdict.understanding {
-            Understanding::Query(_) if verdict.is_new && verdict.names_market => return Claim::Explicit,
-            Understanding::Query(_) if !verdict.is_new && is_current => return Claim::Explicit,
+            Understanding::Query(_) if verdict.outline.is_new && verdict.outline.names_market => {
+                return Claim::Explicit;
+            }
+            Understanding::Query(_) if !verdict.outline.is_new && is_current => return Claim::Explicit,
             Understanding::Yes | Understanding::No if is_current && self.state.pending.is_some() => {
                 return Claim::Awaited;
             }
             Understanding::Query(_) => 0.6,
             Understanding::Define(_) => 0.85,
             Understanding::Explain(_) | Understanding::Thanks if is_current => 0.7,
-            Understanding::Choice(_) | Understanding::Blocked(..) if verdict.names_market => 0.75,
+            Understanding::Choice(_) | Understanding::Blocked(..) if verdict.outline.names_market => 0.75,
             Understanding::Choice(_) if is_current => 0.55,
             Understanding::Blocked(obstacle, _) if is_current && obstacle.reason != Reason::OffTopic => 0.45,
             Understanding::Choice(_) => 0.35,
@@ -48,13 +50,12 @@ impl Conversation<'_> {
             return (Understanding::Query(Box::new(query.clone())), false);
         }
         let verdict = self.read_by_code();
-        let note =
-            json!({"reading": verdict.labels, "confidence": (f64::from(verdict.confidence) * 100.0).round() / 100.0});
+        let note = json!({"reading": verdict.outline.labels, "confidence": (f64::from(verdict.confidence) * 100.0).round() / 100.0});
         self.host.note(Phase::Pre, "parse", note);
         let answers_an_offer =
             self.state.pending.is_some() && matches!(verdict.understanding, Understanding::Yes | Understanding::No);
         if answers_an_offer || self.series.is_empty() {
-            return (verdict.understanding, verdict.is_new);
+            return (verdict.understanding, verdict.outline.is_new);
         }
         let parse = Parse {
             message: &self.turn.text,
@@ -72,7 +73,7 @@ impl Conversation<'_> {
             }
             (proposed, own) => proposed.unwrap_or(own),
         };
-        (understanding, verdict.is_new)
+        (understanding, verdict.outline.is_new)
     }
 
     fn pressed_button(&self) -> Option<&ParsedQuery> {
@@ -89,9 +90,9 @@ impl Conversation<'_> {
     fn read_by_code(&self) -> Verdict {
         let state = &self.state;
         let on_last = self.read_against(state.parsed_query.as_ref());
-        let is_edit = !on_last.is_new || state.parsed_query.is_none();
+        let is_edit = !on_last.outline.is_new || state.parsed_query.is_none();
         let setback = state.setback.or(state.pending.as_ref().map(|_| Setback::NoSubject));
-        let Some(setback) = setback.filter(|_| is_edit && on_last.is_request) else {
+        let Some(setback) = setback.filter(|_| is_edit && on_last.outline.is_request) else {
             return on_last;
         };
         let Some(pending) = &state.pending else {
@@ -102,15 +103,15 @@ impl Conversation<'_> {
             };
         };
         let on_pending = self.read_against(Some(pending));
-        if on_pending.is_new {
+        if on_pending.outline.is_new {
             return on_last;
         }
         let only_withdraws = on_pending.understanding == Understanding::Query(Box::new(pending.clone()));
         let has_no_rival = state.parsed_query.is_none() || on_last.understanding == on_pending.understanding;
         match setback {
-            Setback::NoSubject if on_pending.names_subject => on_pending,
+            Setback::NoSubject if on_pending.outline.names_subject => on_pending,
             Setback::RefusedEdit | Setback::RefusedQuestion if only_withdraws => on_pending,
-            Setback::UnknownSymbol if on_pending.names_symbol => on_pending,
+            Setback::UnknownSymbol if on_pending.outline.names_symbol => on_pending,
             Setback::RefusedEdit => on_last,
             Setback::RefusedQuestion if has_no_rival => on_pending,
             Setback::Unclear | Setback::NoSubject => as_question(on_pending, None),

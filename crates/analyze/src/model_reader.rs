@@ -142,11 +142,7 @@ impl Task for Parse<'_> {
             Outcome::Concept => {
                 let mut concepts = proposal.concepts;
                 concepts.retain(|name| glossary::names().contains(&name.as_str()));
-                if concepts.is_empty() {
-                    Understanding::blocked(Reason::UnknownTerm, "")
-                } else {
-                    Understanding::Define(concepts)
-                }
+                Understanding::defining(concepts)
             }
             Outcome::Explain => Understanding::Explain(proposal.time.and_then(|time| Clock::try_from(time).ok())),
             Outcome::Thanks => Understanding::Thanks,

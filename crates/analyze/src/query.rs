@@ -12,6 +12,8 @@ pub(crate) const DEFAULT_OPENING_MINUTES: u16 = 15;
 pub(crate) const WHOLE_DAY: &str = "ETH";
 /// The session that "the first hour" belongs to, unless another is named.
 pub(crate) const MAIN_SESSION: &str = "RTH";
+/// Every day's row has these, and its prices.
+pub(crate) const DAY_FIGURES: [&str; 5] = ["range", "change_pct", "return_pct", "gap_pct", "volume"];
 const BY_DATE: &str = "date";
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -208,6 +210,14 @@ impl Period {
         ))
     }
 
+    pub(crate) fn year(year: i16) -> Option<Self> {
+        Self::months(year, 1, 12)
+    }
+
+    pub(crate) fn is_whole_year(self) -> bool {
+        matches!(self.as_months(), Some((_, 1, 12)))
+    }
+
     /// Gives the one year that it lies in.
     pub(crate) fn only_year(self) -> Option<i16> {
         Some(self.start?.year()).filter(|year| self.end.is_some_and(|end| end.year() == *year))
@@ -344,7 +354,7 @@ impl ParsedQuery {
                 query.what != What::Days
                     || measure
                         .field
-                        .is_some_and(|figure| figure.unit != Unit::Price && figure.name != "range")
+                        .is_some_and(|figure| figure.unit != Unit::Price && !DAY_FIGURES.contains(&figure.name))
             });
             let is_usual = |measure: &Measure| {
                 What::of(&[*measure])

@@ -45,6 +45,9 @@ pub(crate) enum Reason {
     UnclearTime,
     Unclear,
     NoSubject,
+    // The words were read, and can't be combined with the rest of the query.
+    #[serde(skip)]
+    Unfit,
     #[serde(skip)]
     TooLong,
 }
@@ -54,7 +57,7 @@ impl Reason {
     pub(crate) fn is_a_question(self) -> bool {
         matches!(
             self,
-            Self::UnclearTime | Self::Unclear | Self::NoSubject | Self::TooLong
+            Self::UnclearTime | Self::Unclear | Self::NoSubject | Self::Unfit | Self::TooLong
         )
     }
 }
@@ -69,6 +72,13 @@ impl Obstacle {
 }
 
 impl Understanding {
+    pub(crate) fn defining(terms: Vec<String>) -> Self {
+        if terms.is_empty() {
+            return Self::blocked(Reason::UnknownTerm, "");
+        }
+        Self::Define(terms)
+    }
+
     pub(crate) fn blocked(reason: Reason, words: &str) -> Self {
         Self::Blocked(Obstacle::new(reason, words), None)
     }

@@ -4,12 +4,13 @@ use std::{collections::HashMap, ops::Range};
 
 use ndarray::{Array1, Array2, s};
 use serde::{Deserialize, Serialize};
+use sufler_lang::Word;
 
 use crate::{
     Vocabulary,
     features::{self, FORM, Features},
     network::{AFTER_LABEL, Input, Network, softmax},
-    spelling::{Speller, corrections},
+    spelling::{MAX_CORRECTIONS, Speller, nearest_words},
     token::{Kind, Token},
 };
 
@@ -90,10 +91,25 @@ impl Model {
     }
 
     pub(crate) fn correct(&self, token: &mut Token, vocabulary: &Vocabulary) {
-        if token.kind == Kind::Word {
-            let found = corrections(token.word(), [&self.speller, &vocabulary.speller]);
-            token.spellings.extend(found);
+        let spellers = [&self.speller, &vocabulary.speller];
+        if token.kind == Kind::Word && !spellers.iter().any(|speller| speller.knows(token.form())) {
+            let nearest = nearest_words(token.word(), spellers);
+            token
+                .spellings
+                .extend(nearest.into_iter().take(MAX_CORRECTIONS).map(Word::new));
         }
+    }
+
+    /// Gives a token with all the words that it may be a slip for, even if it has been seen so in training. That suits
+    /// a span whose role says what to look for.
+    pub(crate) fn respelt(&self, token: &Token, vocabulary: &Vocabulary) -> Token {
+        let mut respelt = token.clone();
+        if token.kind == Kind::Word && !token.word().known && !vocabulary.speller.knows(token.form()) {
+            respelt.spellings.truncate(1);
+            let nearest = nearest_words(token.word(), [&vocabulary.speller, &self.speller]);
+            respelt.spellings.extend(nearest.into_iter().map(Word::new));
+        }
+        respelt
     }
 
     pub(crate) fn features(&self, token: &Token) -> Features {

@@ -56,6 +56,33 @@ impl Mark<'_> {
     }
 }
 
+impl<'a> Reading<'a> {
+    /// Gives a number that has no role, though it stands in a clause whose other words have.
+    pub fn stray_number(&self) -> Option<Span<'a>> {
+        let message = self.spans.first()?.message;
+        let has_role = |place: usize| self.spans.iter().any(|span| span.place.contains(&place));
+        let mut start = 0;
+        for clause in message.tokens.split_inclusive(Token::ends_clause) {
+            let places = start..start + clause.len();
+            start = places.end;
+            let is_count = |span: &Span<'_>| {
+                span.quantity()
+                    .is_some_and(|number| number.value > 1.0 && !number.is_ordinal && !number.is_implied)
+            };
+            let mut strays = places
+                .clone()
+                .filter(|place| !has_role(*place))
+                .map(|place| message.whole().with_place(place..place + 1));
+            if places.clone().any(has_role)
+                && let Some(stray) = strays.find(|span| span.is_numeral() && is_count(span))
+            {
+                return Some(stray);
+            }
+        }
+        None
+    }
+}
+
 impl fmt::Display for Reading<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{} |", self.act)?;
@@ -196,7 +223,11 @@ impl<'a> Span<'a> {
 
     /// Does the same with a vocabulary other than the one that the message was read with.
     pub fn names_in<'v>(&self, vocabulary: &'v Vocabulary, role: &str) -> Vec<&'v str> {
-        let tokens = self.tokens();
+        let tokens = &if self.role == role {
+            self.respelt(vocabulary)
+        } else {
+            self.tokens().to_vec()
+        };
         let mut ids = Vec::new();
         let mut start = 0;
         while start < tokens.len() {
@@ -233,12 +264,25 @@ impl<'a> Span<'a> {
         Self { place, ..self.clone() }
     }
 
+    fn is_numeral(&self) -> bool {
+        self.tokens()
+            .iter()
+            .all(|token| token.kind == Kind::Number || token.word().is_number())
+    }
+
     /// Tells whether its message has only Latin letters.
     pub(crate) fn is_latin(&self) -> bool {
         self.message
             .text
             .chars()
             .all(|letter| letter.is_ascii() || !letter.is_alphabetic())
+    }
+
+    pub(crate) fn respelt(&self, vocabulary: &Vocabulary) -> Vec<Token> {
+        self.tokens()
+            .iter()
+            .map(|token| self.message.model.respelt(token, vocabulary))
+            .collect()
     }
 
     pub(crate) fn tokens(&self) -> &'a [Token] {

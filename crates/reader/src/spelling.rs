@@ -48,10 +48,11 @@ impl Speller {
     }
 }
 
-/// Gives the nearest words of the spellers. A real word is taken for a misspelling only if it is one slip away.
-pub(crate) fn corrections(typed: &Word, spellers: [&Speller; 2]) -> Vec<Word> {
+/// Gives the spellers' other words that are nearest to a typed one, the commonest first. A real word is taken for a
+/// misspelling only if it is one slip away.
+pub(crate) fn nearest_words<'a>(typed: &Word, spellers: [&'a Speller; 2]) -> Vec<&'a str> {
     let own = Entry::new(&typed.form);
-    if own.length < 2 || spellers.iter().any(|speller| speller.knows(&typed.form)) {
+    if own.length < 2 {
         return Vec::new();
     }
     let mut fewest_slips = if own.length >= LONG_WORD_LETTERS && !typed.known {
@@ -67,7 +68,7 @@ pub(crate) fn corrections(typed: &Word, spellers: [&Speller; 2]) -> Vec<Word> {
             continue;
         }
         let slips = strsim::osa_distance(&own.form, &entry.form);
-        if slips < fewest_slips {
+        if (1..fewest_slips).contains(&slips) {
             fewest_slips = slips;
             nearest.clear();
         }
@@ -75,5 +76,5 @@ pub(crate) fn corrections(typed: &Word, spellers: [&Speller; 2]) -> Vec<Word> {
             nearest.push(&entry.form);
         }
     }
-    nearest.into_iter().take(MAX_CORRECTIONS).map(Word::new).collect()
+    nearest
 }

@@ -125,7 +125,12 @@ impl Span<'_> {
     }
 
     fn parts(&self, table: &str) -> Option<Vec<Part>> {
-        let tokens = self.tokens();
+        // Respelling is slow, and seldom needed.
+        self.parts_of(self.tokens(), table)
+            .or_else(|| self.parts_of(&self.respelt(&WORDS), table))
+    }
+
+    fn parts_of(&self, tokens: &[Token], table: &str) -> Option<Vec<Part>> {
         let mut parts = Vec::new();
         let mut start = 0;
         while start < tokens.len() {

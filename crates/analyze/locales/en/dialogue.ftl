@@ -21,6 +21,7 @@ unknown_symbol = I have no bars of { $symbol }. Loaded: { $loaded }.
 unknown_term = My glossary doesn't have that term.
 unclear_time = I can't tell which dates or hours “{ $words }” means. Please check them, or write them out, as in: from 2024-03-01 to 2024-03-15.
 unclear_words = I don't see how to apply “{ $words }”, so I've run nothing. Please put it another way.
+unfit = I can't fit “{ $words }” into the rest of the query. Please put it another way.
 unclear = I can't tell what to compute or change. Please put it another way.
 no_subject = What should I compute: volatility, volume, price change, or all the statistics?
 too_long = The message is longer than { $limit } characters. Please send just the question.

@@ -4,15 +4,21 @@ use sufler_bars::{Comparison, Condition, Figure, Side, Unit};
 
 use crate::understanding::{Obstacle, Reason};
 
-#[derive(Debug, Clone, PartialEq)]
+type Bounds = Vec<(Comparison, f64)>;
+
+const POSITIVE: (Comparison, f64) = (Comparison::Above, 0.0);
+
+#[derive(Debug, Clone)]
 pub(super) struct Criterion {
     pub(super) figure: Figure,
     pub(super) side: Option<Side>,
-    /// With a side, these bound the size of the move.
-    pub(super) bounds: Vec<(Comparison, f64)>,
+    /// The lower one comes first. With a side, they bound the size of the move.
+    pub(super) bounds: Bounds,
     pub(super) is_negated: bool,
     pub(super) days_before: u16,
     pub(super) is_counted: bool,
+    /// Whether this message has set it.
+    pub(super) is_fresh: bool,
 }
 
 impl Criterion {
@@ -24,6 +30,7 @@ impl Criterion {
             is_negated: false,
             days_before: 0,
             is_counted: false,
+            is_fresh: false,
         }
     }
 
@@ -46,101 +53,98 @@ impl Criterion {
             if criterion.figure.is_flag() {
                 criterion.is_negated = !group[0].op.is_lower_bound();
             } else {
-                criterion.set_bounds(group.iter().map(|condition| (condition.op, condition.value)).collect());
+                criterion.set_signed_bounds(group.iter().map(|condition| (condition.op, condition.value)).collect());
             }
             criteria.push(criterion);
         }
         criteria
     }
 
-    /// Takes bounds on the figure itself. If they keep it on one side of zero, that becomes the side.
-    pub(super) fn set_bounds(&mut self, bounds: Vec<(Comparison, f64)>) {
-        self.bounds = bounds;
-        self.side = None;
-        if !self.figure.is_signed {
-            return;
-        }
-        if self
-            .bounds
-            .iter()
-            .any(|(op, value)| op.is_lower_bound() && *value >= 0.0)
-        {
-            self.side = Some(Side::Up);
-        } else if self
-            .bounds
-            .iter()
-            .any(|(op, value)| !op.is_lower_bound() && *value <= 0.0)
-        {
-            self.side = Some(Side::Down);
-            self.bounds = mirrored(&self.bounds);
-        }
-        if self.side.is_some() {
-            self.bounds.retain(|bound| *bound != (Comparison::Above, 0.0));
-        }
+    pub(super) fn is_previous(&self) -> bool {
+        self.days_before > 0
     }
 
-    /// A change counts as one family, whatever it is measured from, and so do prices.
-    pub(super) fn is_akin(&self, other: &Self) -> bool {
-        let is_change = |criterion: &Self| matches!(criterion.figure.family.as_str(), "change" | "return");
-        self.figure.family == other.figure.family
-            || is_change(self) && is_change(other)
-            || self.is_level() && other.is_level()
+    pub(super) fn is_event(&self) -> bool {
+        self.figure.unit == Unit::Event
     }
 
     pub(super) fn is_level(&self) -> bool {
         self.figure.unit == Unit::Price
     }
 
+    pub(super) fn is_break(&self) -> bool {
+        self.figure.is_flag() && self.takes_a_side()
+    }
+
+    /// Tells whether it tests what prices did on the day itself.
+    pub(super) fn is_of_own_prices(&self) -> bool {
+        !self.is_previous() && !self.is_event()
+    }
+
+    pub(super) fn is_own_figure(&self) -> bool {
+        !self.is_previous() && !self.figure.is_flag()
+    }
+
+    /// A change counts as one family, whatever it is measured from, and so do prices.
+    pub(super) fn is_akin(&self, other: &Self) -> bool {
+        let are_changes = self.figure.is_change() && other.figure.is_change();
+        self.figure.family == other.figure.family || are_changes || self.is_level() && other.is_level()
+    }
+
     pub(super) fn takes_a_side(&self) -> bool {
         self.figure.with_sign(true).is_some() || self.figure.on_side(Side::Up).is_some()
     }
 
-    pub(super) fn conditions(&self) -> Result<Vec<Condition>, Obstacle> {
-        let unclear = || Obstacle::new(Reason::Unclear, "");
-        let mut figure = self.figure;
-        let mut bounds = self.bounds.clone();
-        match self.side {
-            // "Not neither way" is any way.
-            Some(Side::Neither)
-                if self.is_negated
-                    && let Some(any) = Figure::all().find(|any| any.family == figure.family && any.side.is_none()) =>
-            {
-                return Self {
-                    figure: any,
-                    side: None,
-                    is_negated: false,
-                    ..self.clone()
-                }
-                .conditions();
-            }
-            _ if figure.is_flag() => {
-                figure = self
-                    .side
-                    .map_or(Some(figure), |side| figure.on_side(side))
-                    .ok_or_else(unclear)?;
-                bounds = vec![(Comparison::Above, 0.0)];
-            }
-            Some(side @ (Side::Up | Side::UpOnly | Side::Down | Side::DownOnly)) => {
-                figure = figure.with_sign(true).ok_or_else(unclear)?;
-                if !bounds.iter().any(|(op, _)| op.is_lower_bound()) {
-                    bounds.insert(0, (Comparison::Above, 0.0));
-                }
-                if matches!(side, Side::Down | Side::DownOnly) {
-                    bounds = mirrored(&bounds);
-                }
-            }
-            // With no bounds, a figure that has a sign only has to be there, as in "days with a gap".
-            _ if bounds.is_empty() && self.takes_a_side() => {
-                figure = figure.with_sign(false).ok_or_else(unclear)?;
-                bounds.push((Comparison::Above, 0.0));
-            }
-            Some(_) => figure = figure.with_sign(false).ok_or_else(unclear)?,
-            None => {}
+    /// Two opposite sides are both.
+    pub(super) fn add_side(&mut self, side: Side) {
+        self.side = Some(match (self.side, side) {
+            (Some(Side::Up | Side::Both), Side::Down) | (Some(Side::Down | Side::Both), Side::Up) => Side::Both,
+            _ => side,
+        });
+    }
+
+    /// Replaces the lower bound or the upper one.
+    pub(super) fn set_bound(&mut self, op: Comparison, value: f64) {
+        self.bounds
+            .retain(|(own, _)| own.is_lower_bound() != op.is_lower_bound());
+        let place = if op.is_lower_bound() { 0 } else { self.bounds.len() };
+        self.bounds.insert(place, (op, value));
+    }
+
+    /// Takes bounds on the figure itself. If they keep it on one side of zero, that becomes the side.
+    pub(super) fn set_signed_bounds(&mut self, bounds: Bounds) {
+        let is_up = bounds.iter().any(|(op, value)| op.is_lower_bound() && *value >= 0.0);
+        let is_down = bounds.iter().any(|(op, value)| !op.is_lower_bound() && *value <= 0.0);
+        self.side = None;
+        self.bounds = bounds;
+        if self.figure.is_signed && is_up {
+            self.side = Some(Side::Up);
+        } else if self.figure.is_signed && is_down {
+            self.side = Some(Side::Down);
+            self.bounds = mirrored(&self.bounds);
         }
+        if self.side.is_some() {
+            self.bounds.retain(|bound| *bound != POSITIVE);
+        }
+    }
+
+    pub(super) fn conditions(&self) -> Result<Vec<Condition>, Obstacle> {
+        // "Not neither way" is any way.
+        if self.is_negated
+            && self.side == Some(Side::Neither)
+            && let Some(any) = self.figure.on_any_side()
+        {
+            let condition = Condition::flag(any, true);
+            return Ok(vec![Condition {
+                days_before: self.days_before,
+                ..condition
+            }]);
+        }
+        let (figure, mut bounds) = self.signed_bounds().ok_or(Obstacle::new(Reason::Unclear, ""))?;
         match &mut bounds[..] {
-            [] => return Err(unclear()),
+            [] => return Err(Obstacle::new(Reason::Unclear, "")),
             [(op, _)] if self.is_negated => *op = op.negated(),
-            _ if self.is_negated => return Err(Obstacle::new(Reason::Inexpressible, "")),
+            _ if self.is_negated => return Err(Obstacle::new(Reason::Unfit, "")),
             _ => {}
         }
         let conditions = bounds.into_iter().map(|(op, value)| Condition {
@@ -151,9 +155,34 @@ impl Criterion {
         });
         Ok(conditions.collect())
     }
+
+    /// Gives the figure that has its side, and the bounds on that figure itself.
+    fn signed_bounds(&self) -> Option<(Figure, Bounds)> {
+        let figure = self.figure;
+        if figure.is_flag() {
+            return Some((
+                self.side.map_or(Some(figure), |side| figure.on_side(side))?,
+                vec![POSITIVE],
+            ));
+        }
+        let mut bounds = self.bounds.clone();
+        let needs_a_move = bounds.iter().all(|(op, _)| !op.is_lower_bound());
+        match self.side {
+            Some(Side::Up | Side::UpOnly | Side::Down | Side::DownOnly) if needs_a_move => bounds.insert(0, POSITIVE),
+            // A gap with no side and no size only has to be there.
+            _ if bounds.is_empty() && self.takes_a_side() => return Some((figure.with_sign(false)?, vec![POSITIVE])),
+            _ => {}
+        }
+        Some(match self.side {
+            Some(Side::Up | Side::UpOnly) => (figure.with_sign(true)?, bounds),
+            Some(Side::Down | Side::DownOnly) => (figure.with_sign(true)?, mirrored(&bounds)),
+            Some(Side::Both | Side::Neither) => (figure.with_sign(false)?, bounds),
+            None => (figure, bounds),
+        })
+    }
 }
 
-fn mirrored(bounds: &[(Comparison, f64)]) -> Vec<(Comparison, f64)> {
+fn mirrored(bounds: &Bounds) -> Bounds {
     // Subtracting keeps a zero positive.
     bounds.iter().map(|(op, value)| (op.mirrored(), 0.0 - value)).collect()
 }

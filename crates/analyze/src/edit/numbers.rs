@@ -1,4 +1,4 @@
-//! Finding the place of a number that came with little or nothing to tell its role: «а 20?».
+//! Finding the place of a number whose words don't tell its role, as in «а 20?», or that may be an opening range's length.
 
 use sufler_bars::{Figure, Hours, Stat};
 use sufler_reader::values::{Quantity, Unit};
@@ -7,172 +7,155 @@ use super::Editor;
 use crate::{
     item::Item,
     operation::{Operation, Part, Report, Slot},
-    query::{DEFAULT_OPENING_MINUTES, MAIN_SESSION, What},
+    query::{DEFAULT_OPENING_MINUTES, MAIN_SESSION},
     understanding::{Obstacle, Reason},
 };
 
 /// Of several places, a number takes the one whose value is this many times nearer to it than any other's.
 const MIN_LEAD: f64 = 2.0;
 
+/// What a number would be in a place that holds one already, and the value that it would replace.
+struct Place {
+    part: Part,
+    old_value: f64,
+}
+
 impl Editor<'_> {
     pub(super) fn place_numbers(&mut self) -> Result<(), Obstacle> {
-        let has_opening_range = self.criteria.iter().any(|criterion| criterion.figure.needs_opening_range())
-            || self.find(|part| matches!(part, Part::Test(term) if term.figure.is_some_and(|figure| figure.needs_opening_range()))).is_some();
-        let has_company = self
-            .find(|part| !matches!(part, Part::Number(..) | Part::Item(_) | Part::LastDays(_)))
-            .is_some();
-        for place in 0..self.operations.len() {
-            let operation = &self.operations[place];
-            let part = match operation.part {
-                Part::FirstMinutes(minutes, _) if has_opening_range => Part::Number(
-                    Slot::Length,
-                    Quantity {
-                        value: minutes.into(),
-                        ..Quantity::default()
-                    },
-                ),
+        let has_opening_range = self.tests_opening_range() || self.request.tests(Figure::needs_opening_range);
+        let is_alone = self
+            .request
+            .find(|part| !matches!(part, Part::Number(..)) && !part.is_scope())
+            .is_none();
+        for (place, operation) in self.request.clone().0.into_iter().enumerate() {
+            self.request.0[place].part = match operation.part {
+                Part::FirstMinutes(minutes, _) if has_opening_range => {
+                    Part::Number(Slot::Length, Quantity::of(minutes.into()))
+                }
                 Part::FirstMinutes(_, hours) => Part::Item(Item::Hours(hours)),
-                Part::Number(slot, quantity) if slot == Slot::Number || !has_company && !self.is_new => {
+                Part::Number(slot, quantity) if slot == Slot::Number || is_alone && !self.is_new => {
                     self.place(slot, quantity).ok_or(operation.obstacle(Reason::Unclear))?
                 }
-                _ => continue,
+                other => other,
             };
-            self.operations[place].part = part;
+        }
+        self.measure_opening_range();
+        Ok(())
+    }
+
+    pub(super) fn edit_opening_minutes(&mut self) -> Result<(), Obstacle> {
+        let Some(length) = self.request.numbers(Slot::Length).pop() else {
+            return Ok(());
+        };
+        if self.tests_opening_range() {
+            self.query.opening_minutes = Some(length as u16);
+        } else if self.measure(Stat::Atr).is_none() {
+            return Err(self
+                .request
+                .obstacle(Reason::Unclear, |part| part.is_number(Slot::Length)));
         }
         Ok(())
     }
 
+    fn tests_opening_range(&self) -> bool {
+        self.tests(|criterion| criterion.figure.needs_opening_range())
+    }
+
     /// The opening range's own size, high or low is that of the session's first minutes.
-    pub(super) fn measure_opening_range(&mut self) {
-        let is_opening = |operation: &Operation<'_>| operation.figure().is_some_and(Figure::needs_opening_range);
-        let asks_of_breaks = self
-            .find(|part| matches!(part, Part::Side(_) | Part::Report(_)))
-            .is_some()
-            || self
-                .operations
-                .iter()
-                .any(|operation| operation.is_counted || operation.is_previous);
-        let shows_size = self.find(|part| matches!(part, Part::Show(term) if term.side.is_some() || term.figure.is_some_and(|figure| figure.family == "range"))).is_some();
-        let Some(head) = self
-            .operations
-            .iter()
-            .find(|operation| is_opening(operation))
-            .cloned()
-            .filter(|_| shows_size && !asks_of_breaks && self.is_new)
-        else {
-            return;
-        };
-        let Some(session) = self
-            .context
-            .instrument(&self.operations)
-            .and_then(|instrument| instrument.sessions.get(MAIN_SESSION))
-        else {
-            return;
-        };
-        let usual = if let Part::Test(term) = head.part {
-            term.minutes
-        } else {
-            None
-        };
-        let minutes = self
-            .numbers(Slot::Length)
-            .first()
-            .map(|minutes| *minutes as u16)
-            .or(usual)
-            .unwrap_or(DEFAULT_OPENING_MINUTES);
+    fn measure_opening_range(&mut self) -> Option<()> {
+        let request = &self.request;
+        let is_opening = |operation: &Operation<'_>| operation.tested().is_some_and(Figure::needs_opening_range);
+        let head = request.0.iter().find(|operation| is_opening(operation))?.clone();
+        let asks_of_breaks =
+            request.says(|part| matches!(part, Part::Side(_) | Part::Report(_))) || request.marks_an_outcome();
+        let mut shown = request.0.iter().filter_map(Operation::shown);
+        let shows_its_size = shown.any(|figure| ["range", "high", "low"].iter().any(|family| figure.is(family)));
+        if !self.is_new || !shows_its_size || asks_of_breaks || head.is_previous {
+            return None;
+        }
+        let session = self.instrument()?.sessions.get(MAIN_SESSION)?;
+        let said = request.numbers(Slot::Length).first().map(|minutes| *minutes as u16);
+        let minutes = said.or(head.term()?.minutes).unwrap_or(DEFAULT_OPENING_MINUTES);
         let hours = Hours {
             start: session.start,
             end: session.clock(minutes.min(session.length())),
         };
-        self.operations
-            .retain(|operation| !is_opening(operation) && !matches!(operation.part, Part::Number(Slot::Length, _)));
-        self.operations.push(Operation {
+        self.request.0.retain(|operation| !is_opening(operation));
+        self.request.consume(|part| part.is_number(Slot::Length));
+        self.request.0.push(Operation {
             part: Part::Item(Item::Hours(hours)),
             ..head
         });
+        Some(())
     }
 
     fn place(&self, slot: Slot, quantity: Quantity) -> Option<Part> {
         let mut places = self.filled_places(quantity);
+        let is_filled = |slot: Slot| places.iter().any(|place| place.part.is_number(slot));
         // "The second" is no number of rows.
         if quantity.is_ordinal && matches!(slot, Slot::Top | Slot::Number) {
-            return places
-                .into_iter()
-                .map(|(part, _)| part)
-                .find(|part| matches!(part, Part::Number(Slot::Nth, _)));
+            return is_filled(Slot::Nth).then_some(Part::Number(Slot::Nth, quantity));
         }
-        let is_rankable = self.query.what == What::Days || self.query.group_by.is_some() || self.compared.is_some();
-        let is_plain = matches!(quantity.unit, None | Some(Unit::Days | Unit::Minutes));
-        let has_own_place = places
-            .iter()
-            .any(|(part, _)| matches!(part, Part::Number(filled, _) if *filled == slot));
-        if slot != Slot::Number && (has_own_place || places.is_empty() || !is_plain || slot == Slot::Top && is_rankable)
-        {
+        let has_telling_unit = !matches!(quantity.unit, None | Some(Unit::Days | Unit::Minutes));
+        let fits_its_label = is_filled(slot) || has_telling_unit || slot == Slot::Top && self.has_rows();
+        if slot != Slot::Number && (fits_its_label || places.is_empty()) {
             return Some(Part::Number(slot, quantity));
         }
-        let remoteness = |value: f64| (value / quantity.value).abs().ln().abs();
-        places.sort_by(|a, b| remoteness(a.1).total_cmp(&remoteness(b.1)));
+        let remoteness = |place: &Place| (place.old_value / quantity.value).abs().ln().abs();
+        places.sort_by(|a, b| remoteness(a).total_cmp(&remoteness(b)));
         match &places[..] {
-            [] if self.asks(Report::Atr) => Some(Part::Number(Slot::Length, quantity)),
-            [] => (is_rankable && quantity.unit.is_none()).then_some(Part::Number(Slot::Top, quantity)),
-            [(part, _)] => Some(part.clone()),
-            [(part, best), (_, second), ..] => {
-                (remoteness(*second) - remoteness(*best) >= MIN_LEAD.ln()).then(|| part.clone())
-            }
+            [] if self.request.asks(Report::Atr) => Some(Part::Number(Slot::Length, quantity)),
+            [] if self.has_rows() && quantity.unit.is_none() => Some(Part::Number(Slot::Top, quantity)),
+            [only] => Some(only.part.clone()),
+            [best, second, ..] if remoteness(second) - remoteness(best) >= MIN_LEAD.ln() => Some(best.part.clone()),
+            _ => None,
         }
     }
 
-    /// Gives what the number would be in each place that holds one already, and the value that it would replace.
-    fn filled_places(&self, quantity: Quantity) -> Vec<(Part, f64)> {
+    fn filled_places(&self, quantity: Quantity) -> Vec<Place> {
         let is_bare = quantity.unit.is_none() && !quantity.is_ordinal;
-        let is_days = is_bare || quantity.unit == Some(Unit::Days);
-        let mut slots = Vec::new();
+        let may_be_days = is_bare || quantity.unit == Some(Unit::Days);
+        let may_be_minutes = is_bare || quantity.unit == Some(Unit::Minutes);
+        let may_be_threshold = !matches!(quantity.unit, Some(Unit::Days | Unit::Minutes));
+        let mut places = Vec::new();
+        let mut add = |fits: bool, part: Part, old_value: Option<f64>| {
+            places.extend(old_value.filter(|_| fits).map(|old_value| Place { part, old_value }));
+        };
+        let number = |slot: Slot| Part::Number(slot, quantity);
         for criterion in &self.criteria {
-            if quantity.unit != Some(Unit::Days) && quantity.unit != Some(Unit::Minutes) {
-                slots.extend(criterion.bounds.first().map(|(_, value)| (Slot::Value, *value)));
-            }
-            if criterion.days_before > 1 && is_days {
-                slots.push((Slot::Run, criterion.days_before.into()));
-            }
+            add(
+                may_be_threshold,
+                number(Slot::Value),
+                criterion.bounds.first().map(|(_, value)| *value),
+            );
+            add(
+                may_be_days && criterion.days_before > 1,
+                number(Slot::Run),
+                Some(criterion.days_before.into()),
+            );
         }
-        for measure in &self.measures {
-            match measure.stat {
-                Stat::Atr if is_days => slots.push((Slot::Length, measure.atr_days().into())),
-                Stat::Percentile => slots.push((Slot::Nth, measure.n.unwrap_or_default())),
-                _ => {}
-            }
-        }
-        let minutes = self
-            .query
-            .opening_minutes
-            .filter(|_| is_bare || quantity.unit == Some(Unit::Minutes));
-        slots.extend(minutes.map(|minutes| (Slot::Length, minutes.into())));
-        slots.extend(
-            self.query
-                .top_n
-                .filter(|_| is_days)
-                .map(|count| (Slot::Top, count as f64)),
+        let query = &self.query;
+        add(
+            may_be_days,
+            number(Slot::Length),
+            self.measure(Stat::Atr).map(|atr| atr.atr_days().into()),
         );
-        let mut places: Vec<_> = slots
-            .into_iter()
-            .map(|(slot, value)| (Part::Number(slot, quantity), value))
-            .collect();
-        let last_days = self.query.last_days.filter(|_| is_days);
-        places.extend(last_days.map(|count| (Part::LastDays(quantity.value as usize), count as f64)));
+        add(
+            true,
+            number(Slot::Nth),
+            self.measure(Stat::Percentile).and_then(|percentile| percentile.n),
+        );
+        add(
+            may_be_minutes,
+            number(Slot::Length),
+            query.opening_minutes.map(f64::from),
+        );
+        add(may_be_days, number(Slot::Top), query.top_n.map(|count| count as f64));
+        add(
+            may_be_days,
+            Part::LastDays(quantity.value as usize),
+            query.last_days.map(|count| count as f64),
+        );
         places
-    }
-
-    /// Gives the message's numbers for a slot.
-    pub(super) fn numbers(&self, slot: Slot) -> Vec<f64> {
-        let mut numbers = Vec::new();
-        for operation in self.operations.iter().filter(|operation| !operation.takes_away()) {
-            match operation.part {
-                Part::Number(own, quantity) if own == slot => {
-                    numbers.extend([quantity.value].into_iter().chain(quantity.up_to))
-                }
-                _ => {}
-            }
-        }
-        numbers
     }
 }

@@ -161,13 +161,16 @@ async fn every_report_equals_a_plain_loop_over_the_bars(postgres: Option<Scratch
     };
     let database = store.database();
     let bars = [random_bars(7), random_bars(8)];
-    let mut series = series();
-    for (own, bars) in series.iter_mut().zip(&bars) {
+    for (own, bars) in series().iter().zip(&bars) {
         sufler_bars::store_series(&database, &own.instrument, bars)
             .await
             .unwrap();
-        own.resolutions[0].last = bars.last().unwrap().day;
     }
+    let mut stored = sufler_bars::imported_series(&database).await.unwrap();
+    for (stored, own) in stored.iter_mut().zip(series()) {
+        stored.instrument = own.instrument;
+    }
+    let series = stored;
     let planner = Planner {
         series: &series,
         language: Language::English,

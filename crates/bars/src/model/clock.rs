@@ -72,6 +72,10 @@ impl Hours {
         Clock((self.start.0 + offset) % DAY_MINUTES)
     }
 
+    pub fn contains(self, inner: Self) -> bool {
+        self.offset(inner.start) + inner.length() <= self.length()
+    }
+
     pub fn holds(self, clock: Clock) -> bool {
         self.offset(clock) < self.length()
     }

@@ -69,6 +69,15 @@ impl Figure {
         Self::named(name).expect("the code names only figures that are defined")
     }
 
+    pub fn is(self, family: &str) -> bool {
+        self.family == family
+    }
+
+    /// Tells whether it is a change of the price, from the open or from the previous close.
+    pub fn is_change(self) -> bool {
+        self.is("change") || self.is("return")
+    }
+
     /// Tells whether it is 1 or 0, for yes or no.
     pub fn is_flag(self) -> bool {
         matches!(self.unit, Unit::Flag | Unit::Event)
@@ -96,6 +105,10 @@ impl Figure {
 
     pub fn on_side(self, side: Side) -> Option<Self> {
         Self::find(&self.family, self.unit, self.is_signed, Some(side))
+    }
+
+    pub fn on_any_side(self) -> Option<Self> {
+        Self::find(&self.family, self.unit, self.is_signed, None)
     }
 
     pub fn in_family(self, family: &str) -> Option<Self> {

@@ -49,6 +49,11 @@ impl Stat {
         )
     }
 
+    /// Tells whether it follows a group's days one after another.
+    pub fn needs_days_in_order(self) -> bool {
+        matches!(self, Self::Atr | Self::Streak | Self::Drawdown | Self::Correlation)
+    }
+
     /// Tells whether it needs conditions to count.
     pub fn counts(self) -> bool {
         matches!(self, Self::Share | Self::Streak)
@@ -69,6 +74,17 @@ impl Measure {
             field: Some(figure),
             ..Self::new(stat)
         }
+    }
+
+    pub fn with_field(self, figure: Figure) -> Self {
+        Self {
+            field: Some(figure),
+            ..self
+        }
+    }
+
+    pub fn with_n(self, n: f64) -> Self {
+        Self { n: Some(n), ..self }
     }
 
     pub fn atr_days(self) -> u16 {

@@ -36,6 +36,17 @@ pub struct Timeline {
 }
 
 impl Span<'_> {
+    /// Tells whether it only points at a stretch, as "that year" does.
+    pub fn is_pointer(&self) -> bool {
+        let is_bare = |part: &Part| {
+            matches!(
+                part.cue(),
+                Some(Cue::This | Cue::Same | Cue::Day | Cue::Week | Cue::Month | Cue::Quarter | Cue::Year)
+            )
+        };
+        self.parts("dates").is_some_and(|parts| parts.iter().all(is_bare))
+    }
+
     pub fn dates(&self, timeline: &Timeline) -> Option<Dates> {
         let parts = self.parts("dates")?;
         let is_between = parts.contains(&Part::Cue(Cue::Between));
@@ -135,6 +146,14 @@ fn share_among(points: &mut [Point], timeline: &Timeline) {
         points[*place].borrow_from(&other);
     }
     for point in points.iter_mut() {
+        // «Последние 10» are days.
+        if point.has(Cue::Trailing) || point.has(Cue::Last) {
+            point.length = point
+                .bare
+                .take()
+                .map(|count| (count.value as i64, Cue::Day))
+                .or(point.length);
+        }
         if let Some(asked) = timeline
             .previous
             .and_then(as_point)

@@ -131,7 +131,7 @@ impl Point {
         if let Some((day, month)) = number.halves {
             self.day = Some(day);
             self.months = Some((month, 1));
-        } else if value.fract() != 0.0 || value >= 100.0 && !(1900.0..2200.0).contains(&value) {
+        } else if value.fract() != 0.0 || value >= 100.0 && !(1900.0..2200.0).contains(&value) || value < 1.0 {
             return None;
         } else if value <= 31.0 && (matches!(after.first(), Some(Part::Month(_))) || is_day_after_month) {
             self.day = Some(value as i8);

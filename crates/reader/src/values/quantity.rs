@@ -30,6 +30,15 @@ pub enum Unit {
     Days,
 }
 
+impl Quantity {
+    pub fn of(value: f64) -> Self {
+        Self {
+            value,
+            ..Self::default()
+        }
+    }
+}
+
 impl Span<'_> {
     pub fn quantity(&self) -> Option<Quantity> {
         quantity(&self.parts("quantity")?)
