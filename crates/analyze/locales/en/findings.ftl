@@ -27,10 +27,17 @@ best = { $gender ->
 worst = { $gender ->
        *[m] The worst
     } { $group }
+most_often = Most often
+least_often = Least often
+deepest = The deepest
+shallowest = The shallowest
 highest = The highest
 lowest = The lowest
 standing = { $title } is **{ $key }**: { $fact }.
-times_the_mean = { $fact }, { $ratio } times the mean
+times_the_mean = { $fact }, { $count ->
+        [2] twice
+       *[other] { $ratio } times
+    } the mean
 above_the_mean = { $fact }, { $percent }% above the mean
 below_the_mean = { $fact }, { $percent }% below the mean
 commonest_step = The { $figure } is most often between **{ $from }** and **{ $to }**: { $rate }.

@@ -33,10 +33,18 @@ worst = { $gender ->
         [f] Худшая
        *[m] Худший
     } { $group }
+most_often = Чаще всего
+least_often = Реже всего
+deepest = Глубже всего
+shallowest = Меньше всего
 highest = Выше всего
 lowest = Ниже всего
 standing = { $title } — **{ $key }**: { $fact }.
-times_the_mean = { $fact }, в { $ratio } раза больше среднего
+times_the_mean = { $fact }, в { $ratio } { $count ->
+        [one] раз
+        [many] раз
+       *[other] раза
+    } больше среднего
 above_the_mean = { $fact }, на { $percent }% больше среднего
 below_the_mean = { $fact }, на { $percent }% меньше среднего
 commonest_step = Чаще всего { $figure } — от **{ $from }** до **{ $to }**: { $rate }.

@@ -1,6 +1,6 @@
 //! What a result shows, said first: the figure itself, or the rows that stand out.
 
-use sufler_bars::{Direction, Figure, Grouping, Measure, Row, SortKey, Stat};
+use sufler_bars::{Comparison, Direction, Figure, Grouping, Measure, Row, SortKey, Stat};
 use sufler_domain::{Message, Table, message};
 
 use super::{
@@ -241,7 +241,21 @@ impl Teller<'_> {
             query.main_key().column()
         };
         let first = self.answer.rows.first().filter(|_| query.order_by.is_some());
-        Some(text(first.or(self.extreme_row(&column, Direction::Desc))?, "key").to_owned())
+        Some(text(first.or(self.extreme_row(&column, self.telling_end()))?, "key").to_owned())
+    }
+
+    /// Gives the end that stands out in rows that nobody ranked: the low one for drawdowns and for days chosen as low.
+    fn telling_end(&self) -> Direction {
+        let query = &self.answer.query;
+        let is_low = match query.main_key() {
+            SortKey::Measure(measure) => measure.stat == Stat::Drawdown,
+            SortKey::Figure(figure) => query.filters.conditions.iter().any(|condition| {
+                let is_capped = matches!(condition.op, Comparison::Below | Comparison::AtMost);
+                condition.figure == figure && condition.days_before == 0 && is_capped
+            }),
+            _ => false,
+        };
+        if is_low { Direction::Asc } else { Direction::Desc }
     }
 
     /// Tells of the winner, and of the other end too if all the rows are there and too many to tell.
@@ -257,7 +271,7 @@ impl Teller<'_> {
             .order_by
             .as_ref()
             .filter(|_| is_ranked)
-            .map_or(Direction::Desc, |order| order.dir);
+            .map_or(self.telling_end(), |order| order.dir);
         let mut dirs = vec![first];
         if query.top_n.is_none() && rows.len() > Table::TOLD_ROWS {
             dirs.push(first.reversed());
@@ -277,7 +291,8 @@ impl Teller<'_> {
                     MESSAGES,
                     "times_the_mean",
                     fact,
-                    ratio = format!("{ratio:.1}").replace('.', wording.0.say(",", "."))
+                    ratio = wording.number(ratio, 1),
+                    count = (ratio * 10.0).round() / 10.0
                 ),
                 1.0.. => message!(MESSAGES, "above_the_mean", fact, percent),
                 _ => message!(MESSAGES, "below_the_mean", fact, percent),
@@ -307,6 +322,15 @@ impl Teller<'_> {
             .map(Wording::id_of);
         let group = self.wording.name(grouping.map_or("", Grouping::name));
         let gender = Wording::gender(grouping.map_or("", Grouping::name));
+        if let SortKey::Measure(measure) = column {
+            match (measure.stat, dir) {
+                (Stat::Share, Direction::Desc) => return message!(MESSAGES, "most_often"),
+                (Stat::Share, Direction::Asc) => return message!(MESSAGES, "least_often"),
+                (Stat::Drawdown, Direction::Asc) => return message!(MESSAGES, "deepest"),
+                (Stat::Drawdown, Direction::Desc) => return message!(MESSAGES, "shallowest"),
+                _ => {}
+            }
+        }
         match (id, dir) {
             (Some("range" | "true_range"), Direction::Desc) => message!(MESSAGES, "most_volatile", gender, group),
             (Some("range" | "true_range"), Direction::Asc) => message!(MESSAGES, "calmest", gender, group),

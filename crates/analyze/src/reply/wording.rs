@@ -119,7 +119,7 @@ impl Wording {
     pub(super) fn in_unit(self, unit: Unit, value: f64) -> String {
         let decimals = if value.abs() < 0.1 { 4 } else { 2 };
         match unit {
-            Unit::Percent => format!("{}%", self.number(value, decimals)),
+            Unit::Percent => format!("{}%", self.number(value, decimals.min(3))),
             Unit::Points => {
                 let count = (value.abs() * 100.0).round() / 100.0;
                 self.say(&message!(
