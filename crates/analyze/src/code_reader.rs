@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// A query runs only if it has this share of the readings' weight. Set on batches of dialogues, like the rest.
-const MIN_CONFIDENCE: f32 = 0.6;
+const MIN_CONFIDENCE: f32 = 0.66;
 /// A refusal with less than this becomes a question, if some reading is a query.
 const MIN_CONFIDENCE_TO_REFUSE: f32 = 0.75;
 /// A query with less than this is offered only if it is the likeliest.
@@ -22,8 +22,8 @@ const MIN_OFFERED: f32 = 0.1;
 const MAX_OFFERS: usize = 3;
 /// People seldom write what makes no sense or changes nothing, so such a reading keeps this share of its weight.
 const SENSELESS: f32 = 0.25;
-/// A query that leaves out a number of the message keeps this share of its weight, and half as much goes to asking.
-const WITH_STRAY_NUMBER: f32 = 0.2;
+/// A query that leaves out a number or an unreadable word keeps this share of its weight, and as much goes to asking.
+const WITH_STRAY: f32 = 0.2;
 
 static MODEL: LazyLock<Model> =
     LazyLock::new(|| Model::from_bytes(include_bytes!("../data/reader.bin")).expect("the built-in weights are whole"));
@@ -74,6 +74,10 @@ pub(crate) fn read(text: &str, vocabulary: &Vocabulary, context: &Context<'_>) -
     let message = MODEL.read(text, vocabulary);
     let whole = message.whole();
     let readings = message.readings();
+    let context = &Context {
+        pronouns: &whole.names("pronoun"),
+        ..*context
+    };
     // Wording that may be a new question or a follow-up is fairly taken as either, so that alone is never asked about.
     let stance = readings
         .iter()
@@ -90,9 +94,9 @@ pub(crate) fn read(text: &str, vocabulary: &Vocabulary, context: &Context<'_>) -
             } else {
                 1.0
             };
-        if let (Understanding::Query(_), Some(stray)) = (&meaning, reading.stray_number()) {
-            weight *= WITH_STRAY_NUMBER;
-            meanings.add(Understanding::blocked(Reason::Unclear, stray.text()), weight / 2.0);
+        if let (Understanding::Query(_), Some(stray)) = (&meaning, reading.stray()) {
+            weight *= WITH_STRAY;
+            meanings.add(Understanding::blocked(Reason::Unclear, stray.text()), weight);
         }
         meanings.add(meaning, weight);
     }
@@ -158,6 +162,7 @@ impl Meanings {
         let confidence = weight / total;
         let is_doubtful = match best {
             Understanding::Query(_) => confidence < MIN_CONFIDENCE,
+            Understanding::Thanks | Understanding::Hello => confidence < MIN_CONFIDENCE && !offers.is_empty(),
             Understanding::Blocked(..) => confidence < MIN_CONFIDENCE_TO_REFUSE && !offers.is_empty(),
             _ => false,
         };
@@ -210,24 +215,18 @@ fn understand<'a>(
         "forecast" => Understanding::blocked(Reason::Forecast, ""),
         "other" => Understanding::blocked(Reason::OffTopic, ""),
         "vague" => Understanding::blocked(Reason::Unclear, ""),
-        _ => return compose(reading, whole, stance, context),
+        _ => return compose(reading, stance, context),
     };
     (meaning, false)
 }
 
-fn compose<'a>(
-    reading: &Reading<'a>,
-    whole: &Span<'a>,
-    stance: Stance,
-    context: &Context<'_>,
-) -> (Understanding, bool) {
-    let (said, obstacle) = operations(&reading.spans, whole, context);
+fn compose(reading: &Reading<'_>, stance: Stance, context: &Context<'_>) -> (Understanding, bool) {
+    let (said, obstacle) = operations(&reading.spans, context);
     let mut edited = apply(&said, stance, context);
     // A new question's dates and hours owe nothing to the last one's, unless they can't be read without them.
     if edited.as_ref().is_ok_and(|edited| edited.is_new) && context.previous.is_some() {
         let (alone, own_obstacle) = operations(
             &reading.spans,
-            whole,
             &Context {
                 previous: None,
                 ..*context

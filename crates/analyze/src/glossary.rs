@@ -47,7 +47,15 @@ pub(crate) fn definition(name: &str, language: Language) -> Option<&'static str>
 /// Gives the terms that a span names, in its order. A longer name hides those inside it.
 pub(crate) fn named_in(span: &Span<'_>) -> Vec<String> {
     let mut terms = Vec::new();
-    for name in span.names_in(&VOCABULARY, ROLE) {
+    let mut names = span.names_in(&VOCABULARY, ROLE);
+    // The lexicon has more names for events and sessions, and their ids are among the glossary's aliases.
+    if names.is_empty() {
+        for id in [span.names("event"), span.names("session")].concat() {
+            let is_named = |term: &&Term| term.aliases.iter().any(|alias| alias.eq_ignore_ascii_case(id));
+            names.extend(GLOSSARY.term.iter().find(is_named).map(|term| term.name.as_str()));
+        }
+    }
+    for name in names {
         if !terms.iter().any(|known| known == name) && terms.len() < MAX_TERMS {
             terms.push(name.to_owned());
         }

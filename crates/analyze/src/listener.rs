@@ -138,6 +138,7 @@ impl Conversation<'_> {
             earlier: self.state.earlier_query.as_ref(),
             defined: &self.defined(),
             leader: &self.leader(),
+            pronouns: &[],
             was_refused: self.state.setback.is_some_and(|setback| setback != Setback::Unclear)
                 && previous == self.state.pending.as_ref(),
             instruments: &self.instruments,

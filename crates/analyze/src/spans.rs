@@ -16,12 +16,8 @@ use crate::{
 
 const VERBS: [(char, Verb); 3] = [('+', Verb::Add), ('-', Verb::Remove), ('!', Verb::Exclude)];
 
-/// Gives the operations of the spans that can be read, and what is wrong with the others. `whole` is their message.
-pub(crate) fn operations<'a>(
-    spans: &[Span<'a>],
-    whole: &Span<'a>,
-    context: &Context<'_>,
-) -> (Vec<Operation<'a>>, Option<Obstacle>) {
+/// Gives the operations of the spans that can be read, and what is wrong with the others.
+pub(crate) fn operations<'a>(spans: &[Span<'a>], context: &Context<'_>) -> (Vec<Operation<'a>>, Option<Obstacle>) {
     let mut spans = time::joined(spans, context);
     // Hours may be counted from the open of a session that is named after them.
     spans.sort_by_key(|span| span.role == "hours");
@@ -46,7 +42,7 @@ pub(crate) fn operations<'a>(
         }
     }
     operations.sort_by_key(|operation| operation.place);
-    if !whole.names("pronoun").is_empty() {
+    if !context.pronouns.is_empty() {
         add_defined(&mut operations, context.defined);
     }
     attach_bases(&mut operations);

@@ -101,15 +101,25 @@ impl Model {
     }
 
     /// Gives a token with all the words that it may be a slip for, even if it has been seen so in training. That suits
-    /// a span whose role says what to look for.
-    pub(crate) fn respelt(&self, token: &Token, vocabulary: &Vocabulary) -> Token {
+    /// a span whose role says what to look for. A real word is respelt only where a unit is expected.
+    pub(crate) fn respelt(&self, token: &Token, vocabulary: &Vocabulary, follows_number: bool) -> Token {
         let mut respelt = token.clone();
-        if token.kind == Kind::Word && !token.word().known && !vocabulary.speller.knows(token.form()) {
+        if token.kind == Kind::Word
+            && (follows_number || !token.word().known)
+            && !vocabulary.speller.knows(token.form())
+        {
             respelt.spellings.truncate(1);
             let nearest = nearest_words(token.word(), [&vocabulary.speller, &self.speller]);
             respelt.spellings.extend(nearest.into_iter().map(Word::new));
         }
         respelt
+    }
+
+    /// Tells whether a word is in no dictionary, and near to none that was learnt. Latin words have no dictionary.
+    pub(crate) fn is_unreadable(&self, token: &Token, vocabulary: &Vocabulary) -> bool {
+        let is_learnt = self.speller.knows(token.form()) || vocabulary.speller.knows(token.form());
+        let may_be_real = token.word().known || token.form().is_ascii();
+        token.kind == Kind::Word && token.spellings.len() == 1 && !is_learnt && !may_be_real
     }
 
     pub(crate) fn features(&self, token: &Token) -> Features {

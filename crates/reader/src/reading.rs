@@ -57,8 +57,8 @@ impl Mark<'_> {
 }
 
 impl<'a> Reading<'a> {
-    /// Gives a number that has no role, though it stands in a clause whose other words have.
-    pub fn stray_number(&self) -> Option<Span<'a>> {
+    /// Gives a number or an unreadable word that has no role, though it stands in a clause whose other words have.
+    pub fn stray(&self) -> Option<Span<'a>> {
         let message = self.spans.first()?.message;
         let has_role = |place: usize| self.spans.iter().any(|span| span.place.contains(&place));
         let mut start = 0;
@@ -69,12 +69,13 @@ impl<'a> Reading<'a> {
                 span.quantity()
                     .is_some_and(|number| number.value > 1.0 && !number.is_ordinal && !number.is_implied)
             };
+            let is_unreadable = |span: &Span<'_>| message.model.is_unreadable(&span.tokens()[0], message.vocabulary);
             let mut strays = places
                 .clone()
                 .filter(|place| !has_role(*place))
                 .map(|place| message.whole().with_place(place..place + 1));
             if places.clone().any(has_role)
-                && let Some(stray) = strays.find(|span| span.is_numeral() && is_count(span))
+                && let Some(stray) = strays.find(|span| span.is_numeral() && is_count(span) || is_unreadable(span))
             {
                 return Some(stray);
             }
@@ -279,10 +280,12 @@ impl<'a> Span<'a> {
     }
 
     pub(crate) fn respelt(&self, vocabulary: &Vocabulary) -> Vec<Token> {
-        self.tokens()
-            .iter()
-            .map(|token| self.message.model.respelt(token, vocabulary))
-            .collect()
+        let mut respelt: Vec<Token> = Vec::new();
+        for token in self.tokens() {
+            let follows_number = respelt.last().is_some_and(|last| last.kind == Kind::Number);
+            respelt.push(self.message.model.respelt(token, vocabulary, follows_number));
+        }
+        respelt
     }
 
     pub(crate) fn tokens(&self) -> &'a [Token] {

@@ -68,7 +68,7 @@ struct Number {
 #[rustfmt::skip]
 enum Cue {
     Nothing, Ordinal, Cardinal, Apostrophe,
-    From, To, Before, After, Upon, Between, And, Dash, Inclusive, Onwards,
+    From, To, Before, After, Upon, Between, And, Dash, Inclusive, Origin, Onwards,
     Minute, Hour, Day, Week, Month, Quarter, QuarterSign, Half, HalfSign, Year, Years, Calendar, Am, Pm,
     First, Last, Trailing, Start, End, This, Same, Previous, BeforePrevious, Preceding, Following, Ago,
     Percent, Points, Contracts, Thousands, Millions, MillionsOrMinutes, Minus, Plus,

@@ -18,6 +18,8 @@ pub(crate) struct Context<'a> {
     pub(crate) defined: &'a [Item],
     /// The parts of the key of the row that the last result led with.
     pub(crate) leader: &'a [Item],
+    /// What the message's pronouns stand for, by the lexicon's ids.
+    pub(crate) pronouns: &'a [&'a str],
     /// Whether `previous` is the rest of a refused message, whose other words may now be taken back.
     pub(crate) was_refused: bool,
     pub(crate) instruments: &'a [Instrument],

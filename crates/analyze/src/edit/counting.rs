@@ -105,14 +105,15 @@ impl Editor<'_> {
         Ok(())
     }
 
-    /// What was counted now chooses the days. But after a share of the days that follow a fall, their mean change is
-    /// that of them all, and a drawdown needs every day.
+    /// What was counted now chooses the days, if the message lists them or points at them. But after a share of the days
+    /// that follow a fall, their mean change is that of them all, and a drawdown needs every day.
     fn stop_counting(&mut self, names_measures: bool) {
         self.measures.retain(|measure| !measure.stat.counts());
         let needs_every_day = [Stat::Drawdown, Stat::Correlation, Stat::Atr]
             .iter()
             .any(|stat| self.measure(*stat).is_some());
-        if names_measures && (needs_every_day || self.tests(Criterion::is_previous)) {
+        let points_at_them = !self.context.pronouns.is_empty() || self.tests(|own| own.is_counted && own.is_fresh);
+        if names_measures && (needs_every_day || !points_at_them || self.tests(Criterion::is_previous)) {
             self.criteria.retain(|criterion| !criterion.is_counted);
         }
         for criterion in &mut self.criteria {

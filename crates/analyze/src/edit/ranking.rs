@@ -45,7 +45,8 @@ impl Editor<'_> {
         let old = self.order.filter(|(old, _)| !is_asked || key.is_none() || *old == key);
         self.order = Some((key, self.direction(named, figure, old.map(|(_, dir)| dir))));
         // "The biggest falls" says a direction, and chooses no days.
-        if (named.is_some() || count.is_some()) && self.side().is_some() && self.lists_days() {
+        let is_top = named.is_some() || count.is_some() || self.lists_days() && self.query.top_n.is_some();
+        if is_top && self.side().is_some() {
             let is_only_a_side =
                 |own: &Criterion| Some(own.figure) == figure && own.bounds.is_empty() && !own.is_previous();
             self.criteria.retain(|criterion| !is_only_a_side(criterion));

@@ -4,6 +4,7 @@ use sufler_bars::{Figure, Grouping};
 
 use super::{Context, request::Request};
 use crate::{
+    item::Dimension,
     operation::{Part, Report, Slot},
     query::{ParsedQuery, What},
 };
@@ -26,7 +27,8 @@ impl Stance {
         let Some(previous) = context.previous.filter(|_| self != Self::Restart) else {
             return (blank, true);
         };
-        if self == Self::FollowUp || is_fragment(request) || ranks_the_same_rows(request, previous) {
+        let goes_on = is_fragment(request) || ranks_the_same_rows(request, previous) || points_back(request, context);
+        if self == Self::FollowUp || goes_on {
             return (previous.clone(), false);
         }
         if asks_for_one_figure(request) {
@@ -42,6 +44,16 @@ impl Stance {
 fn is_fragment(request: &Request<'_>) -> bool {
     let says_more = request.says(|part| !matches!(part, Part::Show(_) | Part::Stat(_) | Part::Unit(_)));
     !request.names_subject() || !says_more
+}
+
+/// It speaks of "those days", and neither it nor a definition before it says which they are.
+fn points_back(request: &Request<'_>, context: &Context<'_>) -> bool {
+    let chooses_days = request.says(|part| {
+        matches!(part, Part::Test(_))
+            || part.is_ranking()
+            || part.dimension().is_some_and(|own| own != Dimension::Symbol)
+    });
+    context.pronouns.contains(&"days") && !chooses_days
 }
 
 /// It only asks which of the last result's rows wins: "which hour is the calmest?".

@@ -72,6 +72,15 @@ pub(super) fn hours(span: &Span<'_>, others: &[Operation<'_>], context: &Context
     let filters = context.previous.map(|query| &query.filters);
     let old = filters.and_then(|filters| filters.time);
     let edge = others.iter().find(|other| other.part.is_edge());
+    if let Some(minutes) = span.shift() {
+        let mut hours = old?;
+        for (end, clock) in [(Part::Start, &mut hours.start), (Part::End, &mut hours.end)] {
+            if edge.is_none_or(|edge| edge.part == end) {
+                clock.0 = (i32::from(clock.0) + minutes).rem_euclid(DAY_MINUTES.into()) as u16;
+            }
+        }
+        return Some(vec![Part::Item(Item::Hours(hours))]);
+    }
     if let (Some(mut hours), Some(edge), Some(minutes)) = (old, edge, span.clock()) {
         let moved = if edge.part == Part::Start {
             &mut hours.start

@@ -225,8 +225,12 @@ fn takes_an_edge(point: &Point) -> bool {
 
 fn range(first: &Point, last: &Point, timeline: &Timeline) -> Option<Stretch> {
     let (last_start, last_end) = days(last, timeline)?;
+    let is_bare_start = first.cues == [Cue::Start] && first.year.is_none() && first.months.is_none();
+    if first.has(Cue::Origin) || is_bare_start && last.day.is_some() {
+        return one_point(last, Some(Cue::To), timeline);
+    }
     // "From the start to the end of March" names the month once.
-    let (start, _) = if first.cues == [Cue::Start] && first.year.is_none() && first.months.is_none() {
+    let (start, _) = if is_bare_start {
         (last_start, last_end)
     } else {
         days(first, timeline)?

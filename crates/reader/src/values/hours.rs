@@ -45,6 +45,19 @@ impl Span<'_> {
         }
     }
 
+    /// Gives the minutes that it moves a time by, as "an hour earlier" does.
+    pub fn shift(&self) -> Option<i32> {
+        let parts = self.parts("hours")?;
+        let (direction, length) = parts.split_last()?;
+        let sign = match direction.cue()? {
+            Cue::After => 1,
+            Cue::Before => -1,
+            _ => return None,
+        };
+        let (minutes, edges) = length_and_edges(length)?;
+        edges.is_empty().then_some(sign * i32::from(minutes))
+    }
+
     /// Gives one window, or several that are listed.
     pub fn hours(&self) -> Option<Vec<Window>> {
         let mut parts = self.parts("hours")?;
@@ -91,8 +104,8 @@ impl Span<'_> {
     }
 }
 
-/// Reads "the first 30 minutes", "the last hour", and both together.
-fn edges_of_session(parts: &[Part]) -> Option<Vec<Window>> {
+/// Gives a length in minutes, and the ends of the session that it is counted from.
+fn length_and_edges(parts: &[Part]) -> Option<(u16, Vec<Cue>)> {
     let mut amount = None;
     let mut minutes = 0.0;
     let mut edges = Vec::new();
@@ -108,7 +121,13 @@ fn edges_of_session(parts: &[Part]) -> Option<Vec<Window>> {
         }
     }
     edges.dedup();
-    let minutes = Some(minutes as u16).filter(|minutes| (1..NOON).contains(minutes))?;
+    let minutes = minutes as u16;
+    (1..NOON).contains(&minutes).then_some((minutes, edges))
+}
+
+/// Reads "the first 30 minutes", "the last hour", and both together.
+fn edges_of_session(parts: &[Part]) -> Option<Vec<Window>> {
+    let (minutes, edges) = length_and_edges(parts)?;
     let window = |edge: Cue| match edge {
         Cue::Start => Window {
             start: Moment::AfterOpen(0),
@@ -131,6 +150,14 @@ fn times(parts: &[Part]) -> Option<(Vec<Time>, Vec<Option<Cue>>)> {
         let follows_a_time = !times.is_empty() && link.is_none();
         let moment = match *part {
             Part::Clock(hours, minutes) => clock(hours, minutes)?,
+            // «Половина десятого» is half way through the tenth hour.
+            Part::Cue(Cue::Half) if matches!(parts.get(place + 1), Some(Part::Number(hour)) if hour.is_ordinal) => {
+                continue;
+            }
+            Part::Cue(Cue::Half) => return None,
+            Part::Number(hour) if parts[..place].last() == Some(&Part::Cue(Cue::Half)) => {
+                clock((hour.value as u16 + 10) % 12 + 1, HOUR / 2)?
+            }
             Part::Number(Number {
                 halves: Some((hours, minutes)),
                 ..

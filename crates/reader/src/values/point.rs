@@ -83,7 +83,10 @@ impl Point {
             }
         }
         // A unit with no number is one of it, unless it only says what the point is, as in «в марте месяце».
-        let unit = point.cues.iter().copied().find(|cue| is_unit(*cue));
+        // In "the quarter a year earlier", it is the second unit that counts.
+        let is_moved = point.has(Cue::Preceding) || point.has(Cue::Following) || point.has(Cue::Ago);
+        let mut units = point.cues.iter().copied().filter(|cue| is_unit(*cue));
+        let unit = if is_moved { units.next_back() } else { units.next() };
         point.length = point.length.or(unit.map(|unit| (1, unit)));
         Some(point)
     }
