@@ -222,12 +222,11 @@ impl Parse<'_> {
                     .flat_map(|old| [old + number, (old - number).abs(), old * number, old / number]),
             );
         }
-        let is_invented = |value: f64| {
-            allowed
-                .iter()
-                .all(|number| !((number - value.abs()).abs() <= 1e-9 * value.abs().max(1.0)))
+        let is_said = |value: f64| {
+            let is_same = |number: &f64| (number - value.abs()).abs() <= 1e-9 * value.abs().max(1.0);
+            allowed.iter().any(is_same)
         };
-        match query.all_conditions().find(|condition| is_invented(condition.value)) {
+        match query.all_conditions().find(|condition| !is_said(condition.value)) {
             Some(condition) => Err(Rejection(format!("the user didn't say {}", condition.value))),
             None => Ok(()),
         }

@@ -37,7 +37,7 @@ enum Command {
         #[arg(long)]
         misses: bool,
     },
-    /// Play the traders' dialogues against `analyze`, and print each set's score
+    /// Play the traders' dialogues against `analyze`, and print their score
     Queries,
     /// Play clients against `draft`, and print each set's score
     Interviews {
@@ -88,11 +88,7 @@ async fn main() -> Result<()> {
                 report(&format!("{set:?}"), &played, misses);
             }
         }
-        Command::Queries => {
-            for set in ["demo", "fitted", "held-out"] {
-                println!("{set}: {}", queries::score(set).await?);
-            }
-        }
+        Command::Queries => println!("{}", queries::score().await?),
         Command::Interviews { misses, files } => {
             let files = if files.is_empty() {
                 ["demo", "fitted", "held-out"]

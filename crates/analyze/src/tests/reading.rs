@@ -19,6 +19,7 @@ fn read(messages: &[&str], vocabulary: &Vocabulary) -> Understanding {
             earlier: None,
             defined: &[],
             leader: &[],
+            pronouns: &[],
             was_refused: false,
             instruments: &instruments,
             loaded_symbols: &["ES".to_owned(), "NQ".to_owned()],
@@ -85,6 +86,39 @@ fn named_periods_count_from_today_and_the_last_ones_from_the_end_of_the_data() {
         (
             &["статистика за март 2023", "а годом раньше?"],
             period("2022-03-01", "2022-03-31"),
+        ),
+        (&["вола за 2021 гол"], period("2021-01-01", "2021-12-31")),
+        (
+            &["объём с начала данных по 31 декабря 2022"],
+            json!({"period": {"start": null, "end": "2022-12-31"}}),
+        ),
+    ]);
+}
+
+#[test]
+fn hours_are_read_as_spoken_and_can_be_moved() {
+    let hours = |start: &str, end: &str| json!({"filters": {"time": {"start": start, "end": end}}});
+    check(&[
+        (&["вола с половины десятого до одиннадцати"], hours("09:30", "11:00")),
+        (
+            &["вола с 9:30 до 10:30", "сдвинь на час вперёд"],
+            hours("10:30", "11:30"),
+        ),
+        (
+            &["вола с 9:30 до 10:30", "а на полчаса раньше?"],
+            hours("09:00", "10:00"),
+        ),
+    ]);
+}
+
+#[test]
+fn counted_days_become_a_filter_only_when_they_are_pointed_at() {
+    let share = "как часто NQ растёт";
+    check(&[
+        (&[share, "а медиана диапазона?"], conditions(&[])),
+        (
+            &[share, "а медиана диапазона в такие дни?"],
+            conditions(&[("change_pct", ">", 0.0)]),
         ),
     ]);
 }

@@ -130,7 +130,7 @@ impl Point {
         let follows_month = self.months.is_some_and(|(_, length)| length == 1) && self.day.is_none();
         let year_follows = matches!(after.first(), Some(Part::Number(_)));
         let is_day_after_month =
-            follows_month && (year_follows || is_latin && (number.is_ordinal || value < 20.0 || value > 26.0));
+            follows_month && (year_follows || is_latin && (number.is_ordinal || !(20.0..=26.0).contains(&value)));
         if let Some((day, month)) = number.halves {
             self.day = Some(day);
             self.months = Some((month, 1));
