@@ -223,7 +223,8 @@ fn understand<'a>(
 fn compose(reading: &Reading<'_>, stance: Stance, context: &Context<'_>) -> (Understanding, bool) {
     let (said, obstacle) = operations(&reading.spans, context);
     let mut edited = apply(&said, stance, context);
-    // A new question's dates and hours owe nothing to the last one's, unless they can't be read without them.
+    let is_ahead = |query: &ParsedQuery, day| query.period.and_then(|period| period.start) > Some(day);
+    // A new question's dates and hours owe nothing to the last one's, unless they make no sense without them.
     if edited.as_ref().is_ok_and(|edited| edited.is_new) && context.previous.is_some() {
         let (alone, own_obstacle) = operations(
             &reading.spans,
@@ -232,8 +233,12 @@ fn compose(reading: &Reading<'_>, stance: Stance, context: &Context<'_>) -> (Und
                 ..*context
             },
         );
-        if own_obstacle == obstacle {
-            edited = apply(&alone, stance, context);
+        let alone = apply(&alone, stance, context);
+        let has_no_bars = alone
+            .as_ref()
+            .is_ok_and(|own| is_ahead(&own.query, context.end_of_data));
+        if own_obstacle == obstacle && !has_no_bars {
+            edited = alone;
         }
     }
     let edited = match edited {
@@ -245,14 +250,16 @@ fn compose(reading: &Reading<'_>, stance: Stance, context: &Context<'_>) -> (Und
             );
         }
     };
-    let start = edited.query.period.and_then(|period| period.start);
+    let points_at_nothing = edited.is_new && context.pronouns.contains(&"days") && !edited.query.chooses_days();
     let query = Box::new(edited.query);
     let meaning = if let Some(obstacle) = obstacle {
         Understanding::Blocked(obstacle, (edited.has_subject && !said.is_empty()).then_some(query))
     } else if said.is_empty() && !context.was_refused {
         Understanding::blocked(Reason::Unclear, "")
-    } else if start > Some(context.today.max(context.end_of_data)) {
+    } else if is_ahead(&query, context.today.max(context.end_of_data)) {
         Understanding::blocked(Reason::Forecast, "")
+    } else if edited.has_subject && points_at_nothing {
+        Understanding::Choice(vec![*query])
     } else if edited.has_subject {
         Understanding::Query(query)
     } else {

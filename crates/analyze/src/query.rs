@@ -254,6 +254,12 @@ impl ParsedQuery {
         self.measures.iter().any(|measure| measure.stat == stat)
     }
 
+    /// Tells whether it says which days it is about, other than by their dates.
+    pub(crate) fn chooses_days(&self) -> bool {
+        let has_kind = self.filters.event.is_some() || !self.filters.weekdays.is_empty();
+        has_kind || self.all_conditions().next().is_some() || self.top_n.is_some() || self.last_days.is_some()
+    }
+
     pub(crate) fn all_conditions(&self) -> impl Iterator<Item = &Condition> {
         self.filters.conditions.iter().chain(&self.counted)
     }

@@ -282,7 +282,9 @@ impl<'a> Span<'a> {
     pub(crate) fn respelt(&self, vocabulary: &Vocabulary) -> Vec<Token> {
         let mut respelt: Vec<Token> = Vec::new();
         for token in self.tokens() {
-            let follows_number = respelt.last().is_some_and(|last| last.kind == Kind::Number);
+            let follows_number = respelt
+                .last()
+                .is_some_and(|last| last.kind == Kind::Number || last.is_suffix);
             respelt.push(self.message.model.respelt(token, vocabulary, follows_number));
         }
         respelt

@@ -47,6 +47,11 @@ impl<'a> Context<'a> {
         })
     }
 
+    /// Tells whether the message has a pronoun that may stand for days, as "there" doesn't.
+    pub(crate) fn points_at_days(&self) -> bool {
+        self.pronouns.iter().any(|id| *id != "place")
+    }
+
     /// Gives the instrument that a message is about.
     pub(crate) fn instrument(&self, operations: &[Operation<'_>]) -> Option<&'a Instrument> {
         let said = operations.iter().find_map(|operation| match &operation.part {

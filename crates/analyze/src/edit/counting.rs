@@ -112,7 +112,7 @@ impl Editor<'_> {
         let needs_every_day = [Stat::Drawdown, Stat::Correlation, Stat::Atr]
             .iter()
             .any(|stat| self.measure(*stat).is_some());
-        let points_at_them = !self.context.pronouns.is_empty() || self.tests(|own| own.is_counted && own.is_fresh);
+        let points_at_them = self.context.points_at_days() || self.tests(|own| own.is_counted && own.is_fresh);
         if names_measures && (needs_every_day || !points_at_them || self.tests(Criterion::is_previous)) {
             self.criteria.retain(|criterion| !criterion.is_counted);
         }

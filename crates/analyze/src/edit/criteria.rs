@@ -39,6 +39,12 @@ impl Editor<'_> {
         let names_the_date = self
             .request
             .says(|part| matches!(part, Part::Item(Item::Period(day)) if day.is_one_day()));
+        // In "the day after an inside day", the days that were chosen are only named again.
+        for said in said.iter().filter(|said| said.criterion.is_previous()) {
+            let is_next = self.request.asks(Report::Next);
+            self.criteria
+                .retain(|old| !is_next || old.is_counted || old.is_previous() || !old.is_akin(&said.criterion));
+        }
         if !self.request.asks(Report::Next) || has_day_before || names_the_date && said.is_empty() {
             return Ok(());
         }

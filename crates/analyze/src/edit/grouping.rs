@@ -4,6 +4,7 @@ use sufler_bars::{Grouping, Side, Unit};
 
 use super::Editor;
 use crate::{
+    item::Dimension,
     operation::{Part, Report, Verb},
     query::{GroupBy, What},
     understanding::{Obstacle, Reason},
@@ -17,6 +18,11 @@ impl Editor<'_> {
             let groupings = self.groupings();
             if groupings.len() > MAX_GROUPINGS {
                 return Err(self.request.obstacle(Reason::Unfit, Part::is_group));
+            }
+            // One weekday that was chosen earlier would leave one row.
+            let names_weekday = self.request.says(|part| part.dimension() == Some(Dimension::Weekday));
+            if groupings == [Grouping::Weekday] && self.query.filters.weekdays.len() == 1 && !names_weekday {
+                self.query.filters.weekdays.clear();
             }
             self.query.group_by = (!groupings.is_empty()).then_some(GroupBy::Keys(groupings));
         } else if self.request.asks(Report::Distribution) {

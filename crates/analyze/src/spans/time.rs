@@ -3,7 +3,7 @@
 use sufler_bars::{Clock, DAY_MINUTES, Hours, Instrument, Stat};
 use sufler_reader::{
     Span,
-    values::{Dates, Moment, Stretch, Timeline, Window},
+    values::{Dates, Moment, Stretch, Timeline, Unit, Window},
 };
 
 use crate::{
@@ -50,10 +50,13 @@ fn timeline(context: &Context<'_>) -> Timeline {
 }
 
 pub(super) fn dates(span: &Span<'_>, context: &Context<'_>) -> Option<Vec<Part>> {
-    // «За 30» after the last days is more of them, and «25-й» after a percentile is another.
+    // «За 30» after the last days is more of them, and after an ATR its length. «25-й» after a percentile is another.
     if let (Some(previous), Some(number)) = (context.previous, span.quantity()) {
         if previous.last_days.is_some() && number.value < MIN_YEAR && !number.is_ordinal {
             return Some(vec![Part::LastDays(number.value as usize)]);
+        }
+        if previous.has_stat(Stat::Atr) && number.unit == Some(Unit::Days) && !span.counts_back() {
+            return Some(vec![Part::Number(Slot::Length, number)]);
         }
         if previous.has_stat(Stat::Percentile) && number.is_ordinal && span.text().starts_with(char::is_numeric) {
             return Some(vec![Part::Number(Slot::Nth, number)]);

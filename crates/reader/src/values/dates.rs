@@ -47,6 +47,12 @@ impl Span<'_> {
         self.parts("dates").is_some_and(|parts| parts.iter().all(is_bare))
     }
 
+    /// Tells whether it counts back from the end, as "the last ten days" does.
+    pub fn counts_back(&self) -> bool {
+        let is_last = |part: &Part| matches!(part.cue(), Some(Cue::Trailing | Cue::Last));
+        self.parts("dates").is_some_and(|parts| parts.iter().any(is_last))
+    }
+
     pub fn dates(&self, timeline: &Timeline) -> Option<Dates> {
         let parts = self.parts("dates")?;
         let is_between = parts.contains(&Part::Cue(Cue::Between));
@@ -307,6 +313,12 @@ fn relative_days(point: &Point, timeline: &Timeline) -> Option<(Date, Date)> {
     let Some((count, unit)) = point.length else {
         return asked.filter(|_| point.has(Cue::Same) || point.has(Cue::This));
     };
+    // "This month" is the one under discussion, if there is no data for the present one.
+    if let Some(asked) = asked.filter(|asked| point.has(Cue::This) && unit_around(asked.0, unit, 0) == Some(*asked))
+        && start_of(timeline.today, unit)? > timeline.end_of_data
+    {
+        return Some(asked);
+    }
     if let Some((anchor, steps)) = point.anchor(timeline) {
         // A stretch that is shorter than the unit moves by it: March, a year earlier, is March.
         if let Some((start, end)) = asked.filter(|(start, _)| steps != 0 && (*start == anchor || point.has(Cue::Same)))

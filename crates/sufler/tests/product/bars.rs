@@ -43,10 +43,10 @@ async fn prices_are_replaced_only_after_a_yes_and_can_be_put_back() {
     for file in [other.clone(), other.replace("2025-04", "2025-07")] {
         assert_eq!(import(&server, "symbol=SBER", &file).await.0, 409);
     }
-    assert!(stored().await.contains("объём 310"));
+    assert!(stored().await.contains("объём: 310"));
 
     assert_eq!(import(&server, "symbol=SBER&replace=true", &other).await.0, 200);
-    assert!(stored().await.contains("объём 130"));
+    assert!(stored().await.contains("объём: 130"));
     assert_eq!(
         server
             .request(Method::POST, "/api/bars/SBER/undo", "")
@@ -56,7 +56,7 @@ async fn prices_are_replaced_only_after_a_yes_and_can_be_put_back() {
             .status(),
         204
     );
-    assert!(stored().await.contains("объём 310"));
+    assert!(stored().await.contains("объём: 310"));
 }
 
 #[test]
@@ -126,7 +126,7 @@ async fn expiries_and_weekends_follow_the_exchange() {
     let home = markets();
     let server = home.serve().await;
     import(&server, "symbol=NQ", &april([(16, 100), (17, 104), (21, 108)])).await;
-    assert!(ask(&server, "статистика NQ в дни опекса").await.contains("объём 104"));
+    assert!(ask(&server, "статистика NQ в дни опекса").await.contains("объём: 104"));
 
     let hours = ["04 12", "04 13", "05 12", "06 12", "07 12"].map(|stamp| format!("2025-04-{stamp}:00,5,6,4,5,1\n"));
     let file = format!("time,open,high,low,close,volume\n{}", hours.concat());
@@ -167,7 +167,7 @@ async fn turns_go_on_during_an_import_and_see_none_of_it_until_it_ends() {
         .unwrap();
     let mut listings = Vec::new();
     while importing.try_wait().unwrap().is_none() {
-        assert!(ask(&server, "статистика GAZP").await.contains("объём 100"));
+        assert!(ask(&server, "статистика GAZP").await.contains("объём: 100"));
         listings.push(server.get("/api/bars").await);
     }
     assert!(importing.wait().unwrap().success());
