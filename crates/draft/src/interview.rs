@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use sufler_domain::{Phase, escape_markdown};
-use sufler_lang::respell;
+use sufler_lang::{capitalised, respell};
 
 use crate::{
     Style,
@@ -10,7 +10,6 @@ use crate::{
     conversation::{Answer, Conversation, Exchange, Outcome, Reason},
     details::Card,
     facts::{Facts, Value},
-    legal::capitalised,
     listen::Heard,
     model::{Extraction, Recognition, Wording},
     phrase::Message,

@@ -1,7 +1,7 @@
 //! Telling the user what the contract holds, lacks and assumes.
 
 use sufler_domain::escape_markdown;
-use sufler_lang::{Case, Language};
+use sufler_lang::{Case, Language, capitalised};
 
 use crate::{
     assemble::{Contract, Source, party_name, write_value},
@@ -141,7 +141,7 @@ impl<'a> Conversation<'a> {
         };
         let title = escape_markdown(self.say(
             &contract.paper.title,
-            &crate::legal::capitalised(self.either(&profile.title, &profile.name_en)),
+            &capitalised(self.either(&profile.title, &profile.name_en)),
         ));
         let sections: Vec<_> = (1..)
             .zip(&contract.paper.sections)

@@ -22,7 +22,7 @@ pub use amount::{Amount, Unit, amounts, month};
 pub use classifier::{Classifier, normalized};
 pub use inflect::{Case, accusative, in_nominative, infinitive, name_in_case};
 pub use linear::{Features, Guess, Linear};
-pub use normalize::{composed, is_blank, normalize, respell};
+pub use normalize::{capitalised, composed, is_blank, normalize, respell};
 pub use number::leading_number;
 pub use pattern::Pattern;
 pub use phone::{Phone, phones};

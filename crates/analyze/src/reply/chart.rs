@@ -3,8 +3,9 @@
 
 use sufler_bars::{Grouping, Measure, Row, Side, SortKey, Stat, Unit, round_step};
 use sufler_domain::Table;
+use sufler_lang::capitalised;
 
-use super::{Teller, wording::capitalized};
+use super::Teller;
 use crate::{
     answer::{text, value},
     query::{GroupBy, What, figure_of},
@@ -73,7 +74,7 @@ impl Teller<'_> {
         let is_price = figure_of(key).is_some_and(|figure| figure.unit == Unit::Price);
         let is_line = is_series && !is_histogram && (is_price || points.len() > MAX_BARS && query.what != What::Days);
         let unit = if key.column().ends_with("_pct") { ", %" } else { "" };
-        let title = capitalized(&self.wording.column(key)) + unit;
+        let title = capitalised(&self.wording.column(key)) + unit;
         let chart = Chart::new(title, points, is_line, if is_histogram { 0.96 } else { 0.72 });
         Some(chart.svg(|tick| self.wording.number(tick, 4)))
     }

@@ -2,11 +2,9 @@
 
 use sufler_bars::{Comparison, Direction, Figure, Grouping, Measure, Row, SortKey, Stat};
 use sufler_domain::{Message, Table, message};
+use sufler_lang::capitalised;
 
-use super::{
-    Teller,
-    wording::{Wording, capitalized},
-};
+use super::{Teller, wording::Wording};
 use crate::{
     MESSAGES,
     answer::{text, value},
@@ -19,6 +17,9 @@ const MIN_RELIABLE_SAMPLE: f64 = 30.0;
 const MIN_TIMES: f64 = 1.5;
 /// A figure that is nearer to the mean than this share of it isn't set against it.
 const MIN_DEPARTURE: f64 = 0.02;
+
+/// If more rows than this share the first place, none stands out.
+const MAX_TIED: usize = 3;
 
 impl Teller<'_> {
     pub(crate) fn finding(&self) -> String {
@@ -98,7 +99,7 @@ impl Teller<'_> {
                 _ => self.wording.column(key),
             };
             let emphasis = if place == 0 { "**" } else { "" };
-            sentences.push(format!("{}: {}.", capitalized(&name), self.amount(row, key, emphasis)));
+            sentences.push(format!("{}: {}.", capitalised(&name), self.amount(row, key, emphasis)));
         }
         let mut lines = vec![sentences.join(" ")];
         let breakdown = self.answer.legs[0]
@@ -283,6 +284,19 @@ impl Teller<'_> {
         let wording = self.wording;
         let column = self.answer.query.main_key();
         let row = self.extreme_row(&column.column(), dir)?;
+        let shared = value(row, &column.column());
+        let mut keys = Vec::new();
+        for tied in self
+            .answer
+            .rows
+            .iter()
+            .filter(|other| value(other, &column.column()) == shared)
+        {
+            keys.push(wording.key(text(tied, "key")));
+        }
+        if keys.len() > MAX_TIED {
+            return None;
+        }
         let mut fact = self.fact(row, column);
         if let Some(ratio) = value(row, "to_mean").filter(|ratio| (ratio - 1.0).abs() >= MIN_DEPARTURE) {
             let percent = wording.number((ratio - 1.0).abs() * 100.0, 0);
@@ -299,13 +313,7 @@ impl Teller<'_> {
             });
         }
         let title = self.title(column, dir);
-        Some(wording.say(&message!(
-            MESSAGES,
-            "standing",
-            title,
-            key = wording.key(text(row, "key")),
-            fact
-        )))
+        Some(wording.say(&message!(MESSAGES, "standing", title, key = wording.list(keys), fact)))
     }
 
     /// Says what the row at one end of a ranking is, as in "the calmest hour".

@@ -2,8 +2,9 @@
 
 use sufler_bars::{Comparison, Condition, Measure, SortKey, Stat, Unit};
 use sufler_domain::message;
+use sufler_lang::capitalised;
 
-use super::wording::{Wording, capitalized};
+use super::wording::Wording;
 use crate::{
     MESSAGES,
     item::{Dimension, Item},
@@ -53,7 +54,7 @@ impl Wording {
                 without: Some(lesser).filter(|lesser| lesser != query),
             });
         };
-        add(capitalized(&self.subject(query)), &|_| {});
+        add(capitalised(&self.subject(query)), &|_| {});
         if query.what == What::Compare {
             let items = self.list(query.items.iter().map(|item| self.key(item)).collect());
             add(self.say(&message!(MESSAGES, "comparison", items)), &|_| {});

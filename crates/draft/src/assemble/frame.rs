@@ -1,12 +1,11 @@
 //! What stands around the clauses: the heading, the preamble, and the parties' details.
 
-use sufler_lang::{Case, name_in_case};
+use sufler_lang::{Case, capitalised, name_in_case};
 
 use super::{Style, write_value};
 use crate::{
     details::Detail,
     facts::Facts,
-    legal::capitalised,
     paper::{Line, Mark, Paper, Section, Signatory},
     parties::{Party, Status},
     profile::Profile,

@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use sufler_lang::{Case, Class, Word, name_in_case};
+use sufler_lang::{Case, Class, Word, capitalised, name_in_case};
 
 use super::{HINT, Parties, Party, SURE, Status};
 use crate::{
-    legal::capitalised,
     phrase::Phrase,
     profile::{Kind, Profile},
     scan::Stance,

@@ -1,15 +1,9 @@
 //! Who carries the goods, where to, and how often.
 
-use sufler_lang::{Case, Class, Unit, name_in_case};
+use sufler_lang::{Case, Class, Unit, capitalised, name_in_case};
 
 use super::{address, price::days_of_month};
-use crate::{
-    calendar::weekday,
-    facts::Value,
-    legal::{Period, capitalised},
-    scan::Scan,
-    vocabulary::Cue,
-};
+use crate::{calendar::weekday, facts::Value, legal::Period, scan::Scan, vocabulary::Cue};
 
 const ON_WEEKDAYS: [&str; 7] = [
     "понедельникам",

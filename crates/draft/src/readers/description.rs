@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use sufler_lang::{Class, Word, in_nominative, infinitive};
+use sufler_lang::{Class, Word, capitalised, in_nominative, infinitive};
 
 use crate::{
     facts::Value,
@@ -301,10 +301,7 @@ fn with_capital_towns(address: &str) -> String {
         .rev()
         .filter(|word| word.class == Class::Name && word.has("NameType", "Geo"))
     {
-        written.replace_range(
-            town.span.clone(),
-            &crate::legal::capitalised(&address[town.span.clone()]),
-        );
+        written.replace_range(town.span.clone(), &capitalised(&address[town.span.clone()]));
     }
     written
 }

@@ -4,13 +4,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use sufler_domain::escape_markdown;
-use sufler_lang::{Word, words};
+use sufler_lang::{Word, capitalised, words};
 
 use crate::{
     assemble::{Contract, DATE, PLACE, Source, clause_key},
     conversation::Conversation,
     facts::{Note, Term, Value},
-    legal::{Period, capitalised},
+    legal::Period,
     phrase::{Message, Phrase},
     profile::{Profile, Section},
     template::Part,
