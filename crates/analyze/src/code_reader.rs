@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// A query runs only if it has this share of the readings' weight. Set on batches of dialogues, like the rest.
-const MIN_CONFIDENCE: f32 = 0.66;
+const MIN_CONFIDENCE: f32 = 0.72;
 /// A refusal with less than this becomes a question, if some reading is a query.
 const MIN_CONFIDENCE_TO_REFUSE: f32 = 0.75;
 /// A query with less than this is offered only if it is the likeliest.
@@ -22,7 +22,8 @@ const MIN_OFFERED: f32 = 0.1;
 const MAX_OFFERS: usize = 3;
 /// People seldom write what makes no sense or changes nothing, so such a reading keeps this share of its weight.
 const SENSELESS: f32 = 0.25;
-/// A query that leaves out a number or an unreadable word keeps this share of its weight, and as much goes to asking.
+/// A query that leaves out a number, an unreadable word or an order to remove keeps this share of its weight, and as
+/// much goes to asking.
 const WITH_STRAY: f32 = 0.2;
 
 static MODEL: LazyLock<Model> =
@@ -94,7 +95,10 @@ pub(crate) fn read(text: &str, vocabulary: &Vocabulary, context: &Context<'_>) -
             } else {
                 1.0
             };
-        if let (Understanding::Query(_), Some(stray)) = (&meaning, reading.stray()) {
+        let stray = reading
+            .stray()
+            .or(ignores_a_removal(reading, &whole).then(|| whole.clone()));
+        if let (Understanding::Query(_), Some(stray)) = (&meaning, stray) {
             weight *= WITH_STRAY;
             meanings.add(Understanding::blocked(Reason::Unclear, stray.text()), weight);
         }
@@ -184,6 +188,13 @@ fn stance(act: &str) -> Option<Stance> {
         "restart" => Some(Stance::Restart),
         _ => None,
     }
+}
+
+/// Tells whether an edit says to remove something, and has nothing marked to go.
+fn ignores_a_removal(reading: &Reading<'_>, whole: &Span<'_>) -> bool {
+    let removes = |span: &Span<'_>| span.names("cue").contains(&"remove");
+    let is_heeded = |span: &Span<'_>| span.role == "clear" || span.mark.has('-') || span.mark.has('!') || removes(span);
+    reading.act == "edit" && removes(whole) && !reading.spans.iter().any(is_heeded)
 }
 
 fn is_senseless(meaning: &Understanding, context: &Context<'_>) -> bool {

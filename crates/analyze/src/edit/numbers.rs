@@ -97,7 +97,8 @@ impl Editor<'_> {
             return is_filled(Slot::Nth).then_some(Part::Number(Slot::Nth, quantity));
         }
         let has_telling_unit = !matches!(quantity.unit, None | Some(Unit::Days | Unit::Minutes));
-        let fits_its_label = is_filled(slot) || has_telling_unit || slot == Slot::Top && self.has_rows();
+        let fits_its_label =
+            is_filled(slot) || has_telling_unit || slot == Slot::Nth || slot == Slot::Top && self.has_rows();
         if slot != Slot::Number && (fits_its_label || places.is_empty()) {
             return Some(Part::Number(slot, quantity));
         }

@@ -45,19 +45,17 @@ impl Days {
             tables.push(("linked", linked("candles")));
             last = "linked".to_owned();
         }
+        if let Some(source) = &plan.other_source {
+            let other = Candles::new(source.clone(), dates, dialect, binder);
+            tables.extend([("others", other.daily(extreme)), ("linked_others", linked("others"))]);
+            tables.push(("paired", paired()));
+            last = "paired".to_owned();
+        }
         if figures.iter().any(|figure| figure.needs_opening_range()) {
             let first_minutes = Candles::new(plan.source.opening(plan.opening_minutes), dates, dialect, binder);
             tables.push(("first_minutes", first_minutes.daily(None)));
             let range = "SELECT day, high AS opening_high, low AS opening_low FROM first_minutes";
             last += &format!(" LEFT JOIN ({range}) AS opening USING (day)");
-        }
-        if let Some(source) = &plan.other_source {
-            let other = Candles::new(source.clone(), dates, dialect, binder);
-            tables.extend([("others", other.daily(None)), ("linked_others", linked("others"))]);
-            let other_return = &Figure::built_in("return_pct").sql;
-            last += &format!(
-                " LEFT JOIN (SELECT day, {other_return} AS other_return_pct FROM linked_others) AS other USING (day)"
-            );
         }
 
         let mut columns = figure_columns(&figures, plan, binder);
@@ -139,6 +137,18 @@ fn linked(candles: &str) -> String {
         columns += &format!(",\n    CASE WHEN {is_near} THEN lag({price}) OVER by_day END AS previous_{price}");
     }
     format!("SELECT *{columns}\n  FROM {candles} WINDOW by_day AS (ORDER BY day)")
+}
+
+/// Adds the other series' return to each day. SQLite would join the two by nested loops, so they are sorted together.
+fn paired() -> String {
+    let other_return = &Figure::built_in("return_pct").sql;
+    format!(
+        "SELECT * FROM (
+    SELECT *, CASE WHEN lag(day) OVER by_day = day THEN lag({other_return}) OVER by_day END AS other_return_pct
+    FROM (SELECT *, 0 AS is_own FROM linked_others UNION ALL SELECT *, 1 FROM linked) AS mixed
+    WINDOW by_day AS (ORDER BY day, is_own)
+  ) AS sorted WHERE is_own = 1"
+    )
 }
 
 /// Writes a condition. One on earlier days needs a column, which is added to `history`.

@@ -167,7 +167,7 @@ fn share_among(points: &mut [Point], timeline: &Timeline) {
         {
             point.borrow_from(&asked);
         }
-        if let Some(number) = point.bare.take_if(|number| number.value > 4.0) {
+        if let Some(number) = point.bare.take_if(|number| number.value > 4.0 && point.year.is_none()) {
             point.year = Some(full_year(number.value as i16));
         }
         // "The same month of 2026" takes its months from the conversation.
