@@ -74,7 +74,14 @@ pub(crate) fn read(text: &str, vocabulary: &Vocabulary, context: &Context<'_>) -
     }
     let message = MODEL.read(text, vocabulary);
     let whole = message.whole();
-    let readings = message.readings();
+    let mut readings = message.readings();
+    // A message that is just one term, as both the network and the lexicon name it, leaves nothing to doubt.
+    if let Some([span]) = readings.first().map(|best| &best.spans[..])
+        && span.place == whole.place
+        && span.names(span.role) == [span.term]
+    {
+        readings.truncate(1);
+    }
     let context = &Context {
         pronouns: &whole.names("pronoun"),
         ..*context
