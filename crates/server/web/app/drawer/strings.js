@@ -149,7 +149,6 @@ const en = {
     byCode: 'Composed by code', checked: 'checked and accepted by code', repaired: 'accepted by code on the second try', booking: 'Offered a booking',
     rejected: 'The model’s text failed a check, so code answered', modelDown: 'The model was unavailable, so code answered', brokeOff: 'The model didn’t finish',
     byModel: (model) => `Written by ${model}`,
-    unread: (words) => `Code couldn’t read ${words}`,
     inReplyTo: (topic) => `to the offer of ${topic}`,
     confidence: (share) => `${share} confidence`,
     unknownWords: (words) => `The documents never mention ${words}`,

@@ -65,8 +65,7 @@ function corrected(report) {
 
 /** @type {Explain} */
 function understood(report) {
-  const [reading, parse] = [decision(report, 'reading'), decision(report, 'parse')];
-  if (parse?.leftover.length) return { label: t.why.message, text: t.why.unread(parse.leftover.map(t.quote).join(', ')), tone: 'warn' };
+  const reading = decision(report, 'reading');
   if (!reading) return undefined;
   const { intent, awaited } = reading;
   if (awaited?.kind === 'contact' && intent === 'question') return { label: t.why.message, text: t.why.contact };
