@@ -22,7 +22,6 @@
  * @property {{refinements?: string[], subqueries?: string[], notes?: string}} expansion
  * @property {{mode?: string, confidence: number, unknownWords: string[], passages: {source: Citation, score: number}[]}} search
  * @property {{citations?: Citation[], offered_topic?: string | null, ui_ctaIntent?: string | null}} decision
- * @property {{leftover: string[]}} parse
  * @property {{previous: unknown, query: unknown, rows: number, days: number}} query
  * @property {{type: string | null, missing: string[], covered: string[], declined: string[], questions: number, limit: number}} fields
  * @property {[text: string, field: string][]} phrases

@@ -35,7 +35,6 @@ const ru = {
     byCode: 'Составлен кодом', checked: 'код проверил и принял', repaired: 'код принял со второй попытки', booking: 'Предложена запись',
     rejected: 'Вариант модели не прошёл проверку, ответил код', modelDown: 'Модель недоступна, ответил код', brokeOff: 'Модель не договорила',
     /** @type {Text} */ byModel: (model) => `Написан моделью ${model}`,
-    /** @type {Text} */ unread: (words) => `Код не разобрал: ${words}`,
     /** @type {Text} */ inReplyTo: (topic) => `в ответ на предложение ${topic}`,
     /** @type {Text} */ confidence: (share) => `уверенность ${share}`,
     /** @type {Text} */ unknownWords: (words) => `В документах не встречается: ${words}`,
