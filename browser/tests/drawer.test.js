@@ -59,7 +59,7 @@ test('consult: says which words the documents lack, and shows an earlier reply o
 
 test('analyze: shows the change to the query, and to the prompt', async (t) => {
   const page = await openDrawer(t, await server.chat('markets', 'Самые волатильные дни за 2024 год', 'топ 5'), { colorScheme: 'dark' });
-  assert.deepEqual(await (await expand(page, 'query')).locator('td').allTextContents(), ['top_n', '—', '5']);
+  assert.deepEqual(await (await expand(page, 'query')).locator('td').allTextContents(), ['top_n', '10', '5']);
   await shows((await expand(page, 'comparison')).locator('ins'), 'топ 5');
   await assertAccessible(page);
 });
