@@ -13,8 +13,9 @@ use crate::{
     understanding::{Obstacle, Reason, Understanding},
 };
 
-/// A query runs only if it has this share of the readings' weight. Set on batches of dialogues, like the rest.
-const MIN_CONFIDENCE: f32 = 0.72;
+/// A query runs only if it has this share of its own and its nearest rival's weight. Many unlikely rivals say less
+/// against it than one likely rival does. Set on batches of dialogues, like the rest.
+const MIN_CONFIDENCE: f32 = 0.74;
 /// A refusal with less than this becomes a question, if some reading is a query.
 const MIN_CONFIDENCE_TO_REFUSE: f32 = 0.75;
 /// A query with less than this is offered only if it is the likeliest.
@@ -31,7 +32,7 @@ static MODEL: LazyLock<Model> =
 
 pub(crate) struct Verdict {
     pub(crate) understanding: Understanding,
-    /// The share of the weight that the likeliest meaning has.
+    /// The likeliest meaning's share of its own and its nearest rival's weight.
     pub(crate) confidence: f32,
     pub(crate) outline: Outline,
 }
@@ -154,7 +155,7 @@ impl Meanings {
         }
     }
 
-    /// Gives the likeliest meaning and its share of the weight. If that is in doubt, it gives the queries to offer.
+    /// Gives the likeliest meaning and the confidence in it. If that is low, it gives the queries to offer.
     fn decide(mut self) -> (Understanding, f32) {
         let total: f32 = self.0.iter().map(|(_, weight)| weight).sum();
         self.0.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -167,10 +168,11 @@ impl Meanings {
             }
         }
         offers.truncate(MAX_OFFERS);
+        let rival_weight = self.0.get(1).map_or(0.0, |(_, weight)| *weight);
         let Some((best, weight)) = self.0.into_iter().next() else {
             return (Understanding::blocked(Reason::Unclear, ""), 0.0);
         };
-        let confidence = weight / total;
+        let confidence = weight / (weight + rival_weight);
         let is_doubtful = match best {
             Understanding::Query(_) => confidence < MIN_CONFIDENCE,
             Understanding::Thanks | Understanding::Hello => confidence < MIN_CONFIDENCE && !offers.is_empty(),

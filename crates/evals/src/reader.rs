@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use sufler_reader::training::{self, Effort, Sentence};
 
 const EFFORT: Effort = Effort {
-    networks: 2,
+    networks: 4,
     epochs: 20,
 };
 

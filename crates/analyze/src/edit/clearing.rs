@@ -3,7 +3,7 @@
 use super::Editor;
 use crate::{
     item::Dimension,
-    operation::{Clearing, Part, Verb},
+    operation::{Clearing, Operation, Part, Verb},
     query::{Period, WHOLE_DAY},
 };
 
@@ -12,14 +12,35 @@ impl Editor<'_> {
         let mut removed = self.request.0.iter().filter(|operation| operation.verb == Verb::Remove);
         let removes_one = removed.any(|operation| matches!(operation.part, Part::Test(_) | Part::Item(_)));
         for operation in self.request.clone().0 {
-            match operation.part {
-                // In "drop Fridays, I want all the days", the second half only explains the first.
-                Part::Clear(Clearing::Conditions | Clearing::Days | Clearing::Event | Clearing::Filters)
-                    if removes_one => {}
-                Part::Clear(clearing) => self.clear_one(clearing),
-                _ => {}
+            let Part::Clear(clearing) = operation.part else {
+                continue;
+            };
+            // In "drop Fridays, I want all the days", both halves say one thing: no weekday is chosen any more.
+            let is_broad = matches!(
+                clearing,
+                Clearing::Conditions | Clearing::Days | Clearing::Event | Clearing::Filters
+            );
+            if !self.clear_what_is_removed(clearing) && !(is_broad && removes_one) {
+                self.clear_one(clearing);
             }
         }
+    }
+
+    /// Clears those of a clearing's filters of which the message also removes a value. It tells whether there are any.
+    fn clear_what_is_removed(&mut self, clearing: Clearing) -> bool {
+        let mut has_cleared = false;
+        for dimension in self.dimensions_of(clearing) {
+            let is_chosen = !self.query.selection(*dimension).is_empty();
+            if is_chosen && !self.request.items(*dimension, &[Verb::Remove]).is_empty() {
+                self.query.select(*dimension, &[]);
+                let is_removal = |operation: &Operation<'_>| {
+                    operation.verb == Verb::Remove && operation.part.dimension() == Some(*dimension)
+                };
+                self.request.0.retain(|operation| !is_removal(operation));
+                has_cleared = true;
+            }
+        }
+        has_cleared
     }
 
     fn clear_one(&mut self, clearing: Clearing) {
