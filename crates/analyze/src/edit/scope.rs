@@ -1,5 +1,7 @@
 //! Editing the dimensions of a query: its symbol, session, hours, dates, weekdays and events.
 
+use sufler_bars::Grouping;
+
 use super::{Editor, criterion::Criterion, periods};
 use crate::{
     item::{Dimension, Item},
@@ -173,7 +175,11 @@ impl Editor<'_> {
             .query
             .period
             .is_some_and(|period| period.only_year().is_some() && !period.is_whole_year());
-        if sets_period && !sets_months && is_short {
+        // A month that stood for the dates gives way to the last days, and to the months of a period side by side.
+        let stood_for_dates = self.context.previous.is_some_and(|old| old.period.is_none());
+        let outgrows_month = self.request.says(|part| matches!(part, Part::LastDays(_)))
+            || sets_period && self.query.filters.months.len() == 1 && self.request.has(&Part::Group(Grouping::Month));
+        if !sets_months && (sets_period && is_short || stood_for_dates && outgrows_month) {
             self.query.filters.months.clear();
         }
         if sets_period {

@@ -7,6 +7,7 @@ use crate::{
     item::Dimension,
     operation::{Part, Report, Slot},
     query::{ParsedQuery, What},
+    semantics::term,
 };
 
 /// How a message stands to the last query, by its wording alone.
@@ -35,6 +36,11 @@ impl Stance {
             blank.symbol.clone_from(&previous.symbol);
             blank.period = previous.period;
             blank.last_days = previous.last_days;
+            // An opening range keeps its length. The initial balance is another report, and lends none.
+            let of_balance = term("if", "balance").and_then(|balance| balance.minutes);
+            if request.tests(Figure::needs_opening_range) && previous.opening_minutes != of_balance {
+                blank.opening_minutes = previous.opening_minutes;
+            }
         }
         (blank, true)
     }
@@ -65,10 +71,12 @@ fn ranks_the_same_rows(request: &Request<'_>, previous: &ParsedQuery) -> bool {
         Part::EachSession => previous.what == What::Compare,
         _ => false,
     });
+    // With no rows named, one top of days is followed by another.
+    let tops_again = previous.what == What::Days && previous.top_n.is_some() && !request.says(Part::is_group);
     let has_own_scope = request
         .find(|part| part.is_scope() || matches!(part, Part::Test(_)))
         .is_some();
-    request.ranks() && names_same_rows && !has_own_scope
+    request.ranks() && (names_same_rows || tops_again) && !has_own_scope
 }
 
 /// It asks for one figure and says nothing of where or when, so it is still about the last symbol and dates.

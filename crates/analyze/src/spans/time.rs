@@ -9,7 +9,7 @@ use sufler_reader::{
 use crate::{
     edit::Context,
     item::Item,
-    operation::{Operation, Part, Slot},
+    operation::{Clearing, Operation, Part, Slot},
     query::{MAIN_SESSION, Period, WHOLE_DAY},
 };
 
@@ -67,7 +67,13 @@ pub(super) fn dates(span: &Span<'_>, context: &Context<'_>) -> Option<Vec<Part>>
     Some(match span.dates(&timeline(context))? {
         Dates::LastDays(count) => vec![Part::LastDays(count)],
         Dates::Months(months) => months.into_iter().map(month).collect(),
-        Dates::Stretches(stretches) => stretches.into_iter().map(period).collect(),
+        Dates::Stretches(stretches) => {
+            // «За весь 2026 год» is more than the months that were chosen.
+            let had_months = context.previous.is_some_and(|old| !old.filters.months.is_empty());
+            let is_whole = had_months && span.names("cue").contains(&"all");
+            let clearing = is_whole.then_some(Part::Clear(Clearing::Month));
+            clearing.into_iter().chain(stretches.into_iter().map(period)).collect()
+        }
     })
 }
 
