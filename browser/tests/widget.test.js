@@ -204,7 +204,7 @@ test('it hands over a contract', async (t) => {
   const frame = await openWidget(page);
   await say(frame, 'Нужен договор аренды квартиры');
   await say(frame, 'Хватит, делай');
-  assert.equal((await readFile(await downloadBy(page, 'Скачать договор', frame))).toString('latin1', 0, 2), 'PK');
+  assert.equal((await readFile(await downloadBy(page, 'Договор найма жилого помещения', frame))).toString('latin1', 0, 2), 'PK');
 });
 
 test('all that it loads for a text answer is within 30 KB gzipped', async (t) => {

@@ -155,7 +155,7 @@ impl Stage<'_> {
         let Ok(block) = self
             .services
             .chats
-            .latest_skill_block(&Caller::Owner, self.chat.clone(), None)
+            .latest_skill_block(&Caller::Owner, self.chat.clone(), None, Some("document"))
             .await
         else {
             return String::new();

@@ -15,6 +15,11 @@ pub trait OwnerFiles: Send + Sync {
     /// Gives a file's text, or `None` if there is no such file.
     fn text(&self, name: &str) -> Result<Option<String>>;
 
+    /// Gives a file as it is, or `None` if there is no such file.
+    fn bytes(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        Ok(self.text(name)?.map(String::into_bytes))
+    }
+
     /// Gives the names of the files directly inside a subfolder, sorted.
     fn names_in(&self, subfolder: &str) -> Vec<String>;
 

@@ -1,21 +1,28 @@
-//! From a profile and the facts to a contract: choosing clauses, numbering them, and filling them in.
+//! From a type's clauses and a deal's facts to a contract: choosing one clause for each subject, and numbering them.
 
 mod frame;
+mod papers;
+mod writer;
 
 use std::collections::{BTreeSet, HashMap};
 
+use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use sufler_lang::Case;
+use sufler_lang::Language;
 
-use crate::{
-    facts::{Facts, Note, Value},
-    legal,
-    paper::{self, Line, Mark, Paper},
-    profile::{Clause, Condition, Profile, Section},
-    template::{Part, Template},
+pub(crate) use self::{
+    frame::party_name,
+    papers::{addendum, side_paper},
+    writer::{Writer, Written, lowered, role_in_case},
 };
-pub(crate) use frame::{DATE, PLACE, party_name};
+use crate::{
+    deal::{Deal, OwnClause, Slot},
+    facts::Facts,
+    paper::{self, Line, Mark, Paper},
+    profile::{Clause, Profile, Section},
+    vocabulary::WORDS,
+};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -26,376 +33,299 @@ pub enum Style {
     Short,
 }
 
-/// Leaving out one of these choices loses nothing: it is the law's own rule, or another term says it.
-const IMPLIED: &[&str] = &[
-    "pricing",
-    "price_unit",
-    "liability",
-    "termination",
-    "payment",
-    "method",
-    "start",
-    "indefinite",
-];
-
 pub(crate) struct Contract<'a> {
     pub(crate) paper: Paper,
-    /// What each of the paper's clauses was written from, in order.
-    pub(crate) sources: Vec<Source<'a>>,
-    /// The labels and values of the defaults that were used.
-    pub(crate) defaults: Vec<(String, String)>,
+    pub(crate) clauses: Vec<Placed<'a>>,
+    /// The user's values that it says, or that need no saying.
+    pub(crate) expressed: BTreeSet<Slot>,
+    pub(crate) lacks_roles: bool,
+    pub(crate) assumed_per: Option<String>,
+}
+
+/// A clause as it stands in a contract.
+#[derive(Clone)]
+pub(crate) struct Placed<'a> {
+    pub(crate) number: String,
+    pub(crate) section: &'a Section,
+    pub(crate) source: Source<'a>,
+    pub(crate) written: Written,
 }
 
 #[derive(Clone)]
 pub(crate) enum Source<'a> {
-    Clause(&'a Clause),
-    /// A note's quotation, and its text.
-    Note(String, Line),
+    /// It may be written for one record.
+    Clause(&'a Clause, Option<u32>),
+    Own(OwnClause),
+    /// A blank stands in the place of the standard clause on this subject.
+    Withheld(String),
 }
 
-impl Contract<'_> {
-    pub(crate) fn source(&self, number: &str) -> Option<&Source<'_>> {
-        self.paper
-            .clauses()
-            .zip(&self.sources)
-            .find(|((own, _), _)| own == number)
-            .map(|(_, source)| source)
+impl Source<'_> {
+    /// Gives a name that stays the same when the clause moves. A clause may have its section's id, so it is marked.
+    pub(crate) fn key(&self) -> String {
+        match self {
+            Self::Clause(clause, None) => format!("clause:{}", clause.id),
+            Self::Clause(clause, Some(record)) => format!("clause:{}:{record}", clause.id),
+            Self::Own(clause) => format!("own:{}", clause.text),
+            Self::Withheld(subject) => format!("withheld:{subject}"),
+        }
     }
 }
 
-pub(crate) fn assemble<'a>(profile: &'a Profile, facts: &Facts, style: Style) -> Contract<'a> {
-    let mut writer = Writer {
-        profile,
-        facts,
-        style,
-        numbers: HashMap::new(),
-        used: BTreeSet::new(),
-        defaults: Vec::new(),
-    };
-    let mut plan: Vec<(&Section, Vec<Source<'a>>)> = profile
-        .sections
-        .iter()
-        .filter_map(|section| writer.plan(section))
-        .collect();
-    // Leaving out a clause may orphan another that refers to it.
-    loop {
-        writer.number(&plan);
-        let before = plan.iter().map(|(_, sources)| sources.len()).sum::<usize>();
-        plan.iter_mut()
-            .for_each(|(_, sources)| sources.retain(|source| writer.write(source).is_some()));
-        if plan.iter().map(|(_, sources)| sources.len()).sum::<usize>() == before {
-            break;
-        }
+impl<'a> Contract<'a> {
+    pub(crate) fn clause(&self, number: &str) -> Option<&Placed<'a>> {
+        self.clauses.iter().find(|clause| clause.number == number)
     }
-    let unused = facts
-        .terms
-        .iter()
-        .filter(|(name, _)| !writer.used.contains(*name) && !IMPLIED.contains(&name.as_str()));
-    let unused: Vec<_> = unused
-        .filter_map(|(name, term)| Some(Note::new(Some(profile.field_of_term(name)?), &term.quote)))
-        .collect();
-    let mut seen = BTreeSet::new();
-    for note in facts
-        .notes
-        .iter()
-        .chain(&unused)
-        .filter(|note| seen.insert(&note.quote))
-    {
-        let home = plan
-            .iter()
-            .position(|(section, _)| note.field.as_ref().is_some_and(|field| section.fields.contains(field)));
-        let home = home.or_else(|| {
-            plan.iter()
-                .position(|(section, _)| note.section.as_ref() == Some(&section.id))
-        });
-        let last_mandatory = || plan.iter().rposition(|(section, _)| section.mandatory);
-        if let Some(index) = home.or_else(last_mandatory) {
-            plan[index].1.extend(
-                note_clauses(note, profile)
-                    .into_iter()
-                    .map(|line| Source::Note(note.quote.clone(), line)),
-            );
-        }
-    }
-    plan.retain(|(_, sources)| !sources.is_empty());
-    writer.number(&plan);
-    writer.defaults.clear();
 
-    let sections = plan.iter().map(|(section, sources)| paper::Section {
-        id: section.id.clone(),
-        title: section.title.clone(),
-        clauses: sources
-            .iter()
-            .map(|source| writer.write(source).unwrap_or_default())
-            .collect(),
-    });
-    let paper = frame::around(sections.collect(), profile, facts, style);
+    pub(crate) fn has_section(&self, id: &str) -> bool {
+        self.clauses.iter().any(|clause| clause.section.id == id)
+    }
+}
+
+pub(crate) fn assemble<'a>(profile: &'a Profile, deal: &Deal, style: Style, today: Date) -> Contract<'a> {
+    let facts = Facts::of(profile, deal, today);
+    let mut clauses = write_sections(&profile.sections, &facts, style, &own_clauses(profile, deal));
+    let mut paper = frame::around(sections_of(&mut clauses, &facts), &facts, style);
+    let mut expressed: BTreeSet<Slot> = clauses
+        .iter()
+        .flat_map(|clause| clause.written.expressed.clone())
+        .collect();
+    expressed.extend(["number", "date", "city"].map(Slot::of));
+    if let Some(template) = &profile.word_template {
+        expressed = template.fill(&facts, &clauses, &mut paper);
+        clauses.clear();
+    }
+    expressed.extend(facts.implied.iter().cloned());
     Contract {
         paper,
-        sources: plan.into_iter().flat_map(|(_, sources)| sources).collect(),
-        defaults: writer.defaults,
+        clauses,
+        expressed,
+        lacks_roles: facts.lacks_roles(),
+        assumed_per: facts.assumed_per.map(String::from),
     }
 }
 
-fn note_clauses(note: &Note, profile: &Profile) -> Vec<Line> {
-    let topic = note
-        .field
-        .as_ref()
-        .and_then(|id| profile.field(id))
-        .map(|field| format!(" ({})", field.label.to_lowercase()));
-    let marked = |lead: &str, text: &str, mark| {
-        let mut line = Line::from(lead);
-        line.push(text, Some(mark));
-        line
+/// Gives the text of each warning that holds for a deal.
+pub(crate) fn warnings(profile: &Profile, deal: &Deal, today: Date, language: Language) -> Vec<String> {
+    let writer = Writer {
+        facts: &Facts::of(profile, deal, today),
+        record: None,
+        numbers: &HashMap::new(),
     };
-    match &note.clauses[..] {
-        // A whole sentence stands by itself.
-        [] if note.field.is_none() && note.quote.starts_with(char::is_uppercase) => {
-            vec![marked("", &note.quote, Mark::Review).then(".")]
-        }
-        [] => vec![
-            marked(
-                &format!("Стороны также согласовали{}: ", topic.unwrap_or_default()),
-                &note.quote,
-                Mark::Review,
-            )
-            .then("."),
-        ],
-        clauses => clauses.iter().map(|clause| marked("", clause, Mark::Model)).collect(),
+    let mut texts = Vec::new();
+    for warning in profile
+        .warnings
+        .iter()
+        .filter(|warning| writer.test(&warning.when).is_some())
+    {
+        let template = language.say(&warning.text, warning.text_en.as_ref().unwrap_or(&warning.text));
+        texts.extend(writer.write(template).map(|written| written.line.text()));
     }
+    texts
 }
 
-struct Writer<'a, 'f> {
-    profile: &'a Profile,
-    facts: &'f Facts,
-    style: Style,
-    numbers: HashMap<&'a str, String>,
-    /// The terms that some clause has written, or was chosen by.
-    used: BTreeSet<String>,
-    defaults: Vec<(String, String)>,
-}
-
-impl<'a> Writer<'a, '_> {
-    fn plan(&self, section: &'a Section) -> Option<(&'a Section, Vec<Source<'a>>)> {
-        let facts = self.facts;
-        let is_given = |term: &String| facts.terms.contains_key(term);
-        let carries_a_term = |clause: &Clause| {
-            clause
-                .when
+/// Gives each of the user's own clauses with its section's id: the one that it names, that of its topic, or the last.
+fn own_clauses<'a>(profile: &'a Profile, deal: &Deal) -> Vec<(&'a str, OwnClause)> {
+    let mut placed = Vec::new();
+    for clause in &deal.own_clauses {
+        let kept = || {
+            profile
+                .sections
                 .iter()
-                .any(|condition| !condition.negated && is_given(&condition.term))
-                || clause
-                    .text
-                    .parts()
-                    .iter()
-                    .any(|part| matches!(part, Part::Term { name, .. } if is_given(name)))
+                .filter(|section| section.mandatory || !deal.removed.contains(&section.id))
         };
-        let is_added = facts.added.contains(&section.id);
-        let is_spoken_of = section
-            .fields
+        let has_topic = |section: &&Section| {
+            let mut fields = section.fields.iter().filter_map(|id| profile.field(id));
+            fields.any(|field| profile.topic_of(field) == clause.topic)
+        };
+        let named = kept().find(|section| Some(&section.id) == clause.section.as_ref());
+        let home = named
+            .or(kept().find(has_topic))
+            .or(kept().rfind(|section| section.mandatory));
+        placed.extend(home.map(|section| (section.id.as_str(), clause.clone())));
+    }
+    placed
+}
+
+fn write_sections<'a>(
+    sections: &'a [Section],
+    facts: &Facts<'_>,
+    style: Style,
+    own: &[(&str, OwnClause)],
+) -> Vec<Placed<'a>> {
+    // At first every clause is taken to be there, for those that refer to it.
+    let ids = sections
+        .iter()
+        .flat_map(|section| section.clauses.iter().map(|clause| &clause.id).chain([&section.id]));
+    let mut numbers: HashMap<&str, String> = ids.map(|id| (id.as_str(), String::new())).collect();
+    let mut placed = Vec::new();
+    let mut withheld = BTreeSet::new();
+    for section in sections {
+        let mut clauses = choose(section, facts, style, &numbers, &mut withheld);
+        for (_, clause) in own.iter().filter(|(home, _)| *home == section.id) {
+            let mut written = Written::default();
+            written.line.push(
+                &clause.text,
+                Some(if clause.is_by_model { Mark::Model } else { Mark::Review }),
+            );
+            clauses.push((Source::Own(clause.clone()), written));
+        }
+        let is_spoken_of = clauses
             .iter()
-            .filter_map(|id| self.profile.field(id))
-            .any(|field| facts.covers(field));
-        let is_usual = !section.optional && self.style != Style::Short;
-        if !section.mandatory && (facts.removed.contains(&section.id) || !(is_usual || is_added || is_spoken_of)) {
-            return None;
+            .any(|(source, written)| !written.expressed.is_empty() || !matches!(source, Source::Clause(..)));
+        let is_usual = !section.optional && style != Style::Short;
+        let is_wanted = is_usual || is_spoken_of || facts.deal.added.contains(&section.id);
+        if section.mandatory || is_wanted && !facts.deal.removed.contains(&section.id) {
+            placed.extend(clauses.into_iter().map(|(source, written)| Placed {
+                number: String::new(),
+                section,
+                source,
+                written,
+            }));
         }
-        let mut chosen = BTreeSet::new();
-        let clauses = section
-            .clauses
-            .iter()
-            .filter(|clause| clause.when.iter().all(|condition| self.holds(condition)) && chosen.insert(&clause.id));
-        let is_kept = |clause: &&Clause| {
-            !facts.removed.contains(&clause_key(clause))
-                && (self.style != Style::Short || clause.core || is_added || carries_a_term(clause))
+    }
+    // Leaving out a clause may orphan another that refers to it.
+    loop {
+        numbers = number(&mut placed);
+        let count = placed.len();
+        placed.retain_mut(|own| {
+            let Source::Clause(clause, record) = own.source else {
+                return true;
+            };
+            let written = write_clause(clause, record, facts, style, &numbers);
+            written.map(|written| own.written = written).is_some()
+        });
+        if placed.len() == count {
+            return placed;
+        }
+    }
+}
+
+/// Chooses among each subject's alternatives: one for each record if they are repeated, and otherwise just one.
+fn choose<'a>(
+    section: &'a Section,
+    facts: &Facts<'_>,
+    style: Style,
+    numbers: &HashMap<&str, String>,
+    withheld: &mut BTreeSet<String>,
+) -> Vec<(Source<'a>, Written)> {
+    let mut chosen = Vec::new();
+    let mut seen = BTreeSet::new();
+    for first in section.clauses.iter().filter(|clause| seen.insert(&clause.id)) {
+        let alternatives = || section.clauses.iter().filter(|clause| clause.id == first.id);
+        let pick = |record: Option<(u32, &str)>| {
+            let id = record.map(|(id, _)| id);
+            let mut fitting = alternatives().filter(|clause| clause.each.as_deref() == record.map(|(_, kind)| kind));
+            let writer = Writer {
+                facts,
+                record: id,
+                numbers,
+            };
+            let clause = fitting.find(|clause| writer.test(&clause.when).is_some())?;
+            Some((clause, id, write_clause(clause, id, facts, style, numbers)?))
         };
-        Some((section, clauses.filter(is_kept).map(Source::Clause).collect()))
-    }
-
-    fn number(&mut self, plan: &[(&'a Section, Vec<Source<'a>>)]) {
-        self.numbers.clear();
-        self.used.clear();
-        for (number, (section, sources)) in (1..).zip(plan) {
-            self.numbers.entry(&section.id).or_insert(format!("{number}"));
-            for (item, source) in (1..).zip(sources) {
-                if let Source::Clause(clause) = source {
-                    self.numbers.insert(&clause.id, format!("{number}.{item}"));
-                }
-            }
+        let mut picked: Vec<_> = facts.records.iter().filter_map(|record| pick(Some(*record))).collect();
+        if picked.is_empty() {
+            picked.extend(pick(None));
         }
-    }
-
-    fn holds(&self, condition: &Condition) -> bool {
-        let is_met = match (self.value(&condition.term), &condition.values[..]) {
-            (value, []) => value.is_some(),
-            (Some(Value::Choice(choice)), values) => values.contains(&choice),
-            _ => false,
-        };
-        is_met != condition.negated
-    }
-
-    fn value(&self, term: &str) -> Option<Value> {
-        let parties = &self.facts.parties;
-        let status = |role| Some(Value::Choice(parties.in_role(role)?.status?.id().into()));
-        match (term, self.facts.value(term)) {
-            ("first", _) => status(0),
-            ("second", _) => status(1),
-            ("mutual", _) => parties.mutual.then(|| Value::Choice("yes".into())),
-            // «Нашим транспортом» and «от их имени» depend on who is speaking.
-            (_, Some(Value::Choice(side))) if side == "ours" || side == "theirs" => {
-                let by_role = if term == "delivery" {
-                    ["supplier", "pickup"]
-                } else {
-                    ["own", "principal"]
-                };
-                let role = parties
-                    .user_role()
-                    .map(|user| if side == "ours" { user } else { 1 - user });
-                Some(Value::Choice(
-                    by_role[role.unwrap_or(usize::from(term != "delivery"))].into(),
-                ))
-            }
-            (_, value) => value.cloned(),
-        }
-    }
-
-    /// `None` if the clause refers to one that isn't there.
-    fn write(&mut self, source: &Source<'_>) -> Option<Line> {
-        match source {
-            Source::Note(_, line) => Some(line.clone()),
-            Source::Clause(clause) => {
-                let plain = clause.plain.as_ref().filter(|_| self.style != Style::Formal);
-                let line = self.fill(plain.unwrap_or(&clause.text), false)?;
-                self.used.extend(
-                    clause
-                        .when
-                        .iter()
-                        .filter(|condition| !condition.negated)
-                        .map(|condition| condition.term.clone()),
-                );
-                let Some(own) = self.facts.reworded.get(&clause.id) else {
-                    return Some(line);
-                };
-                Some(
-                    Line(vec![paper::Span {
-                        text: own.clone(),
-                        mark: Some(Mark::Review),
-                    }])
-                    .then("."),
-                )
-            }
-        }
-    }
-
-    fn fill(&mut self, template: &Template, optional: bool) -> Option<Line> {
-        let is_missing = |part: &Part| match part {
-            Part::Reference(id) => !self.numbers.contains_key(id.as_str()),
-            Part::Term {
-                name, default: None, ..
-            } => optional && self.value(name).is_none(),
-            _ => false,
-        };
-        if template.0.iter().any(is_missing) {
-            return None;
-        }
-        let mut line = Line::default();
-        for part in &template.0 {
-            match part {
-                Part::Text(text) => line.push(text, None),
-                Part::Reference(id) => line.push(&self.numbers[id.as_str()], None),
-                Part::Optional(inner) => line = line.append(self.fill(inner, true).unwrap_or_default()),
-                Part::Term {
-                    name,
-                    genitive,
-                    default,
-                } => {
-                    self.term(
-                        &mut line,
-                        name,
-                        if *genitive { Case::Genitive } else { Case::Accusative },
-                        default.as_ref(),
+        for (clause, record, mut written) in picked {
+            let source = Source::Clause(clause, record);
+            let is_standard = written.expressed.is_empty();
+            let tests = |subject: &&&str| {
+                alternatives().any(|other| {
+                    other.each.as_deref() == Some(subject) || other.when.iter().any(|own| own.term == **subject)
+                })
+            };
+            if let Some(subject) = facts.in_doubt.iter().find(tests).filter(|_| is_standard) {
+                if withheld.insert(subject.to_string()) {
+                    let term = facts.profile.all_terms().find(|term| term.subject() == *subject);
+                    written = Written::default();
+                    written.line.push(
+                        &WORDS.phrase("unclear", term.map_or(*subject, |term| &term.label)),
+                        Some(Mark::Blank),
                     );
-                    if name == "price" && self.facts.terms.contains_key("price_unit") {
-                        self.term(&mut line, "price_unit", Case::Accusative, None);
-                    }
+                    chosen.push((Source::Withheld(subject.to_string()), written));
                 }
-                Part::Blank { label, default } => {
-                    let is_genitive = default.as_ref().is_some_and(|default| legal::is_genitive(default));
-                    self.term(
-                        &mut line,
-                        label,
-                        if is_genitive { Case::Genitive } else { Case::Accusative },
-                        default.as_ref(),
-                    );
-                }
+                continue;
+            }
+            let is_kept =
+                style != Style::Short || clause.core || !is_standard || facts.deal.added.contains(&section.id);
+            if is_kept && !facts.deal.removed.contains(&source.key()) {
+                chosen.push((source, written));
             }
         }
-        Some(line)
     }
+    chosen
+}
 
-    fn term(&mut self, line: &mut Line, name: &str, case: Case, default: Option<&String>) {
-        self.used.insert(name.into());
-        line.push(if name == "price_unit" { " " } else { "" }, None);
-        match (self.value(name), default) {
-            (Some(value), _) => write_value(line, &value, case),
-            (None, Some(default)) => {
-                let label = self.profile.label_of(name);
-                if !self.defaults.iter().any(|(known, _)| *known == label) {
-                    self.defaults.push((label, default.clone()));
-                }
-                line.push(default, None);
+fn write_clause(
+    clause: &Clause,
+    record: Option<u32>,
+    facts: &Facts<'_>,
+    style: Style,
+    numbers: &HashMap<&str, String>,
+) -> Option<Written> {
+    let writer = Writer { facts, record, numbers };
+    let plain = clause.plain.as_ref().filter(|_| style != Style::Formal);
+    let mut written = writer.write(plain.unwrap_or(&clause.text))?;
+    written.expressed.extend(writer.test(&clause.when)?);
+    written.expressed.retain(|slot| facts.deal.get(slot).is_some());
+    if let Some(own) = facts.deal.reworded.get(&Source::Clause(clause, record).key()) {
+        written.line = Line::default();
+        written.line.push(&own.quote, Some(Mark::Review));
+        written.line.push(".", None);
+        written.defaults.clear();
+        // The user's wording can't say what they gave after it.
+        written
+            .expressed
+            .retain(|slot| facts.deal.get(slot).is_some_and(|stated| stated.message <= own.message));
+    }
+    Some(written)
+}
+
+fn number<'a>(placed: &mut [Placed<'a>]) -> HashMap<&'a str, String> {
+    let mut numbers = HashMap::new();
+    let mut of_clauses = HashMap::new();
+    for (number, clauses) in (1..).zip(placed.chunk_by_mut(|a, b| a.section.id == b.section.id)) {
+        numbers.insert(clauses[0].section.id.as_str(), format!("{number}"));
+        for (item, own) in (1..).zip(clauses) {
+            own.number = format!("{number}.{item}");
+            if let Source::Clause(clause, _) = own.source {
+                of_clauses.entry(clause.id.as_str()).or_insert(own.number.clone());
             }
-            (None, None) => line.push(&self.profile.label_of(name), Some(Mark::Blank)),
         }
     }
+    numbers.extend(of_clauses);
+    numbers
 }
 
-pub(crate) fn write_value(line: &mut Line, value: &Value, case: Case) {
-    match value {
-        Value::Choice(text) | Value::Text(text) => line.push(text, None),
-        Value::Words(words) => line.push(words, Some(Mark::Review)),
-        Value::Period(period) => line.push(&period.written(case), None),
-        Value::Date(date) => line.push(&legal::date(*date), None),
-    }
-}
-
-/// A clause may have its section's id, so among removed things it is marked.
-pub(crate) fn clause_key(clause: &Clause) -> String {
-    format!("clause:{}", clause.id)
-}
-
-impl Profile {
-    /// What to call a term where it is blank, or assumed.
-    pub(crate) fn label_of(&self, term: &str) -> String {
-        const LABELS: &[(&str, &str)] = &[
-            ("address", "адрес"),
-            ("sum", "сумма"),
-            ("advance", "размер аванса"),
-            ("deferral", "срок оплаты"),
-            ("payday", "день платежа"),
-            ("billing", "периодичность оплаты"),
-            ("deposit", "обеспечительный платёж"),
-            ("start", "дата начала"),
-            ("end", "дата окончания"),
-            ("duration", "срок"),
-            ("probation", "испытательный срок"),
-            ("schedule", "график"),
-            ("place", "место передачи"),
-            ("deadline", "дата передачи"),
-            ("lead_time", "срок передачи"),
-            ("penalty", "размер пени"),
-            ("fine", "размер штрафа"),
-            ("notice", "срок уведомления"),
-            ("rate", "процентная ставка"),
-        ];
-        let own = self
-            .field_of_term(term)
-            .map(|field| field.label.split(" и ").next().unwrap_or_default().to_lowercase());
-        LABELS
+/// The table follows the clause that asks for it, or else the one that prints the price.
+fn sections_of(placed: &mut [Placed<'_>], facts: &Facts<'_>) -> Vec<paper::Section> {
+    let find = |test: &dyn Fn(&Clause) -> bool| {
+        placed
             .iter()
-            .find(|(name, _)| *name == term)
-            .map(|(_, label)| (*label).into())
-            .or(own)
-            .unwrap_or_else(|| term.into())
+            .position(|own| matches!(own.source, Source::Clause(clause, _) if test(clause)))
+    };
+    let prints_price =
+        find(&|clause| clause.text.terms().contains(&"price")).filter(|_| facts.value("table").is_some());
+    let before_table = find(&|clause| clause.table).or(prints_price);
+    let mut sections: Vec<paper::Section> = Vec::new();
+    for (index, own) in placed.iter_mut().enumerate() {
+        if sections.last().is_none_or(|last| last.id != own.section.id) {
+            sections.push(paper::Section {
+                id: own.section.id.clone(),
+                title: own.section.title.clone(),
+                ..paper::Section::default()
+            });
+        }
+        let Some(section) = sections.last_mut() else { continue };
+        section.clauses.push(own.written.line.clone());
+        if before_table == Some(index) {
+            let (mut table, expressed) = facts.table();
+            table.after = section.clauses.len();
+            section.table = Some(table).filter(|table| !table.rows.is_empty());
+            own.written.expressed.extend(expressed);
+        }
     }
+    sections
 }

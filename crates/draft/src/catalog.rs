@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 use sufler_domain::{Argument, Error, ErrorCode, Result, message};
-use sufler_lang::{Classifier, Word, normalized};
+use sufler_lang::{Class, Classifier, Word, normalized};
 
 use crate::{
     MESSAGES,
-    phrase::Message,
-    profile::{Kind, Profile, Section},
+    profile::{Profile, Section},
     vocabulary::Cue,
+    word_template::WordTemplate,
 };
 
 static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/contracts");
@@ -19,38 +19,16 @@ static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/contracts");
 const COMMON: &str = "common";
 pub(crate) const FALLBACK: &str = "other";
 
-macro_rules! examples {
-    ($($label:expr => $file:literal),*) => {
-        [$(($label, include_str!(concat!("../data/examples/", $file, ".txt")))),*]
-    };
-}
-
-const ANSWERS: [(Kind, &str); 6] = examples![
-    Kind::Parties => "parties", Kind::Price => "price", Kind::Term => "term", Kind::Delivery => "delivery",
-    Kind::Liability => "liability", Kind::Termination => "termination"
-];
-const ASIDES: [(Aside, &str); 3] =
-    examples![Aside::Talk => "aside", Aside::Undecided => "undecided", Aside::Question => "question"];
-
 /// How many words may part a type's name from «договор».
 const NEAR: usize = 3;
-/// What a type's name adds to its odds when it stands in a description, where it may mean something else.
+/// What a type's name, or a role's, adds to its odds when it stands in a description, where it may mean something else.
 const NAMED_IN_PASSING: f32 = 3.0;
-
-/// What a phrase may be when it gives no term.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Aside {
-    Talk,
-    Undecided,
-    Question,
-}
 
 pub(crate) struct Catalog {
     pub(crate) profiles: Vec<Profile>,
     classifier: Classifier,
-    /// For each profile, the classifier's classes: of its deals, and of each of its fields and then each aside.
+    /// For each profile, the classifier's classes of its deals.
     deals: Vec<Vec<usize>>,
-    answers: Vec<Vec<Vec<usize>>>,
 }
 
 #[derive(Deserialize)]
@@ -76,36 +54,41 @@ impl Catalog {
         let common: Common = toml::from_str(files.remove(COMMON).unwrap_or_default())
             .map_err(|error| invalid(COMMON, error.to_string()))?;
 
-        let mut classifier = Classifier::default();
-        let general = ANSWERS.map(|(kind, list)| (kind, classifier.learn(list.lines())));
-        let asides = ASIDES.map(|(_, list)| vec![classifier.learn(list.lines())]);
         let mut catalog = Self {
             profiles: Vec::new(),
-            classifier,
+            classifier: Classifier::default(),
             deals: Vec::new(),
-            answers: Vec::new(),
         };
         for (id, text) in files {
             let mut profile: Profile = toml::from_str(text).map_err(|error| invalid(id, error.to_string()))?;
             profile.id = id.into();
+            profile.is_owners = !BUILT_IN.contains(format!("{id}.toml"));
             profile.complete(&common.sections).map_err(|cause| invalid(id, cause))?;
-            let mut learn = |first: &String, rest: &[String]| {
-                catalog
-                    .classifier
-                    .learn([first].into_iter().chain(rest).map(String::as_str))
-            };
-            catalog.deals.push(vec![learn(&profile.name, &profile.examples)]);
-            let fields = profile.fields.iter().map(|field| {
-                let shared = general
-                    .iter()
-                    .filter(|(kind, _)| *kind == field.kind)
-                    .map(|(_, class)| *class);
-                shared.chain([learn(&field.example, &field.answers)]).collect()
-            });
-            catalog.answers.push(fields.chain(asides.clone()).collect());
+            let examples = [&profile.name].into_iter().chain(&profile.examples);
+            catalog
+                .deals
+                .push(vec![catalog.classifier.learn(examples.map(String::as_str))]);
             catalog.profiles.push(profile);
         }
         Ok(catalog)
+    }
+
+    /// Gives the built-in types as their files have them, with no shared clauses.
+    pub(crate) fn built_in() -> Vec<Profile> {
+        let texts = BUILT_IN.files().filter_map(|file| file.contents_utf8());
+        texts.filter_map(|text| toml::from_str(text).ok()).collect()
+    }
+
+    /// Gives a type an owner's Word template. `id` is the file's name without its extension.
+    pub(crate) fn add_word_template(&mut self, id: &str, file: Vec<u8>) -> Result<()> {
+        let invalid = |cause: sufler_domain::Message| {
+            ErrorCode::InvalidSettings.with(message!(MESSAGES, "template_invalid", id, cause))
+        };
+        let profile = self.profiles.iter_mut().find(|profile| profile.id == id);
+        let profile = profile.ok_or_else(|| invalid(message!(MESSAGES, "template_type_unknown")))?;
+        WordTemplate::read(file)
+            .and_then(|template| profile.set_word_template(template))
+            .map_err(invalid)
     }
 
     pub(crate) fn examples(&self) -> &[String] {
@@ -116,27 +99,28 @@ impl Catalog {
         self.profiles.iter().find(|profile| profile.id == id)
     }
 
-    /// The logarithm of the probability that a phrase answers each of the profile's fields, and that it is each aside.
-    pub(crate) fn weigh(
-        &self,
-        profile: &Profile,
-        text: &str,
-        resemblance: Option<&[f32]>,
-    ) -> (Vec<f32>, Vec<(Aside, f32)>) {
-        let index = self
-            .profiles
+    /// Gives the id of the asked field whose example answers some words are most like.
+    pub(crate) fn likeliest_field<'p>(&self, profile: &'p Profile, asked: &[String], text: &str) -> Option<&'p String> {
+        let fields: Vec<_> = profile
+            .fields
             .iter()
-            .position(|known| known.id == profile.id)
-            .unwrap_or_default();
-        let mut fields = self.classifier.weigh(text, resemblance, &self.answers[index]);
-        let asides = fields.split_off(profile.fields.len());
-        (fields, ASIDES.iter().map(|(aside, _)| *aside).zip(asides).collect())
+            .filter(|field| asked.contains(&field.id))
+            .collect();
+        let mut classifier = Classifier::default();
+        let mut classes = Vec::new();
+        for field in &fields {
+            classes.push(vec![
+                classifier.learn([&field.example].into_iter().chain(&field.answers).map(String::as_str)),
+            ]);
+        }
+        let odds = fields.into_iter().zip(classifier.weigh(text, None, &classes));
+        odds.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(field, _)| &field.id)
     }
 
     /// The type that a message names. Unless the type was `asked` for, the name must stand by «договор», or alone.
-    pub(crate) fn named(&self, message: &Message, asked: bool) -> Option<&Profile> {
+    pub(crate) fn named(&self, phrases: &[Vec<Word>], asked: bool) -> Option<&Profile> {
         let mut best: Option<(&Profile, (usize, isize, bool))> = None;
-        for (number, words) in message.phrases.iter().map(|phrase| &phrase.words).enumerate() {
+        for (number, words) in phrases.iter().enumerate() {
             let is_idle = |at: usize| !words[at].is_content() || Cue::Padding.hold(&words[at]);
             for (profile, name) in self
                 .profiles
@@ -144,8 +128,14 @@ impl Catalog {
                 .flat_map(|profile| profile.names.matches(words).map(move |name| (profile, name)))
             {
                 let around = name[0].saturating_sub(NEAR)..(name[name.len() - 1] + 2).min(words.len());
-                let alone = (number == 0 || number + 1 == message.phrases.len() && words.len() > name.len())
+                let alone = (number == 0 || number + 1 == phrases.len() && words.len() > name.len())
                     && (0..words.len()).all(|at| name.contains(&at) || is_idle(at));
+                // «Аренда склада…» and «Услуги: …» open a message with the type's name.
+                let opens = number == 0
+                    && name[0] <= 1
+                    && (0..name[0]).all(is_idle)
+                    && words[name[0]].class != Class::Verb
+                    && !words[name[0]].has("Case", "Acc");
                 let telling = name.iter().filter(|at| !Cue::Contract.hold(&words[**at])).count();
                 // Of equals the earlier wins, and a type of its own beats the fallback.
                 let rank = (
@@ -153,7 +143,7 @@ impl Catalog {
                     -((number * 100 + name[name.len() - 1]) as isize),
                     profile.id != FALLBACK,
                 );
-                if (asked || alone || Cue::Contract.occur_in(&words[around]))
+                if (asked || alone || opens || Cue::Contract.occur_in(&words[around]))
                     && best.is_none_or(|(_, best)| rank > best)
                 {
                     best = Some((profile, rank));
@@ -184,7 +174,12 @@ impl Catalog {
             .weigh(text, resemblance, &self.deals)
             .into_iter()
             .zip(&self.profiles);
-        let odds = odds.map(|(odds, profile)| odds + NAMED_IN_PASSING * f32::from(profile.names.occur_in(words)));
+        let odds = odds.map(|(odds, profile)| {
+            let is_named =
+                |role: &&crate::profile::Role| words.iter().any(|word| word.is(&sufler_lang::fold(&role.name)));
+            let named_roles = profile.roles.iter().filter(is_named).count() as f32;
+            odds + NAMED_IN_PASSING * (f32::from(profile.names.occur_in(words)) + named_roles)
+        });
         let mut ranked: Vec<_> = self
             .profiles
             .iter()

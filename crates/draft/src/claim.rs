@@ -2,41 +2,41 @@
 
 use serde::Deserialize;
 use serde_json::Value;
-use sufler_domain::{Claim, Turn, escape_markdown};
-use sufler_lang::respell;
+use sufler_domain::{Claim, Turn, escape_markdown, message};
+use sufler_lang::{respell, words};
 
 use crate::{
-    Style,
-    conversation::{Conversation, State},
-    details::Card,
-    phrase::Message,
+    MESSAGES,
+    conversation::Conversation,
+    reader::{Act, Order},
+    state::State,
     vocabulary::Cue,
 };
 
 /// How close in meaning to an example of a deal a message must be to be taken for one.
 const LIKE_A_DEAL: f32 = 0.45;
+/// A message of no more words than this that names a type asks for it.
+const BARE_NAME_WORDS: usize = 4;
 
 impl Conversation<'_> {
     pub(crate) async fn claim(&self, turn: &Turn) -> Claim {
-        let message = Message::new(self.text);
-        let asks = message.phrases.iter().any(|phrase| phrase.asks)
-            || message
-                .phrases
-                .first()
-                .is_some_and(|first| first.has(Cue::Where) || first.has(Cue::Interrogative));
-
-        let is_waiting = self.state.qa_context.last().is_some_and(|last| last.answer.is_none());
-        if is_waiting && (message.has(Cue::Enough) || message.has(Cue::Undecided)) {
+        let tagged = &self.tagged;
+        let phrases = tagged.phrases();
+        let asks = tagged.act == Act::Question || self.text.trim_end().ends_with('?') && tagged.orders().is_empty();
+        let is_waiting = self.state.waiting_question().is_some();
+        let is_written = self.state.reason.is_some();
+        let has_role = |role: &str| tagged.spans.iter().any(|span| span.role == role);
+        if is_waiting && (tagged.has(Order::Stop) || has_role("undecided")) {
             return Claim::Explicit;
         }
-        if is_waiting && !asks {
+        if is_waiting && !asks || self.is_button() {
             return if turn.is_current {
                 Claim::Awaited
             } else {
                 Claim::Likely(0.75)
             };
         }
-        if message.phrases.iter().any(|phrase| phrase.has(Cue::WantsContract)) {
+        if phrases.iter().any(|words| Cue::WantsContract.occur_in(words)) || tagged.has(Order::Addendum) && !asks {
             // With a question in it, the message may be about a contract that exists.
             return if asks { Claim::Likely(0.8) } else { Claim::Explicit };
         }
@@ -44,21 +44,23 @@ impl Conversation<'_> {
             return Claim::None;
         }
         if asks {
-            return Claim::Likely(if message.has(Cue::AsksBack) { 0.7 } else { 0.42 });
+            return Claim::Likely(if is_waiting && Cue::AsksBack.occur_in(&words(self.text)) {
+                0.7
+            } else {
+                0.42
+            });
         }
-        let is_written = self.state.reason.is_some();
-        if is_written && self.orders_an_edit(&message) {
+        if is_written && self.edits_the_deal() {
             return if turn.is_current {
                 Claim::Awaited
             } else {
-                Claim::Likely(0.6)
+                Claim::Likely(0.85)
             };
         }
-        let names_a_type = self.skill.catalog.named(&message, false).is_some();
-        if names_a_type && message.phrases[0].words.len() <= 4 {
+        if self.skill.catalog.named(&phrases, false).is_some() && phrases[0].len() <= BARE_NAME_WORDS {
             return Claim::Likely(0.92);
         }
-        match self.count_signs_of_a_deal(&message).await {
+        match self.count_signs_of_a_deal().await {
             0..=2 if turn.is_current => Claim::Likely(0.55),
             0 => Claim::None,
             1 => Claim::Likely(0.2),
@@ -69,30 +71,50 @@ impl Conversation<'_> {
         }
     }
 
-    fn orders_an_edit(&self, message: &Message) -> bool {
-        [Cue::Add, Cue::Remove, Cue::Undo, Cue::Swap]
-            .into_iter()
-            .any(|cue| message.has(cue))
-            || message.words().first().is_some_and(|first| Cue::Change.hold(first))
-            || Style::asked_for(message).is_some()
-            || Card::split(self.text, false).iter().any(|card| !card.is_empty())
+    /// A bare description or a date may be any skill's, so it takes an order, or a term that only a contract has.
+    fn edits_the_deal(&self) -> bool {
+        const COMMONPLACE: [&str; 12] = [
+            "item.name",
+            "item.detail",
+            "item.quantity",
+            "other",
+            "figure",
+            "place",
+            "start",
+            "end",
+            "duration",
+            "schedule",
+            "per",
+            "order",
+        ];
+        let has_own_term = self
+            .tagged
+            .spans
+            .iter()
+            .any(|span| span.is_old || !COMMONPLACE.contains(&span.role.as_str()));
+        has_own_term || self.tagged.orders().iter().any(|order| *order != Order::Show) || self.tagged.gives_details()
     }
 
-    /// A deal is told in the first person or by its parties' names, with the verbs of some type of contract.
-    async fn count_signs_of_a_deal(&self, message: &Message) -> usize {
+    /// A deal is told by its parties' names, with the verbs of some type of contract.
+    async fn count_signs_of_a_deal(&self) -> usize {
         let catalog = &self.skill.catalog;
-        let words = message.words();
-        let text = respell(self.text);
+        let text = respell(&self.tagged.text);
+        let words = words(&text);
         let resemblance = self.host.similarity_to_examples(&text).await;
         let (likeliest, probability) = catalog.described(&text, &words, resemblance.as_deref())[0];
+        let names_status = crate::vocabulary::WORDS
+            .forms
+            .values()
+            .any(|form| form.said.occur_in(&words))
+            || [Cue::Trader, Cue::SelfEmployed, Cue::Individual]
+                .iter()
+                .any(|cue| cue.occur_in(&words));
         let signs = [
             words
                 .iter()
                 .any(|word| Cue::Transfer.hold(word) || likeliest.roles.iter().any(|role| role.verbs.hold(word))),
-            words.iter().any(|word| word.is_any(&["ооо", "ип"]))
-                || message.has(Cue::SelfEmployed)
-                || message.has(Cue::Individual),
-            message.has(Cue::Contract) || likeliest.names.occur_in(&words),
+            names_status,
+            Cue::Contract.occur_in(&words) || likeliest.names.occur_in(&words),
             probability > 0.9 && words.len() > 5,
             resemblance.is_some_and(|all| catalog.closeness_to_a_deal(likeliest, &all) > LIKE_A_DEAL),
         ];
@@ -100,13 +122,9 @@ impl Conversation<'_> {
     }
 }
 
-/// The question that still waits for its answer.
+/// Gives the question that still waits for its answer.
 pub(crate) fn reminder(state: &Value) -> Option<String> {
     let state = State::deserialize(state).ok()?;
-    let waiting = state.qa_context.last().filter(|last| last.answer.is_none())?;
-    Some(format!(
-        "{} {}",
-        state.language.say("Вернёмся к договору.", "Back to the contract."),
-        escape_markdown(&waiting.question)
-    ))
+    let question = escape_markdown(&state.waiting_question()?.question);
+    Some(message!(MESSAGES, "back_to_contract", question).text(state.language))
 }

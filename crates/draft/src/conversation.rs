@@ -1,68 +1,25 @@
-//! One turn: the state that it starts from, and the output that every reply has.
-
-use std::collections::BTreeSet;
+//! One turn: the state that it starts from, and which part of the skill answers it.
 
 use jiff::{civil::Date, tz::TimeZone};
-use serde::{Deserialize, Serialize};
-use serde_json::json;
-use sufler_domain::{Block, ErrorCode, Host, Phase, Reply, Result, Turn, message};
-use sufler_lang::{Language, language_of, respell};
+use serde::Serialize;
+use sufler_domain::{Block, ErrorCode, Host, Message, Reply, Result, Turn, message};
+use sufler_lang::language_of;
 
 use crate::{
     Draft, MESSAGES, Style,
     assemble::{Contract, assemble},
-    export::DOCUMENT_BLOCK,
-    facts::Facts,
-    listen::Listener,
-    model,
-    paper::Section,
-    phrase::Message,
-    profile::{Field, Profile},
+    deal::Deal,
+    migration, model,
+    profile::{Field, Kind, Profile},
+    reader::{Order, Tagged},
+    state::{Addendum, State},
     vocabulary::Cue,
 };
 
-/// A pasted page is sorted by its words alone beyond this many phrases.
-const MOST_EMBEDDED_PHRASES: usize = 40;
 /// Every reply stores the whole contract, so without an end to its length a chat would grow with the square of its own.
 const MAX_OWN_CHARS: usize = 40_000;
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct State {
-    pub(crate) document_type: Option<String>,
-    pub(crate) style: Option<Style>,
-    pub(crate) language: Language,
-    /// What was said before the type was known, to be read once it is.
-    pub(crate) opening: Vec<String>,
-    /// One for each question asked.
-    pub(crate) qa_context: Vec<Exchange>,
-    pub(crate) facts: Facts,
-    /// The facts before the last edit, for «верни как было».
-    pub(crate) earlier: Option<Facts>,
-    pub(crate) declined: BTreeSet<String>,
-    /// Fields that were asked for and passed over once.
-    pub(crate) passed_over: BTreeSet<String>,
-    /// Why the interview ended, once it has.
-    pub(crate) reason: Option<Reason>,
-    /// Pasted details that wait for the user to say whose they are.
-    pub(crate) unclaimed: Option<String>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Exchange {
-    pub(crate) question: String,
-    pub(crate) fields: Vec<String>,
-    pub(crate) answer: Option<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Reason {
-    Covered,
-    OnlyDeclinedLeft,
-    HardLimit,
-    UserStopped,
-}
+const MAX_RECORDS: usize = 300;
+const MAX_MESSAGE_CHARS: usize = 10_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -70,6 +27,7 @@ pub(crate) enum Outcome {
     Question,
     Skeleton,
     Edited,
+    Paper,
     Clarify,
     SmallTalk,
     Unsupported,
@@ -79,6 +37,8 @@ pub(crate) struct Answer {
     pub(crate) outcome: Outcome,
     pub(crate) text: String,
     pub(crate) choices: Vec<String>,
+    /// A paper other than the contract.
+    pub(crate) paper: Option<Block>,
 }
 
 impl Outcome {
@@ -87,6 +47,7 @@ impl Outcome {
             outcome: self,
             text: text.into(),
             choices: Vec::new(),
+            paper: None,
         }
     }
 }
@@ -95,55 +56,51 @@ pub(crate) struct Conversation<'a> {
     pub(crate) skill: &'a Draft,
     pub(crate) host: &'a dyn Host,
     pub(crate) text: &'a str,
+    /// It is empty for a message that is too long to read.
+    pub(crate) tagged: Tagged,
     pub(crate) today: Date,
     pub(crate) state: State,
 }
 
 impl<'a> Conversation<'a> {
     pub(crate) fn new(skill: &'a Draft, turn: &'a Turn, host: &'a dyn Host) -> Result<Self> {
+        let today = TimeZone::system().to_datetime(turn.now).date();
         let mut state: State = turn.state()?;
+        if let Some(id) = &state.document_type
+            && skill.catalog.profile(id).is_none()
+        {
+            return Err(ErrorCode::NotFound.with(message!(MESSAGES, "contract_type_gone", id)));
+        }
+        if turn.state.as_ref().is_some_and(migration::is_needed) {
+            migration::upgrade(turn.state()?, &mut state, &skill.catalog, today);
+        }
         // A name or a figure in another script is no change of language.
         if state.document_type.is_none() || turn.text.split_whitespace().count() > 3 {
             state.language = language_of(&turn.text).unwrap_or(state.language);
         }
-        if let Some(id) = state
-            .document_type
-            .as_ref()
-            .filter(|id| skill.catalog.profile(id).is_none())
-        {
-            return Err(ErrorCode::NotFound.with(message!(MESSAGES, "contract_type_gone", id)));
-        }
+        let is_readable = turn.text.chars().count() <= MAX_MESSAGE_CHARS;
         Ok(Self {
             skill,
             host,
             text: &turn.text,
-            today: TimeZone::system().to_datetime(turn.now).date(),
+            tagged: Tagged::new(if is_readable { &turn.text } else { "" }),
+            today,
             state,
         })
     }
 
     pub(crate) async fn reply(mut self) -> Result<Reply> {
-        let message = Message::new(self.text);
-        if self.wants_another(&message) {
-            self.state = State {
-                language: self.state.language,
-                style: self.state.style,
-                ..State::default()
-            };
-        }
         let before = self.state.clone();
-        let mut answer = match self.profile().filter(|_| self.state.reason.is_some()) {
-            _ if message.has(Cue::ForeignLaw) => Outcome::Unsupported.with(self.say(
-                "Я составляю договоры только по праву Российской Федерации. Для другой юрисдикции нужен местный юрист. Если подойдёт российское право, опишите сделку ещё раз.",
-                "I only draft contracts under Russian law. Another jurisdiction needs a local lawyer. If Russian law will do, describe the deal again.",
-            )),
-            Some(profile) => self.revise(profile, &message).await,
-            None => self.interview(&message).await,
-        };
-        if self.state.facts.own_text_length() > MAX_OWN_CHARS.max(before.facts.own_text_length()) {
-            let refusal = message!(MESSAGES, "too_much_text", limit = MAX_OWN_CHARS);
-            answer = Outcome::Clarify.with(refusal.text(self.state.language));
+        let mut answer = self.answer().await;
+        let is_too_long = self.state.deal.own_text_length() > MAX_OWN_CHARS.max(before.deal.own_text_length());
+        if is_too_long || self.state.deal.records.len() > MAX_RECORDS {
             self.state = before;
+            answer = Outcome::Clarify.with(self.say(message!(
+                MESSAGES,
+                "too_much_text",
+                limit = MAX_OWN_CHARS,
+                records = MAX_RECORDS
+            )));
         }
         if answer.outcome != Outcome::Question || self.profile().is_none() {
             self.host.record(model::unsent_reply()).await;
@@ -151,36 +108,72 @@ impl<'a> Conversation<'a> {
         Ok(self.finish(answer))
     }
 
-    /// «Новый договор», or, once one is written, «теперь нужен договор аренды».
-    fn wants_another(&self, message: &Message) -> bool {
-        let is_edit = [Cue::Add, Cue::Remove, Cue::Show, Cue::Done]
-            .into_iter()
-            .any(|cue| message.has(cue));
-        let names_another = self
-            .skill
-            .catalog
-            .named(message, false)
-            .is_some_and(|named| self.state.document_type.as_ref() != Some(&named.id));
-        self.state.reason.is_some()
-            && !is_edit
-            && (message.has(Cue::Anew) || names_another && message.has(Cue::Contract))
+    async fn answer(&mut self) -> Answer {
+        if self.text.chars().count() > MAX_MESSAGE_CHARS {
+            return Outcome::Clarify.with(self.say(message!(MESSAGES, "message_too_long", limit = MAX_MESSAGE_CHARS)));
+        }
+        if self.tagged.has(Order::Foreign) {
+            return Outcome::Unsupported.with(self.say(message!(MESSAGES, "foreign_law")));
+        }
+        if self.tagged.has(Order::Review) {
+            return Outcome::Unsupported.with(self.say(message!(MESSAGES, "no_review")));
+        }
+        if self.wants_another() {
+            self.state = State {
+                language: self.state.language,
+                style: self.state.style,
+                ..State::default()
+            };
+        }
+        if self.tagged.has(Order::Addendum) && self.state.reason.is_none() {
+            self.state.addendum = Some(Addendum { signed: None });
+        }
+        self.state.message_count += 1;
+        match self
+            .profile()
+            .filter(|_| self.state.reason.is_some() && self.corrected_type().is_none())
+        {
+            Some(profile) => self.revise(profile).await,
+            None => self.interview().await,
+        }
+    }
+
+    /// «Новый договор» starts over. So does naming another type, or another contract to amend, once one is written.
+    fn wants_another(&self) -> bool {
+        let phrases = self.tagged.phrases();
+        let named = self.skill.catalog.named(&phrases, false);
+        let names_another = named.is_some_and(|named| self.state.document_type.as_ref() != Some(&named.id))
+            && phrases.iter().any(|words| {
+                Cue::WantsContract.occur_in(words) || Cue::Contract.occur_in(&words[..words.len().min(2)])
+            });
+        let number = self.state.deal.value("number").and_then(|number| number.text());
+        let mut numbers = self.tagged.spans.iter().filter(|span| span.role == "number");
+        let amends_another = self.tagged.has(Order::Addendum)
+            && (number.is_some_and(|own| numbers.any(|span| !self.text[span.bytes.clone()].contains(own)))
+                || named.is_some_and(|named| self.state.document_type.as_ref() != Some(&named.id)));
+        let is_edit = self
+            .tagged
+            .spans
+            .iter()
+            .any(|span| span.role == "remove" || span.role == "add");
+        self.tagged.has(Order::New) && self.state.document_type.is_some()
+            || self.state.reason.is_some()
+                && !is_edit
+                && self.corrected_type().is_none()
+                && (names_another || amends_another)
     }
 
     pub(crate) fn profile(&self) -> Option<&'a Profile> {
         self.skill.catalog.profile(self.state.document_type.as_ref()?)
     }
 
-    pub(crate) fn say<T>(&self, russian: T, english: T) -> T {
-        self.state.language.say(russian, english)
+    pub(crate) fn say(&self, message: Message) -> String {
+        message.text(self.state.language)
     }
 
-    /// A profile's text in the user's language, if it has one.
+    /// Gives a type's text in the user's language, if it has one.
     pub(crate) fn either<'t>(&self, russian: &'t str, english: &'t Option<String>) -> &'t str {
-        self.say(russian, english.as_deref().unwrap_or(russian))
-    }
-
-    pub(crate) fn label<'t>(&self, field: &'t Field) -> &'t str {
-        self.either(&field.label, &field.label_en)
+        self.state.language.say(russian, english.as_deref().unwrap_or(russian))
     }
 
     pub(crate) fn style(&self) -> Style {
@@ -188,93 +181,27 @@ impl<'a> Conversation<'a> {
     }
 
     pub(crate) fn contract(&self, profile: &'a Profile) -> Contract<'a> {
-        assemble(profile, &self.state.facts, self.style())
+        self.contract_of(profile, &self.state.deal)
     }
 
-    pub(crate) fn listener<'l>(&self, profile: &'l Profile, asked: &'l [String]) -> Listener<'l>
-    where
-        'a: 'l,
-    {
-        Listener {
-            catalog: &self.skill.catalog,
-            profile,
-            today: self.today,
-            asked,
-            editing: self.state.reason.is_some(),
-        }
+    pub(crate) fn contract_of(&self, profile: &'a Profile, deal: &Deal) -> Contract<'a> {
+        assemble(profile, deal, self.style(), self.today)
     }
 
-    pub(crate) async fn weigh(&self, message: &mut Message) {
-        for phrase in message.phrases.iter_mut().take(MOST_EMBEDDED_PHRASES) {
-            phrase.resemblance = self.host.similarity_to_examples(&respell(&phrase.text)).await;
-        }
+    /// An addendum to a contract that was made elsewhere needs only its parties.
+    pub(crate) fn is_critical(&self, field: &Field) -> bool {
+        field.critical && (!self.state.amends_another() || field.kind == Kind::Parties)
     }
 
-    /// The critical fields that nothing covers yet, less those that the user has declined.
+    /// Gives the critical fields that nothing covers yet, less those that the user has declined.
     pub(crate) fn missing(&self, profile: &'a Profile) -> Vec<&'a Field> {
-        let is_open = |field: &&Field| !self.state.facts.covers(field) && !self.state.declined.contains(&field.id);
+        let is_open =
+            |field: &&Field| !self.state.deal.covers(field, profile) && !self.state.declined.contains(&field.id);
         profile
             .fields
             .iter()
-            .filter(|field| field.critical)
+            .filter(|field| self.is_critical(field))
             .filter(is_open)
             .collect()
-    }
-
-    fn finish(self, Answer { outcome, text, choices }: Answer) -> Reply {
-        let (state, profile) = (&self.state, self.profile());
-        let fields = profile.map_or(&[][..], |profile| &profile.fields);
-        let ids = |test: &dyn Fn(&Field) -> bool| {
-            fields
-                .iter()
-                .filter(|field| test(field))
-                .map(|field| field.id.as_str())
-                .collect::<Vec<_>>()
-        };
-        let (covered, missing) = (
-            ids(&|field| state.facts.covers(field)),
-            ids(&|field| field.critical && !state.facts.covers(field)),
-        );
-        self.host.note(Phase::Post, "fields", json!({"type": state.document_type, "covered": covered, "missing": missing, "declined": state.declined, "questions": state.qa_context.len(), "limit": self.skill.hard_limit}));
-
-        let checklist = fields.iter().map(|field| {
-            let status = if state.facts.covers(field) { "covered" } else if state.declined.contains(&field.id) { "declined" } else { "missing" };
-            json!({"id": field.id, "label": self.label(field), "critical": field.critical, "status": status, "quotes": state.facts.quotes(field)})
-        });
-        let paper = profile
-            .filter(|_| state.reason.is_some())
-            .map(|profile| self.contract(profile).paper);
-        let skeleton = paper.as_ref().map(|paper| {
-            let section = |section: &Section| {
-                json!({"id": section.id, "title": section.title, "items": section.clauses.iter().map(|clause| clause.text()).collect::<Vec<_>>()})
-            };
-            json!({"sections": paper.sections.iter().map(section).collect::<Vec<_>>()})
-        });
-        let question = state.qa_context.last().filter(|_| outcome == Outcome::Question);
-        let output = [
-            ("outcome", json!(outcome)),
-            ("document_type", json!(state.document_type)),
-            ("jurisdiction", json!("РФ")),
-            ("style", json!(self.style())),
-            ("question", json!(question.map(|asked| &asked.question))),
-            ("asked_fields", json!(question.map_or(&[][..], |asked| &asked.fields))),
-            ("covered_fields", json!(covered)),
-            ("missing_fields", json!(missing)),
-            ("fields", checklist.collect()),
-            ("is_complete", json!(state.reason.is_some())),
-            ("reason", json!(state.reason)),
-            ("skeleton", json!(skeleton)),
-        ];
-        let shows_paper = matches!(outcome, Outcome::Skeleton | Outcome::Edited);
-        let blocks = paper.filter(|_| shows_paper).map(|paper| DOCUMENT_BLOCK.block(&paper));
-        Reply {
-            blocks: blocks
-                .into_iter()
-                .chain((!choices.is_empty()).then_some(Block::Choices { choices }))
-                .collect(),
-            output: output.into_iter().map(|(key, value)| (key.to_owned(), value)).collect(),
-            state: Some(json!(state)),
-            ..Reply::text(text)
-        }
     }
 }

@@ -1,8 +1,9 @@
-//! The block that carries a contract in a reply, and the files that it becomes.
+//! The blocks that carry a contract or another paper in a reply, and the files that they become.
 
 mod docx;
 mod markdown;
 
+use base64::{Engine, engine::general_purpose::STANDARD};
 use schemars::SchemaGenerator;
 use sufler_domain::{BlockType, Error, ExportedFile, Result, SkillBlock};
 
@@ -15,6 +16,12 @@ pub(crate) const DOCUMENT_BLOCK: BlockType = BlockType {
     export,
 };
 
+/// It carries an act, an invoice, a specification or an addendum.
+pub(crate) const PAPER_BLOCK: BlockType = BlockType {
+    name: "paper",
+    ..DOCUMENT_BLOCK
+};
+
 fn export(block: &SkillBlock, format: &str) -> Result<ExportedFile> {
     let paper: Paper = block.read()?;
     let name = file_name(&paper.title, format);
@@ -22,7 +29,10 @@ fn export(block: &SkillBlock, format: &str) -> Result<ExportedFile> {
         "docx" => Ok(ExportedFile {
             name,
             media_type: "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
-            bytes: docx::write(&paper)?,
+            bytes: match &paper.template {
+                Some(template) => STANDARD.decode(&template.file).map_err(Error::internal)?,
+                None => docx::write(&paper)?,
+            },
         }),
         "md" => Ok(ExportedFile {
             name,

@@ -1,47 +1,63 @@
 //! The `draft` skill: a few thick questions, then a Russian contract.
 //!
-//! A message is cut into `phrase`s, and `listen` turns them into `facts`, each with its quotation. The `interview` asks
-//! for the critical fields of the contract's `profile` that the facts don't cover. `assemble` then writes the contract
-//! from the profile's clauses, and `revision` lets the user change the facts. No I/O.
+//! Code's `reader`, or a `model`, turns a message into operations on a typed `deal`, each with the user's words. The
+//! `interview` asks for the critical fields of the contract's `profile` that the deal doesn't cover. `assemble` writes
+//! the contract from the deal's `facts`, and the `ledger` lists whatever it doesn't express. No I/O.
 
+mod arithmetic;
 mod assemble;
 mod calendar;
 mod catalog;
+mod changes;
 mod claim;
 mod conversation;
-mod details;
+mod deal;
 mod export;
 mod facts;
 mod interview;
+mod ledger;
 mod legal;
-mod listen;
+mod listener;
+mod migration;
 mod model;
+mod output;
 pub mod paper;
 mod parties;
-mod phrase;
 mod profile;
-mod readers;
+mod reader;
+mod recognition;
 mod report;
 mod revision;
-mod scan;
+mod rows;
+mod state;
 mod template;
+mod term;
 #[cfg(test)]
 mod tests;
+mod value;
 mod vocabulary;
+mod word_template;
 
 use std::sync::LazyLock;
 
 pub use assemble::Style;
 use async_trait::async_trait;
 use include_dir::include_dir;
+pub use reader::vocabulary;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 use sufler_domain::{
     Catalogue, Claim, ErrorCode, Host, OwnerFiles, Reply, Result, Skill, SkillContext, SkillFactory, Turn, message,
+    sql::Database,
 };
 
-use crate::{catalog::Catalog, conversation::Conversation, export::DOCUMENT_BLOCK};
+use crate::{
+    catalog::Catalog,
+    conversation::Conversation,
+    export::{DOCUMENT_BLOCK, PAPER_BLOCK},
+    parties::Party,
+};
 
 pub(crate) static MESSAGES: LazyLock<Catalogue> =
     LazyLock::new(|| Catalogue::new(&include_dir!("$CARGO_MANIFEST_DIR/locales")));
@@ -52,8 +68,8 @@ const CONTRACTS_FOLDER: &str = "contracts";
 
 pub fn factory() -> SkillFactory {
     SkillFactory {
-        tasks: &["clauses", "extract", "question", "recognise"],
-        blocks: &[DOCUMENT_BLOCK],
+        tasks: &["audit", "clauses", "extract", "question", "recognise"],
+        blocks: &[DOCUMENT_BLOCK, PAPER_BLOCK],
         ..SkillFactory::new(NAME, Draft::new)
     }
 }
@@ -66,12 +82,15 @@ pub struct Settings {
     pub hard_limit: Option<usize>,
     /// How a contract is worded, unless the user asks for another style.
     pub style: Style,
+    /// The owner's own name and details, as on a company card. They fill in the user's party.
+    pub own_details: Option<String>,
 }
 
 pub struct Draft {
     catalog: Catalog,
     hard_limit: usize,
     style: Style,
+    own_party: Option<Party>,
 }
 
 impl Draft {
@@ -80,8 +99,23 @@ impl Draft {
         if hard_limit == 0 {
             return Err(ErrorCode::InvalidSettings.with(message!(MESSAGES, "hard_limit_zero")));
         }
-        let catalog = Catalog::load(&read_contract_types(context.assistant_files)?)?;
+        let files = context.assistant_files;
+        let mut catalog = Catalog::load(&read_contract_types(files)?)?;
+        for name in files.names_in(CONTRACTS_FOLDER) {
+            // Word keeps a lock file beside a document that is open.
+            if let Some(id) = name.strip_suffix(".docx").filter(|id| !id.starts_with("~$"))
+                && let Some(file) = files.bytes(&format!("{CONTRACTS_FOLDER}/{name}"))?
+            {
+                catalog.add_word_template(id, file)?;
+            }
+        }
+        let own_party = settings
+            .own_details
+            .map(|card| listener::read_own_party(&card, &catalog));
         Ok(Self {
+            own_party: own_party
+                .transpose()
+                .map_err(|cause| ErrorCode::InvalidSettings.with(cause))?,
             catalog,
             hard_limit,
             style: settings.style,
@@ -118,6 +152,11 @@ impl Skill for Draft {
 
     fn purpose(&self) -> &'static str {
         "drafts a new contract from a description of a deal, and edits that draft"
+    }
+
+    async fn warm_up(&self, _database: &Database) -> Result<()> {
+        reader::warm_up();
+        Ok(())
     }
 
     async fn claim(&self, turn: &Turn, host: &dyn Host) -> Result<Claim> {

@@ -1,11 +1,16 @@
 //! What a model may propose. Each proposal shows its evidence, and code checks it.
 
+mod audit;
 mod clauses;
+mod evidence;
 mod extraction;
+mod recognition;
 mod wording;
 
+pub(crate) use audit::Audit;
 pub(crate) use clauses::Clauses;
-pub(crate) use extraction::{Extraction, Recognition};
+pub(crate) use extraction::Extraction;
+pub(crate) use recognition::Recognition;
 use sufler_domain::Rejection;
 use sufler_lang::{amounts, fold, words};
 pub(crate) use wording::{Wording, sample_variables, unsent_reply};

@@ -3,11 +3,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// A contract, as a reply shows it.
+/// A contract, or a paper that goes with one, as a reply shows it.
 // This is a stored format.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Paper {
     pub title: String,
+    #[serde(default, skip_serializing_if = "Line::is_empty")]
+    pub number: Line,
     pub place: Line,
     pub date: Line,
     pub preamble: Line,
@@ -16,14 +18,40 @@ pub struct Paper {
     /// The heading of the last section, which holds the signatories.
     pub closing: String,
     pub signatories: Vec<Signatory>,
+    /// The user's words that it doesn't express.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unplaced: Vec<String>,
+    /// An owner's own template, filled in. It stands in the place of all else but the title.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub template: Option<FilledTemplate>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "PaperTemplate")]
+pub struct FilledTemplate {
+    pub paragraphs: Vec<Line>,
+    /// The Word file, in Base64.
+    pub file: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "PaperTable")]
+pub struct Table {
+    /// How many of its section's clauses stand before it.
+    pub after: usize,
+    pub header: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+    pub total: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[schemars(rename = "PaperSection")]
 pub struct Section {
     pub id: String,
     pub title: String,
     pub clauses: Vec<Line>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub table: Option<Table>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -72,6 +100,38 @@ impl Line {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(crate) fn without_full_stop(&self) -> Self {
+        let mut line = self.clone();
+        if let Some(last) = line
+            .0
+            .last_mut()
+            .filter(|last| last.text.ends_with('.') && !last.text.ends_with(" г."))
+        {
+            last.text.pop();
+        }
+        line
+    }
+
+    /// Gives its text without its references to other clauses, whose numbers change when a clause only moves.
+    pub(crate) fn gist(&self) -> String {
+        let text = self.text();
+        let mut gist = String::new();
+        let mut is_reference = false;
+        for word in text.split(' ') {
+            if !(is_reference && word.starts_with(|letter: char| letter.is_ascii_digit())) {
+                gist += word;
+            }
+            is_reference = ["п.", "разд", "пункт"]
+                .iter()
+                .any(|start| word.trim_start_matches('(').starts_with(start));
+        }
+        gist
+    }
+
     pub fn then(mut self, text: &str) -> Self {
         self.push(text, None);
         self
@@ -112,12 +172,19 @@ impl Span {
 }
 
 impl Paper {
-    /// Each clause with its number.
+    /// Gives each clause with its number. The paragraphs of a template have none.
     pub fn clauses(&self) -> impl Iterator<Item = (String, &Line)> {
-        (1..).zip(&self.sections).flat_map(|(number, section): (usize, _)| {
-            (1..)
-                .zip(&section.clauses)
-                .map(move |(item, clause): (usize, _)| (format!("{number}.{item}"), clause))
-        })
+        let mut clauses = Vec::new();
+        for (number, section) in (1..).zip(&self.sections) {
+            clauses.extend(
+                (1..)
+                    .zip(&section.clauses)
+                    .map(|(item, clause)| (format!("{number}.{item}"), clause)),
+            );
+        }
+        let paragraphs = self.template.iter().flat_map(|template| &template.paragraphs);
+        clauses
+            .into_iter()
+            .chain(paragraphs.map(|paragraph| (String::new(), paragraph)))
     }
 }

@@ -1,34 +1,38 @@
-//! Who the two parties are, and which has which role.
-
-mod mentions;
+//! Who the two parties are, and which is on which side of the deal.
 
 use std::collections::BTreeMap;
 
-pub(crate) use mentions::Mentions;
 use serde::{Deserialize, Serialize};
 
-use crate::details::Detail;
+use crate::vocabulary::WORDS;
 
+/// The provider gives the goods, the work, the property or the loan. The client receives them, and usually pays.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Side {
+    Provider,
+    Client,
+}
+
+// These are a stored format.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Parties {
-    /// At most two, in the order of mention.
+    /// There are at most two, in the order of mention.
     pub(crate) named: Vec<Party>,
-    /// How strongly the user's words about themselves point to the first role; negative for the second.
-    pub(crate) user_leans: f32,
-    pub(crate) mutual: bool,
+    /// The user's side, if they have shown it apart from naming their party.
+    pub(crate) user_side: Option<Side>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Party {
+    pub(crate) side: Option<Side>,
+    pub(crate) is_user: bool,
     pub(crate) status: Option<Status>,
-    /// «ООО».
+    /// A company's legal form, such as «ООО».
     pub(crate) form: Option<String>,
     pub(crate) name: Option<String>,
-    pub(crate) is_user: Option<bool>,
-    /// Like `user_leans`.
-    pub(crate) leans: f32,
     pub(crate) details: BTreeMap<Detail, String>,
     pub(crate) quote: String,
 }
@@ -42,154 +46,197 @@ pub(crate) enum Status {
     Individual,
 }
 
-impl Status {
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Detail {
+    Address,
+    Passport,
+    Inn,
+    Kpp,
+    Ogrn,
+    Account,
+    Bank,
+    Bik,
+    CorrespondentAccount,
+    Phone,
+    Email,
+    /// The post and the name of whoever signs.
+    Signer,
+    /// What gives the signer the right to sign.
+    Authority,
+}
+
+impl Side {
+    pub(crate) const BOTH: [Self; 2] = [Self::Provider, Self::Client];
+
+    pub(crate) fn other(self) -> Self {
+        match self {
+            Self::Provider => Self::Client,
+            Self::Client => Self::Provider,
+        }
+    }
+
     pub(crate) fn id(self) -> &'static str {
         match self {
-            Self::Company => "company",
-            Self::Trader => "trader",
-            Self::SelfEmployed => "self_employed",
-            Self::Individual => "individual",
+            Self::Provider => "provider",
+            Self::Client => "client",
         }
     }
 }
 
 impl Party {
-    /// Whether both can be one party, told twice.
-    pub(crate) fn may_be(&self, other: &Self) -> bool {
-        let key = |name: &String| sufler_lang::fold(name).replace(|c: char| !c.is_alphanumeric(), "");
-        match (self.name.as_ref().map(key), other.name.as_ref().map(key)) {
-            (Some(own), Some(others)) => {
-                own == others
-                    || self.status != Some(Status::Company) && (own.starts_with(&others) || others.starts_with(&own))
-            }
-            _ => {
-                self.status.zip(other.status).is_none_or(|(own, others)| own == others)
-                    && self
-                        .is_user
-                        .zip(other.is_user)
-                        .is_none_or(|(own, others)| own == others)
-            }
-        }
+    /// Tells whether both have a name, and it is one name. A person's may be given more fully the second time.
+    pub(crate) fn has_name_of(&self, other: &Self) -> bool {
+        let (Some(own), Some(others)) = (&self.name, &other.name) else {
+            return false;
+        };
+        let own = sufler_lang::words(own);
+        let others = sufler_lang::words(others);
+        let is_company = self.status == Some(Status::Company) && other.status == Some(Status::Company);
+        let (fewer, more) = if own.len() <= others.len() {
+            (own, others)
+        } else {
+            (others, own)
+        };
+        let is_in_more = |word: &sufler_lang::Word| {
+            let is_initial =
+                |other: &sufler_lang::Word| word.form.chars().count() == 1 && other.form.starts_with(&word.form);
+            more.iter().any(|other| other.resembles(word) || is_initial(other))
+        };
+        !fewer.is_empty() && fewer.iter().all(is_in_more) && (!is_company || fewer.len() == more.len())
     }
 
-    fn absorb(&mut self, other: Self) {
-        self.status = other.status.or(self.status);
+    /// Takes in more about the same party.
+    pub(crate) fn absorb(&mut self, other: Self) {
+        let is_fuller = other.name.as_ref().map(String::len) > self.name.as_ref().map(String::len);
+        // A bare name is taken for a private person's, which says less than any other status.
+        if self.status.is_none() || other.status.is_some_and(|status| status != Status::Individual) {
+            self.status = other.status;
+        }
+        if is_fuller || self.quote.is_empty() {
+            self.name = other.name.or(self.name.take());
+            self.quote = other.quote;
+        }
+        self.side = other.side.or(self.side);
+        self.is_user |= other.is_user;
         self.form = other.form.or(self.form.take());
-        self.name = other.name.or(self.name.take());
-        self.is_user = other.is_user.or(self.is_user);
-        self.leans += other.leans;
         self.details.extend(other.details);
-        self.quote = other.quote;
+    }
+
+    pub(crate) fn is_business(&self) -> bool {
+        matches!(self.status, Some(Status::Company | Status::Trader))
+    }
+
+    /// Tells whether anything has been said of who it is.
+    fn is_described(&self) -> bool {
+        self.name.is_some() || self.status.is_some()
     }
 }
 
 impl Parties {
     pub(crate) fn are_known(&self) -> bool {
-        self.named.len() == 2
+        self.named.len() == 2 && self.named.iter().all(Party::is_described)
     }
 
-    /// How strongly everything said gives the first role to the party that was named first.
-    fn order(&self) -> f32 {
-        let leans = |index: usize| self.named.get(index).map_or(0.0, |party| party.leans);
-        leans(0) - leans(1)
-            + self
-                .user_index()
-                .map_or(0.0, |user| if user == 0 { self.user_leans } else { -self.user_leans })
+    /// Gives the side of the party at an index, if the user's words show it or the other's.
+    pub(crate) fn side_of(&self, index: usize) -> Option<Side> {
+        let own = |index: usize| {
+            let party = self.named.get(index)?;
+            party.side.or(self.user_side.filter(|_| party.is_user))
+        };
+        own(index).or(own(1 - index.min(1)).map(Side::other))
     }
 
-    fn user_index(&self) -> Option<usize> {
-        let is = |wanted| self.named.iter().position(|party| party.is_user == Some(wanted));
-        is(true).or(is(false).map(|other| 1 - other))
+    pub(crate) fn index_of(&self, side: Side) -> Option<usize> {
+        (0..self.named.len()).find(|index| self.side_of(*index) == Some(side))
     }
 
-    /// Whether the user's words gave no roles, so that they rest on custom or on the order of mention.
-    pub(crate) fn roles_are_guessed(&self) -> bool {
-        self.are_known() && self.order().abs() < HINT && !self.mutual
+    pub(crate) fn on(&self, side: Side) -> Option<&Party> {
+        self.named.get(self.index_of(side)?)
     }
 
-    /// The role of the party at an index, and equally the index of the party in a role.
-    pub(crate) fn role_of(&self, index: usize) -> usize {
-        if self.order() < 0.0 { 1 - index } else { index }
+    pub(crate) fn have_no_sides(&self) -> bool {
+        !self.named.is_empty() && self.side_of(0).is_none()
     }
 
-    pub(crate) fn in_role(&self, role: usize) -> Option<&Party> {
-        self.named.get(self.role_of(role))
+    pub(crate) fn side_of_user(&self) -> Option<Side> {
+        let index = self.named.iter().position(|party| party.is_user);
+        index.and_then(|index| self.side_of(index)).or(self.user_side)
     }
 
-    /// Makes room for the party if it has not been named.
-    pub(crate) fn in_role_mut(&mut self, role: usize) -> &mut Party {
-        let index = self.role_of(role);
-        self.named.resize_with(self.named.len().max(index + 1), Party::default);
-        &mut self.named[index]
-    }
-
-    pub(crate) fn user_role(&self) -> Option<usize> {
-        self.user_index()
-            .map(|user| self.role_of(user))
-            .or((self.user_leans != 0.0).then_some(usize::from(self.user_leans < 0.0)))
-    }
-
-    pub(crate) fn swap(&mut self) {
-        let first = self.role_of(1);
-        self.user_leans = 0.0;
-        for (index, party) in self.named.iter_mut().enumerate() {
-            party.leans = if index == first { SURE } else { -SURE };
+    /// Puts a party at an index, or after the last. The other party can't then be on its side, or the user as well.
+    pub(crate) fn put(&mut self, index: usize, party: Party) {
+        for (place, other) in self.named.iter_mut().enumerate() {
+            if place != index {
+                other.is_user &= !party.is_user;
+                other.side = party.side.map(Side::other).or(other.side);
+            }
+        }
+        if let Some(old) = self.named.get_mut(index) {
+            *old = party;
+        } else if self.named.len() < 2 {
+            self.named.push(party);
         }
     }
 
-    /// Takes in the parties of one message. Two replace the earlier two; one joins them, or replaces its like.
-    fn update(&mut self, mut heard: Vec<Party>) {
-        heard.truncate(2);
-        if heard.len() == 2 {
-            let mut earlier = std::mem::take(&mut self.named);
-            for party in heard {
-                let known = earlier
-                    .iter()
-                    .position(|known| known.may_be(&party))
-                    .map(|index| earlier.remove(index));
-                self.named.push(known.unwrap_or_default());
-                self.named
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|known| known.absorb(party.clone()));
+    pub(crate) fn swap(&mut self) {
+        let sides = [0, 1].map(|index| self.side_of(index).unwrap_or(Side::BOTH[index]));
+        for (party, side) in self.named.iter_mut().zip(sides) {
+            party.side = Some(side.other());
+        }
+        self.user_side = self.user_side.map(Side::other);
+    }
+}
+
+impl Detail {
+    pub(crate) fn label(self) -> &'static str {
+        let label = serde_json::json!(self).as_str().and_then(|id| WORDS.labels.get(id));
+        label.map_or("", String::as_str)
+    }
+
+    /// Tells whether a number has the right length, and passes its checksum if it has one.
+    pub(crate) fn is_valid(self, value: &str) -> bool {
+        const WEIGHTS: [u64; 11] = [3, 7, 2, 4, 10, 3, 5, 9, 4, 6, 8];
+        let digits: Vec<u64> = value
+            .chars()
+            .filter_map(|digit| digit.to_digit(10))
+            .map(u64::from)
+            .collect();
+        let checks = |length: usize| {
+            let products = digits
+                .iter()
+                .zip(&WEIGHTS[11 - length..])
+                .map(|(digit, weight)| digit * weight);
+            products.sum::<u64>() % 11 % 10 == digits[length]
+        };
+        match (self, digits.len()) {
+            (Self::Inn, 10) => checks(9),
+            (Self::Inn, 12) => checks(10) && checks(11),
+            (Self::Ogrn, length @ (13 | 15)) => {
+                let number = digits[..length - 1].iter().fold(0, |number, digit| number * 10 + digit);
+                number % (length as u64 - 2) % 10 == digits[length - 1]
             }
-        } else if let Some(party) = heard.pop() {
-            let by_role =
-                (party.leans.abs() >= HINT && self.are_known()).then(|| self.role_of(usize::from(party.leans < 0.0)));
-            let by_side = self
-                .user_index()
-                .zip(party.is_user)
-                .map(|(user, is_user)| if is_user { user } else { 1 - user });
-            let is_like = |known: &Party| known.may_be(&party) && known.leans * party.leans > -HINT * HINT;
-            // A bare name corrects the name, if only one party is a company.
-            let mut peers = (0..self.named.len())
-                .filter(|index| self.are_known() && party.form.is_some() && self.named[*index].status == party.status);
-            let only_peer = peers
-                .next()
-                .filter(|_| peers.next().is_none() && party.quote.split(' ').count() <= 5);
-            match by_role
-                .or(by_side)
-                .or(self.named.iter().position(is_like))
-                .or(only_peer)
-                .filter(|index| *index < self.named.len())
-            {
-                Some(index) if self.named[index].may_be(&party) => self.named[index].absorb(party),
-                Some(index) => {
-                    let Party { leans, is_user, .. } = self.named[index];
-                    self.named[index] = Party {
-                        leans: leans + party.leans,
-                        is_user,
-                        ..party
-                    };
-                }
-                None if self.are_known() => {}
-                None => self.named.push(party),
-            }
+            (Self::Account | Self::CorrespondentAccount, length) => length == 20,
+            (Self::Inn | Self::Ogrn, _) => false,
+            _ => !value.is_empty(),
         }
     }
 }
 
-/// The weight of a role that a preposition suggests.
-const HINT: f32 = 0.5;
-/// The weight of a role that is named outright.
-pub(crate) const SURE: f32 = 3.0;
+#[cfg(test)]
+mod tests {
+    use super::Detail::*;
+
+    #[test]
+    fn one_wrong_digit_fails_the_checksum() {
+        for (detail, right) in [
+            (Inn, "7701234560"),
+            (Inn, "500100732259"),
+            (Ogrn, "1027700000008"),
+            (Ogrn, "304500116000157"),
+        ] {
+            assert!(detail.is_valid(right), "{right}");
+            assert!(!detail.is_valid(&format!("{}1", &right[..right.len() - 1])), "{right}");
+        }
+    }
+}

@@ -1,194 +1,185 @@
-//! After the skeleton: the user goes on talking, the facts change, and the contract is written again.
+//! After the skeleton: the user goes on talking, the deal changes, and the contract or another paper is written again.
 
-mod cards;
-mod orders;
-
-use sufler_domain::{Phase, escape_markdown};
+use sufler_domain::{escape_markdown, message};
 use sufler_lang::words;
 
 use crate::{
-    Style,
+    MESSAGES, Style,
+    assemble::{addendum, side_paper, warnings},
+    changes::changes,
     conversation::{Answer, Conversation, Outcome},
-    model::Clauses,
-    paper::Paper,
-    phrase::Message,
+    export::PAPER_BLOCK,
+    paper::{Mark, Paper},
     profile::Profile,
+    reader::{Act, Heard, Order},
+    state::Addendum,
     vocabulary::Cue,
 };
 
-/// A message longer than this is not offered back as a choice.
-const MOST_OFFERED_CHARS: usize = 300;
+/// A clause answers a question if it holds this share of the uses of the question's words.
+const MIN_SCORE_TO_ANSWER: f32 = 0.25;
+const PAPERS: [(Order, &str); 3] = [
+    (Order::Act, "act"),
+    (Order::Invoice, "invoice"),
+    (Order::Specification, "specification"),
+];
 
 impl<'a> Conversation<'a> {
-    pub(crate) async fn revise(&mut self, profile: &'a Profile, whole: &Message) -> Answer {
-        let (before, old_facts) = (self.contract(profile), self.state.facts.clone());
-        let is_order = [Cue::Change, Cue::Add, Cue::Remove].into_iter().any(|cue| {
-            whole
-                .phrases
-                .iter()
-                .any(|phrase| phrase.words.iter().any(|word| cue.hold(word) && !word.is("быть")))
-        });
-        let is_question = !is_order
-            && whole
-                .phrases
-                .iter()
-                .any(|phrase| phrase.asks || phrase.has(Cue::AsksBack) || phrase.has(Cue::Where));
-        let (style, is_thanks) = (Style::asked_for(whole), whole.has(Cue::Done) || whole.has(Cue::Enough));
-        let (mut remarks, mut choices, mut unplaced) = (Vec::new(), Vec::new(), Vec::new());
-        if whole.has(Cue::Undo) {
-            self.state.facts = self.state.earlier.take().unwrap_or_else(|| old_facts.clone());
-        } else if !is_question {
-            unplaced = self.apply(profile, &before, &mut remarks, &mut choices).await;
-            if self.state.facts == old_facts
-                && remarks.is_empty()
-                && style.is_none()
-                && !is_thanks
-                && !whole.has(Cue::Show)
-            {
-                self.extract(profile, profile.fields.iter().collect()).await;
-            }
-            if self.state.facts.notes != old_facts.notes {
-                self.word_notes(profile).await;
-            }
+    pub(crate) async fn revise(&mut self, profile: &'a Profile) -> Answer {
+        let language = self.state.language;
+        let before = self.contract(profile);
+        let old = (self.state.deal.clone(), self.state.addendum.clone());
+        self.state.remember(self.text, &[]);
+        let heard = self.hear(profile, None, &[]).await;
+        if heard.has(Order::Undo) {
+            (self.state.deal, self.state.addendum) = self.state.earlier.take().unwrap_or_else(|| old.clone());
+        } else {
+            self.write_missing_clauses(profile, &old.0).await;
         }
+        if heard.has(Order::Addendum) && self.state.addendum.is_none() {
+            self.state.addendum = Some(Addendum {
+                signed: Some(old.0.clone()),
+            });
+        }
+        let mut parts = changes(&before.paper, &self.contract(profile).paper, language);
+        let has_changed = (&self.state.deal, &self.state.addendum) != (&old.0, &old.1);
+        let old_warnings = warnings(profile, &old.0, self.today, language);
+        if has_changed {
+            self.state.earlier = Some(old);
+        }
+        if self.state.addendum.is_some() && (has_changed || heard.has(Order::Addendum) || heard.has(Order::Show)) {
+            return self.present_addendum(profile);
+        }
+        parts.extend(Style::asked_for(&heard.orders).map(|style| self.restyle(profile, style)));
+        let is_edited = has_changed || !parts.is_empty();
+        if has_changed && parts.is_empty() {
+            parts.push(self.say(message!(MESSAGES, "text_unchanged")));
+        }
+        let mut new_warnings = warnings(profile, &self.state.deal, self.today, language);
+        new_warnings.retain(|warning| !old_warnings.contains(warning));
+        parts.extend(self.list_of_warnings(&new_warnings));
+        parts.extend(
+            heard
+                .remarks
+                .iter()
+                .map(|remark| escape_markdown(&remark.text(language))),
+        );
+        let wanted = PAPERS.iter().find(|(order, _)| heard.has(*order));
+        if let Some(paper) = wanted.and_then(|(_, id)| side_paper(id, profile, &self.state.deal, self.today)) {
+            parts.push(self.paper_is_ready(&paper));
+            let outcome = if is_edited { Outcome::Edited } else { Outcome::Paper };
+            return Answer {
+                paper: Some(PAPER_BLOCK.block(&paper)),
+                ..outcome.with(parts.join("\n\n"))
+            };
+        }
+        if parts.is_empty() {
+            return self.answer_with_no_edit(profile, &heard, &before.paper);
+        }
+        if is_edited { Outcome::Edited } else { Outcome::Clarify }.with(parts.join("\n\n"))
+    }
 
-        let mut parts = self.changes(&before.paper, &self.contract(profile).paper);
-        if self.state.facts != old_facts {
-            self.state.earlier = Some(old_facts);
-        }
-        parts.extend(style.map(|style| self.restyle(profile, style)));
-        let is_changed = !parts.is_empty();
-        parts.extend(remarks);
-        parts.extend(self.unplaced(&unplaced).filter(|_| is_changed));
-        match () {
-            () if is_changed => Answer {
-                choices,
-                ..Outcome::Edited.with(parts.join("\n\n"))
-            },
-            () if !parts.is_empty() => Answer {
-                choices,
-                ..Outcome::Clarify.with(parts.join("\n\n"))
-            },
-            () if whole.has(Cue::Show) => self.presentation(profile, &[]),
-            () if is_question => Outcome::Clarify.with(self.look_up(&before.paper, whole)),
-            () if is_thanks => Outcome::SmallTalk.with(self.say(
-                "Пожалуйста! Понадобятся правки или ещё один договор — пишите.",
-                "You're welcome! Write if you need a change or another contract.",
-            )),
-            () => self.not_understood(),
+    fn answer_with_no_edit(&self, profile: &'a Profile, heard: &Heard, paper: &Paper) -> Answer {
+        if heard.has(Order::Show) {
+            self.presentation(profile, heard)
+        } else if heard.act == Act::Question {
+            Outcome::Clarify.with(self.look_up(paper))
+        } else if heard.act != Act::Tell || heard.has(Order::Stop) {
+            Outcome::SmallTalk.with(self.say(message!(MESSAGES, "you_are_welcome")))
+        } else {
+            Outcome::Clarify.with(self.say(message!(MESSAGES, "nothing_changed")))
         }
     }
 
-    /// Changes the facts as the message says, and returns the phrases that went nowhere.
-    async fn apply(
-        &mut self,
-        profile: &'a Profile,
-        contract: &crate::assemble::Contract<'_>,
-        remarks: &mut Vec<String>,
-        choices: &mut Vec<String>,
-    ) -> Vec<String> {
-        let old_facts = self.state.facts.clone();
-        let rest = self.take_cards(profile, remarks, choices);
-        let mut message = Message::new(&orders::separated(&rest));
-        let wants_addition = message.has(Cue::Add);
-        self.obey(profile, contract, &mut message, remarks);
-        // «Если партия больше…, то по 16» is a condition of its own, and no new price.
-        if message.has(Cue::Proviso) {
-            message.phrases.clear();
+    pub(crate) fn present_addendum(&self, profile: &'a Profile) -> Answer {
+        let deal = &self.state.deal;
+        let new = self.contract(profile);
+        let signed = self
+            .state
+            .addendum
+            .as_ref()
+            .and_then(|addendum| addendum.signed.as_ref());
+        let old = signed.map(|signed| self.contract_of(profile, signed));
+        let mut paper = addendum(profile, deal, &new, old.as_ref(), self.today).unwrap_or_default();
+        paper.unplaced = self
+            .open_items(profile, &new)
+            .into_iter()
+            .flat_map(|item| item.words)
+            .collect();
+        let changes = paper.sections.first().map_or(&[][..], |section| &section.clauses);
+        let is_empty = changes
+            .iter()
+            .all(|clause| clause.0.first().is_some_and(|span| span.mark == Some(Mark::Blank)));
+        let mut parts = Vec::new();
+        if is_empty {
+            parts.push(self.say(message!(MESSAGES, "ask_what_changes")));
+        } else {
+            parts.push(self.paper_is_ready(&paper));
+            parts.extend(
+                changes
+                    .iter()
+                    .map(|clause| format!("> {}", escape_markdown(&clause.text()))),
+            );
+            parts.push(self.say(message!(MESSAGES, "addendum_goes_on")));
         }
-        self.weigh(&mut message).await;
-        let heard = self.listener(profile, &[]).listen(&message, &mut self.state.facts);
-        self.host.note(Phase::Pre, "phrases", heard.report());
-        if self.state.facts == old_facts && remarks.is_empty() && wants_addition {
-            self.add_clause(profile, &rest);
-            return Vec::new();
+        parts.extend(
+            self.list_of_warnings(&warnings(profile, deal, self.today, self.state.language))
+                .filter(|_| !is_empty),
+        );
+        Answer {
+            paper: Some(PAPER_BLOCK.block(&paper)),
+            ..Outcome::Paper.with(parts.join("\n\n"))
         }
-        heard.unplaced
+    }
+
+    fn paper_is_ready(&self, paper: &Paper) -> String {
+        let ready = self.say(message!(MESSAGES, "paper_ready", title = escape_markdown(&paper.title)));
+        format!("{ready} {}", self.blanks(paper).unwrap_or_default())
     }
 
     fn restyle(&mut self, profile: &'a Profile, style: Style) -> String {
         self.state.style = Some(style);
-        let count = self.contract(profile).sources.len();
-        match style {
-            Style::Formal => self.say(
-                format!("Договор изложен полностью, официальным языком. Пунктов: {count}."),
-                format!("The contract is now in full, formal wording: {count} clauses."),
-            ),
-            Style::Plain => self
-                .say(
-                    "Договор переписан простым языком; условия те же.",
-                    "The contract is now in plain language; its terms are the same.",
-                )
-                .into(),
-            Style::Short => self.say(
-                format!("В договоре оставлено главное и ваши условия. Пунктов: {count}."),
-                format!("The contract now keeps the essentials and your terms: {count} clauses."),
-            ),
-        }
+        let count = self.contract(profile).clauses.len();
+        self.say(match style {
+            _ if profile.word_template.is_some() => message!(MESSAGES, "style_of_template"),
+            Style::Formal => message!(MESSAGES, "style_formal", count),
+            Style::Plain => message!(MESSAGES, "style_plain"),
+            Style::Short => message!(MESSAGES, "style_short", count),
+        })
     }
 
     /// A question gets the clause that shares its rarest words, and no advice.
-    fn look_up(&self, paper: &Paper, question: &Message) -> String {
+    fn look_up(&self, paper: &Paper) -> String {
         let clauses: Vec<_> = paper
             .clauses()
             .map(|(number, clause)| (number, clause.text(), words(&clause.text())))
             .collect();
         let mut scores = vec![0.0; clauses.len()];
-        for word in question
-            .words()
+        for word in words(self.text)
             .iter()
             .filter(|word| word.is_subject() && !Cue::Contract.hold(word))
         {
-            let holding: Vec<_> = (0..clauses.len())
-                .filter(|at| {
-                    clauses[*at]
-                        .2
-                        .iter()
-                        .any(|own| own.is_kin_of(word) || Cue::Prepay.hold(own) && Cue::Prepay.hold(word))
-                })
+            let term = crate::term::COMMON_TERMS.iter().find(|term| term.words.hold(word));
+            let is_like =
+                |own: &sufler_lang::Word| own.is_kin_of(word) || term.is_some_and(|term| term.words.hold(own));
+            let holding: Vec<usize> = (0..clauses.len())
+                .filter(|at| clauses[*at].2.iter().any(is_like))
                 .collect();
-            holding.iter().for_each(|at| scores[*at] += 1.0 / holding.len() as f32);
+            for at in &holding {
+                scores[*at] += 1.0 / holding.len() as f32;
+            }
         }
-        let best = (0..clauses.len())
-            .rev()
-            .filter(|at| scores[*at] >= 0.25)
-            .max_by(|a, b| scores[*a].total_cmp(&scores[*b]));
-        let no_advice = self.say(
-            "Юридических советов я не даю: с этим лучше обратиться к юристу.",
-            "I give no legal advice: ask a lawyer about that.",
-        );
-        match best.map(|at| &clauses[at]) {
+        let answering = (0..clauses.len()).rev().filter(|at| scores[*at] >= MIN_SCORE_TO_ANSWER);
+        match answering
+            .max_by(|a, b| scores[*a].total_cmp(&scores[*b]))
+            .map(|at| &clauses[at])
+        {
             Some((number, text, _)) => format!(
-                "{} {number}:\n\n> {}",
-                self.say("Ближе всего к вопросу пункт", "The nearest to your question is clause"),
+                "{}\n\n> {}",
+                self.say(message!(MESSAGES, "nearest_clause", number)),
                 escape_markdown(text)
             ),
-            None => format!(
-                "{} {no_advice}",
-                self.say(
-                    "В тексте договора ответа на это не нашлось.",
-                    "I found no answer to that in the contract."
-                )
-            ),
-        }
-    }
-
-    fn not_understood(&self) -> Answer {
-        let text = self.say(
-            "В договоре ничего не изменилось. Записать это отдельным пунктом? Можно также назвать новое условие («поменяй цену на 20 000 рублей»), убрать раздел или пункт, вставить реквизиты.",
-            "Nothing in the contract has changed. Shall I add this as a clause? You can also give a new term (\"change the price to 20000 roubles\"), remove a section or a clause, or paste the details.",
-        );
-        let choice = format!("{}: {}", self.say("Добавь пункт", "Add a clause"), self.text.trim());
-        Answer {
-            choices: Vec::from_iter((choice.chars().count() <= MOST_OFFERED_CHARS).then_some(choice)),
-            ..Outcome::Clarify.with(text)
-        }
-    }
-
-    /// Lets a model write clauses for what the library has none for.
-    pub(crate) async fn word_notes(&mut self, profile: &'a Profile) {
-        if let Some(task) = Clauses::new(profile, &self.state.facts) {
-            self.state.facts = self.host.ask(task).await;
+            None => self.say(message!(MESSAGES, "no_clause_answers")),
         }
     }
 }

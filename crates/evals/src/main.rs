@@ -60,8 +60,8 @@ enum Command {
         #[arg(long)]
         misses: bool,
     },
-    /// Fit the reader of `analyze` to its labelled sentences, and write its weights into the analyze crate
-    TrainReader,
+    /// Fit the reader of a skill to its labelled sentences, and write its weights into that skill's crate
+    TrainReader { skill: reader::Skill },
     /// Print nDCG@10 with and without expansion, for folders with corpus.jsonl and queries.jsonl
     Retrieval { folders: Vec<PathBuf> },
     /// Time the default embedding model, for a JSON file of `queries` and `passages`
@@ -110,7 +110,7 @@ async fn main() -> Result<()> {
         Command::TimeSearch { file } => println!("{}", timing::search(&file)?),
         Command::Fit => fit::fit(lexical).await?,
         Command::Train { only, misses } => train::train(only, misses).await?,
-        Command::TrainReader => reader::train()?,
+        Command::TrainReader { skill } => reader::train(skill)?,
         Command::Retrieval { folders } => {
             for folder in folders {
                 let [with, without] = retrieval::ndcg(&folder, lexical).await?;

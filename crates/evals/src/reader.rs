@@ -1,17 +1,46 @@
-//! Fitting the reader of `analyze` to its labelled sentences.
+//! Fitting a skill's reader to its labelled sentences.
 
 use std::{fs, path::Path};
 
 use anyhow::{Context, Result};
 use sufler_reader::training::{self, Effort, Sentence};
 
-const EFFORT: Effort = Effort {
+const ANALYZE: Effort = Effort {
     networks: 4,
     epochs: 20,
+    hidden_share: 0.015,
+    dropped_share: 0.1,
+    swapped_share: 0.2,
+    spliced_share: 0.0,
+};
+const DRAFT: Effort = Effort {
+    networks: 2,
+    epochs: 24,
+    hidden_share: 0.06,
+    dropped_share: 0.25,
+    swapped_share: 0.5,
+    spliced_share: 0.5,
 };
 
-pub(crate) fn train() -> Result<()> {
-    let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("../analyze/data");
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(crate) enum Skill {
+    Analyze,
+    Draft,
+}
+
+pub(crate) fn train(skill: Skill) -> Result<()> {
+    let (folder, vocabulary, effort) = match skill {
+        Skill::Analyze => (
+            "analyze",
+            sufler_analyze::vocabulary(&sufler_bars::instruments("")?),
+            ANALYZE,
+        ),
+        Skill::Draft => ("draft", sufler_draft::vocabulary(), DRAFT),
+    };
+    let data = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("..")
+        .join(folder)
+        .join("data");
     let mut files = Vec::new();
     for entry in fs::read_dir(data.join("sentences"))? {
         files.push(entry?.path());
@@ -27,8 +56,7 @@ pub(crate) fn train() -> Result<()> {
             }
         }
     }
-    let vocabulary = sufler_analyze::vocabulary(&sufler_bars::instruments("")?);
-    let weights = training::train(&sentences, &vocabulary, EFFORT).to_bytes();
+    let weights = training::train(&sentences, &vocabulary, effort).to_bytes();
     println!("{} sentences gave {} bytes of weights", sentences.len(), weights.len());
     Ok(fs::write(data.join("reader.bin"), weights)?)
 }

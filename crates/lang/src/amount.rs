@@ -1,6 +1,6 @@
 //! Figures with their units: what a price, a term or a time of day is, however it is written.
 
-use std::ops::Range;
+use std::{ops::Range, sync::LazyLock};
 
 use crate::{Word, number::leading_number};
 
@@ -39,17 +39,15 @@ const MONTHS: &str = "январь февраль март апрель май �
 
 /// From 1 to 12.
 pub fn month(word: &Word) -> Option<usize> {
-    MONTHS
-        .split(' ')
-        .position(|name| word.is(name))
-        .map(|index| index % 12 + 1)
+    static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| MONTHS.split(' ').collect());
+    NAMES.iter().position(|name| word.is(name)).map(|index| index % 12 + 1)
 }
 
 const UNITS: &[(Unit, &[&str])] = &[
     (Unit::Roubles, &["рубль", "руб", "р", "rub", "roubl", "rubl"]),
     (Unit::Dollars, &["доллар", "usd", "dollar"]),
     (Unit::Euros, &["евро", "eur", "euro"]),
-    (Unit::Percent, &["процент", "percent"]),
+    (Unit::Percent, &["процент", "проц", "percent"]),
     (Unit::Seconds, &["секунда", "сек"]),
     (
         Unit::Minutes,
@@ -93,6 +91,9 @@ const WHOLE: &[(&str, f64, Unit)] = &[
 /// May stand between a number and its unit.
 const QUALIFIERS: &[&str] = &[
     "рабочий",
+    "раб",
+    "кал",
+    "календ",
     "календарный",
     "банковский",
     "полный",

@@ -6,7 +6,9 @@ use crate::{Class, Word, word::DICTIONARY, words};
 pub enum Case {
     Nominative,
     Genitive,
+    Dative,
     Accusative,
+    Instrumental,
 }
 
 impl Case {
@@ -14,7 +16,9 @@ impl Case {
         let value = match self {
             Self::Nominative => "Nom",
             Self::Genitive => "Gen",
+            Self::Dative => "Dat",
             Self::Accusative => "Acc",
+            Self::Instrumental => "Ins",
         };
         ("Case", value)
     }
@@ -80,6 +84,29 @@ pub fn in_nominative(phrase: &str) -> String {
         }
     }
     inflected
+}
+
+/// A phrase that followed a number, made to stand alone: «парикмахерских кресла» gives «парикмахерские кресла».
+pub fn in_plural(phrase: &str) -> String {
+    let words = words(phrase);
+    let is_head = |word: &Word| word.class == Class::Noun && !DICTIONARY.analyze(&word.form).iter().any(is_adjective);
+    let head = words.iter().position(is_head).unwrap_or_default();
+    let mut inflected = phrase.to_owned();
+    for word in words.iter().take(head + 1).rev().filter(|word| word.known) {
+        let mut analyses = DICTIONARY.analyze(&word.form);
+        analyses.retain(|analysis| feature(analysis, "Case") == Some("Gen"));
+        let own = analyses.iter().find(|own| is_adjective(own)).or(analyses.first());
+        let is_lower = !phrase[word.span.clone()].contains(|c: char| c.is_uppercase() || c.is_ascii());
+        let plural = own.and_then(|own| DICTIONARY.inflect(own, &[("Case", "Nom"), ("Number", "Plur")]));
+        if let Some(form) = plural.filter(|_| is_lower) {
+            inflected.replace_range(word.span.clone(), &form.word);
+        }
+    }
+    inflected
+}
+
+fn is_adjective(analysis: &Analysis) -> bool {
+    DICTIONARY.ud_tag(analysis.ud).is_some_and(|tag| tag.pos() == "ADJ")
 }
 
 /// «Бурит» gives «бурить».

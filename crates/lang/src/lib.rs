@@ -20,7 +20,7 @@ mod word;
 
 pub use amount::{Amount, Unit, amounts, month};
 pub use classifier::{Classifier, normalized};
-pub use inflect::{Case, accusative, in_nominative, infinitive, name_in_case};
+pub use inflect::{Case, accusative, in_nominative, in_plural, infinitive, name_in_case};
 pub use linear::{Features, Guess, Linear};
 pub use normalize::{capitalised, composed, is_blank, normalize, respell};
 pub use number::leading_number;

@@ -1,5 +1,7 @@
 //! Numerals, in figures and in words.
 
+use std::{collections::HashMap, sync::LazyLock};
+
 use crate::{Unit, Word};
 
 const SMALL: &str = "ноль один два три четыре пять шесть семь восемь девять десять одиннадцать двенадцать тринадцать \
@@ -60,11 +62,17 @@ const SCALES: &[(&[&str], f64)] = &[
 ];
 
 fn spelt(word: &Word) -> Option<f64> {
-    // «семью» is a family far more often than it is seven.
-    let is = |name: &str| word.form == name || word.lemma() == name;
-    SERIES
-        .iter()
-        .find_map(|(names, first, step)| Some(first + step * names.split(' ').position(is)? as f64))
+    static VALUES: LazyLock<HashMap<&str, f64>> = LazyLock::new(|| {
+        let mut values = HashMap::new();
+        for (names, first, step) in SERIES {
+            for (place, name) in names.split(' ').enumerate() {
+                values.entry(name).or_insert(first + step * place as f64);
+            }
+        }
+        values
+    });
+    // Only the likeliest lemma counts: «семью» is a family far more often than it is seven.
+    VALUES.get(word.form.as_str()).or(VALUES.get(word.lemma())).copied()
 }
 
 fn scale(word: &Word) -> Option<f64> {

@@ -22,6 +22,12 @@ pub(crate) fn of_spelling(token: &Token, has_feature: &dyn Fn(&str) -> bool) -> 
         Kind::Word => {}
         Kind::Sign => return vec![(format!("{FORM}{}", word.form), 1.0)],
         Kind::Number => return vec![("Number".to_owned(), 1.0), (number_shape(&word.form), 1.0)],
+        Kind::Chunk => {
+            return word.form[1..]
+                .split(' ')
+                .map(|kind| (format!("chunk {kind}"), 1.0))
+                .collect();
+        }
         other => return vec![(format!("{other:?}"), 1.0)],
     }
     let mut features = of_word(word, 1.0);
@@ -77,11 +83,28 @@ pub(crate) fn add_proposals(features: &mut [Features], tokens: &[Token], vocabul
                 }
             }
         }
+        if vocabulary.chunker.is_some() {
+            features[start].extend(of_proper_name(&tokens[start]));
+        }
         if let Some(found) = values::WORDS.matches_at(tokens, start).first() {
             let kind = found.term.id.trim_end_matches(|c: char| c.is_ascii_digit());
             features[start].push((format!("value {kind}"), 1.0));
         }
     }
+}
+
+fn of_proper_name(token: &Token) -> Features {
+    let signs = [
+        ("capital", token.is_capitalised),
+        ("after a quotation mark", token.quotes[0]),
+        ("before a quotation mark", token.quotes[1]),
+        (
+            "personal name",
+            token.kind == Kind::Word && token.word().is_personal_name(),
+        ),
+    ];
+    let shown = signs.into_iter().filter(|(_, holds)| *holds);
+    shown.map(|(name, _)| (name.to_owned(), 1.0)).collect()
 }
 
 fn of_word(word: &Word, weight: f32) -> Features {

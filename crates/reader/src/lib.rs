@@ -2,8 +2,8 @@
 //!
 //! It works in three steps. `spelling` corrects words against those that it has learnt. A [`Vocabulary`], which a skill
 //! fills from its semantic model, proposes terms for them. A small `network` then gives each word a role. The reader
-//! returns every likely [`Reading`], so that a skill can compose each and see whether they agree. [`values`] parses the
-//! numbers, dates and times within a span.
+//! returns every likely [`Reading`], so that a skill can compose each and see whether they agree, or one [`Tagging`]
+//! with a confidence for each span. [`values`] parses the numbers, dates and times within a span.
 //!
 //! The crate knows no trade, and its words are in `data/`. A skill brings its labels, its sentences and the weights that
 //! [`training`] fits to them.
@@ -13,6 +13,7 @@ mod model;
 mod network;
 mod reading;
 mod spelling;
+mod tagging;
 mod token;
 pub mod training;
 pub mod values;
@@ -21,6 +22,8 @@ mod vocabulary;
 pub use self::{
     model::Model,
     reading::{Mark, Message, Reading, Span},
+    tagging::{Tag, Tagging, Untagged},
+    token::Chunk,
     vocabulary::{Term, Vocabulary},
 };
 

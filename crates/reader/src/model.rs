@@ -122,6 +122,11 @@ impl Model {
         token.kind == Kind::Word && token.spellings.len() == 1 && !is_learnt && !may_be_real
     }
 
+    pub(crate) fn has_learnt(&self, token: &Token) -> bool {
+        let is_slip = !token.word().known && token.spellings.len() > 1;
+        is_slip || self.places.contains_key(&format!("lemma {}", token.word().lemma()))
+    }
+
     pub(crate) fn features(&self, token: &Token) -> Features {
         features::of_spelling(token, &|name| self.places.contains_key(name))
     }

@@ -7,7 +7,7 @@ use ndarray::{Array1, Array2, ArrayView1, s};
 use crate::{
     Model, Vocabulary, features,
     network::Input,
-    token::{Kind, Token, tokens},
+    token::{Kind, Token},
 };
 
 const MAX_READINGS: usize = 48;
@@ -15,12 +15,12 @@ const MAX_READINGS: usize = 48;
 const MIN_PROBABILITY: f32 = 0.02;
 
 pub struct Message<'a> {
-    text: &'a str,
-    model: &'a Model,
+    pub(crate) text: &'a str,
+    pub(crate) model: &'a Model,
     vocabulary: &'a Vocabulary,
-    tokens: Vec<Token>,
+    pub(crate) tokens: Vec<Token>,
     /// Each network's scores: a row for the message, and then one for each token.
-    scores: Vec<Array2<f32>>,
+    pub(crate) scores: Vec<Array2<f32>>,
 }
 
 #[derive(Clone)]
@@ -44,7 +44,7 @@ pub struct Span<'a> {
 
 /// The signs before a label, which say what is done with the span.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Mark<'a>(&'a str);
+pub struct Mark<'a>(pub(crate) &'a str);
 
 impl Mark<'_> {
     pub fn is_plain(self) -> bool {
@@ -104,7 +104,7 @@ impl fmt::Display for Reading<'_> {
 
 impl Model {
     pub fn read<'a>(&'a self, text: &'a str, vocabulary: &'a Vocabulary) -> Message<'a> {
-        let mut tokens = tokens(text);
+        let mut tokens = vocabulary.tokens(text);
         for token in &mut tokens {
             self.correct(token, vocabulary);
         }

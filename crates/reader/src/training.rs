@@ -13,20 +13,27 @@ use crate::{
     features::{self, FORM},
     model::Names,
     network::{Input, Network},
-    token::{Kind, Token, tokens},
+    token::{Kind, Token},
 };
 
 const SENTENCES_IN_A_BATCH: usize = 32;
 /// A feature that is rarer than this is not learnt. A sequence of letters must be far commoner than a word.
 const MIN_USES: usize = 2;
 const MIN_USES_OF_LETTERS: usize = 20;
-/// This share of words is shown as if never seen, so that their neighbours learn to speak for them.
-const HIDDEN_SHARE: f32 = 0.015;
 
 #[derive(Clone, Copy)]
 pub struct Effort {
     pub networks: u64,
     pub epochs: usize,
+    /// This share of words is shown as if never seen, so that their neighbours learn to speak for them.
+    pub hidden_share: f32,
+    /// This share of the network's units is dropped at each step.
+    pub dropped_share: f32,
+    /// This share of spans takes the words of another span with its label.
+    pub swapped_share: f32,
+    /// This share of messages is cut at a full stop and joined to a part of another. It suits long messages of
+    /// independent parts, which a network would otherwise learn by heart.
+    pub spliced_share: f32,
 }
 
 /// What is right for each row of a batch.
@@ -41,7 +48,7 @@ struct Answer {
 pub fn train(sentences: &[Sentence], vocabulary: &Vocabulary, effort: Effort) -> Model {
     let names = names(sentences, vocabulary);
     let untrained = Model::new(names.clone(), Vec::new());
-    let variations = Variations::new(sentences);
+    let variations = Variations::new(sentences, effort);
     let networks = std::thread::scope(|scope| {
         let mut threads = Vec::new();
         for seed in 0..effort.networks {
@@ -49,10 +56,11 @@ pub fn train(sentences: &[Sentence], vocabulary: &Vocabulary, effort: Effort) ->
                 model: &untrained,
                 vocabulary,
                 variations: &variations,
+                effort,
                 dice: fastrand::Rng::with_seed(seed),
                 corrected: HashMap::new(),
             };
-            threads.push(scope.spawn(move || trainer.fit(sentences, effort.epochs)));
+            threads.push(scope.spawn(move || trainer.fit(sentences)));
         }
         threads
             .into_iter()
@@ -72,7 +80,7 @@ fn names(sentences: &[Sentence], vocabulary: &Vocabulary) -> Names {
         acts.insert(sentence.act.clone());
         labels.extend(sentence.pieces.iter().map(|piece| piece.label.clone()));
         marks.extend(sentence.pieces.iter().map(|piece| piece.mark.clone()));
-        let tokens = tokens(&sentence.text());
+        let tokens = vocabulary.tokens(&sentence.text());
         let mut features: Vec<_> = tokens
             .iter()
             .map(|token| features::of_spelling(token, &|_| true))
@@ -108,13 +116,15 @@ struct Trainer<'a> {
     model: &'a Model,
     vocabulary: &'a Vocabulary,
     variations: &'a Variations<'a>,
+    effort: Effort,
     dice: fastrand::Rng,
     /// Correcting a word is slow, and the same slips come again.
     corrected: HashMap<String, (Token, features::Features)>,
 }
 
 impl Trainer<'_> {
-    fn fit(mut self, sentences: &[Sentence], epochs: usize) -> Network {
+    fn fit(mut self, sentences: &[Sentence]) -> Network {
+        let epochs = self.effort.epochs;
         let steps = epochs * sentences.len().div_ceil(SENTENCES_IN_A_BATCH);
         let mut descent = Descent::new(self.model, steps, &mut self.dice);
         let mut order: Vec<&Sentence> = sentences.iter().collect();
@@ -127,14 +137,14 @@ impl Trainer<'_> {
                     let varied = self.variations.of(sentence, &mut self.dice);
                     self.add(&varied, &mut input, &mut answers);
                 }
-                descent.step(&input, &answers, &mut self.dice);
+                descent.step(&input, &answers, self.effort.dropped_share, &mut self.dice);
             }
         }
         descent.network
     }
 
     fn add(&mut self, sentence: &Sentence, input: &mut Input, answers: &mut Answers) {
-        let mut tokens = tokens(&sentence.text());
+        let mut tokens = self.vocabulary.tokens(&sentence.text());
         let mut features = Vec::new();
         for token in &mut tokens {
             let (corrected, own) = self.corrected.entry(token.form().to_owned()).or_insert_with(|| {
@@ -147,7 +157,7 @@ impl Trainer<'_> {
             features.push(own.clone());
         }
         for (token, own) in tokens.iter().zip(&mut features) {
-            if token.kind == Kind::Word && token.word().is_content() && self.dice.f32() < HIDDEN_SHARE {
+            if token.kind == Kind::Word && token.word().is_content() && self.dice.f32() < self.effort.hidden_share {
                 *own = features::of_unseen_word(token.word());
             }
         }

@@ -6,7 +6,7 @@ use sufler_lang::Word;
 
 use crate::{
     spelling::Speller,
-    token::{Kind, Token, tokens},
+    token::{Chunk, Kind, Token, tokens, with_chunks},
 };
 
 /// A shorter word is too like others to be corrected into a name.
@@ -25,6 +25,8 @@ pub struct Vocabulary {
     /// The places in `names`, by each key of a name's first word.
     by_first_word: HashMap<String, Vec<usize>>,
     pub(crate) speller: Speller,
+    /// It finds the names and values that no list can have. With one, capitals and quotation marks are features too.
+    pub chunker: Option<fn(&str) -> Vec<Chunk>>,
 }
 
 #[derive(Debug, Clone)]
@@ -60,6 +62,13 @@ impl Vocabulary {
             id: id.to_owned(),
         };
         self.names.push(Name { term, words });
+    }
+
+    pub(crate) fn tokens(&self, text: &str) -> Vec<Token> {
+        match self.chunker {
+            Some(chunker) => with_chunks(tokens(text), &chunker(text)),
+            None => tokens(text),
+        }
     }
 
     /// Gives the names that start at a token: the longest first, and of those the nearest.

@@ -131,6 +131,7 @@ pub(crate) fn all(registry: &Registry) -> Vec<Route> {
         POST "/api/messages/{id}/select", Chat, chats::select, "Select a variant";
 
         GET "/api/runs/{id}", Visitor, turns::get, "A turn as it stands";
+        GET "/api/runs/{id}/document", Visitor, turns::download_document, "Download a reply's own document";
         GET "/api/runs/{id}/table", Visitor, turns::download_table, "Download a reply's table";
         PUT "/api/runs/{id}/vote", Visitor, feedback::vote, "Rate a reply";
         POST "/api/runs/{id}/abort", Visitor, turns::abort, "Stop a run";

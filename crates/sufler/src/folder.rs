@@ -183,6 +183,10 @@ impl OwnerFiles for Folder {
         text.map(Some)
     }
 
+    fn bytes(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        self.has(name).then(|| self.read_bytes(name)).transpose()
+    }
+
     fn names_in(&self, subfolder: &str) -> Vec<String> {
         self.join(subfolder).files(1)
     }

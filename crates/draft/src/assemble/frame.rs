@@ -2,56 +2,77 @@
 
 use sufler_lang::{Case, capitalised, name_in_case};
 
-use super::{Style, write_value};
+use super::Style;
 use crate::{
-    details::Detail,
     facts::Facts,
     paper::{Line, Mark, Paper, Section, Signatory},
-    parties::{Party, Status},
-    profile::Profile,
+    parties::{Detail, Party, Status},
+    vocabulary::WORDS,
 };
 
-/// The labels of the heading's two blanks.
-pub(crate) const PLACE: &str = "город";
-pub(crate) const DATE: &str = "дата договора";
-
-const FULL_FORMS: &[(&str, &str)] = &[
-    ("ООО", "Общество с ограниченной ответственностью"),
-    ("АО", "Акционерное общество"),
-    ("ПАО", "Публичное акционерное общество"),
-    ("АНО", "Автономная некоммерческая организация"),
-];
-
-pub(super) fn around(sections: Vec<Section>, profile: &Profile, facts: &Facts, style: Style) -> Paper {
-    let unknown = Party::default();
-    let parties = [0, 1].map(|role| {
-        (
-            facts.parties.in_role(role).unwrap_or(&unknown),
-            profile.roles[role].name.as_str(),
-        )
-    });
-    let [first, second] = parties.map(|(party, role)| introduction(party, role, style));
+pub(super) fn around(sections: Vec<Section>, facts: &Facts<'_>, style: Style) -> Paper {
+    let [first, second] = parties(facts).map(|(party, role)| introduction(&party, role, style));
     let preamble = match style {
-        Style::Formal => first.then(", с одной стороны, и ").append(lowered(second)).then(", с другой стороны, вместе именуемые «Стороны», заключили настоящий договор (далее — Договор) о нижеследующем."),
-        Style::Plain | Style::Short => first.then(" и ").append(lowered(second)).then(", вместе — Стороны, заключили этот Договор."),
-    };
-    let heading = |lead: &str, label: &str| {
-        let mut line = Line::from(lead);
-        match facts.value(label) {
-            Some(value) => write_value(&mut line, value, Case::Accusative),
-            None => line.push(label, Some(Mark::Blank)),
+        Style::Formal => {
+            both_sides(first, second).then("заключили настоящий договор (далее — Договор) о нижеследующем.")
         }
-        line
+        Style::Plain | Style::Short => first
+            .then(" и ")
+            .append(lowered(second))
+            .then(", вместе — Стороны, заключили этот Договор."),
     };
+    let said = |term: &str| facts.value(term).map(|value| value.written(Case::Nominative));
     Paper {
-        title: facts.title.as_ref().unwrap_or(&profile.title).clone(),
-        place: heading("г. ", PLACE),
-        date: heading("", DATE),
+        title: said("contract").unwrap_or_default(),
+        number: Line::from("№ ").append(or_blank(said("number").as_deref(), "номер")),
+        place: Line::from("г. ").append(or_blank(said("city").as_deref(), "город")),
+        date: or_blank(said("date").as_deref(), "дата договора"),
         preamble,
         sections,
         closing: "Реквизиты и подписи сторон".into(),
-        signatories: parties.map(|(party, role)| signatory(party, role, profile)).into(),
+        signatories: parties(facts)
+            .map(|(party, role)| signatory(&party, role.text(), facts))
+            .into(),
+        ..Paper::default()
     }
+}
+
+/// A paper has a number and a date of its own. One with no preamble, as an invoice is, is signed by the provider alone.
+pub(super) fn around_paper(title: String, what_was_done: Line, sections: Vec<Section>, facts: &Facts<'_>) -> Paper {
+    let mut paper = around(sections, facts, Style::Formal);
+    let [first, second] = parties(facts).map(|(party, role)| introduction(&party, role, Style::Formal));
+    paper.title = title;
+    paper.number = Line::from("№ ").append(or_blank(None, "номер"));
+    paper.date = or_blank(None, "дата");
+    if what_was_done.0.is_empty() {
+        paper.preamble = Line::default();
+        paper.closing = "Подпись".into();
+        paper
+            .signatories
+            .retain(|signatory| signatory.role == facts.profile.role(crate::parties::Side::Provider).name);
+        for signatory in &mut paper.signatories {
+            signatory.details.truncate(1);
+        }
+    } else {
+        paper.preamble = both_sides(first, second).append(what_was_done);
+    }
+    paper
+}
+
+fn both_sides(first: Line, second: Line) -> Line {
+    let named = first.then(", с одной стороны, и ").append(lowered(second));
+    named.then(", с другой стороны, вместе именуемые «Стороны», ")
+}
+
+/// Gives each party with its role, which is blank while the user hasn't shown it.
+fn parties(facts: &Facts<'_>) -> [(Party, Line); 2] {
+    [0, 1].map(|role| {
+        let name = Some(facts.profile.roles[role].name.as_str()).filter(|_| !facts.lacks_roles());
+        (
+            facts.parties()[role].cloned().unwrap_or_default(),
+            or_blank(name, &WORDS.phrase("role", "")),
+        )
+    })
 }
 
 fn or_blank(value: Option<&str>, label: &str) -> Line {
@@ -74,11 +95,12 @@ pub(crate) fn party_name(party: &Party) -> Line {
     }
 }
 
-fn introduction(party: &Party, role: &str, style: Style) -> Line {
-    let full_form = FULL_FORMS
-        .iter()
-        .find(|(short, _)| party.form.as_deref() == Some(short))
-        .map(|(_, full)| (*full).to_owned());
+fn introduction(party: &Party, role: Line, style: Style) -> Line {
+    let full_form = party
+        .form
+        .as_ref()
+        .and_then(|form| WORDS.forms.get(form))
+        .map(|form| form.full.clone());
     let name = match party.status {
         Some(Status::Company) if style == Style::Formal => party_name(&Party {
             form: full_form.or(party.form.clone()),
@@ -90,7 +112,7 @@ fn introduction(party: &Party, role: &str, style: Style) -> Line {
         Some(Status::SelfEmployed) => party_name(party).then(", плательщик налога на профессиональный доход"),
         _ => party_name(party),
     };
-    let named = name.then(&format!(" (далее — {role})"));
+    let named = name.then(" (далее — ").append(role).then(")");
     if party.status != Some(Status::Company) {
         return named;
     }
@@ -124,11 +146,16 @@ fn introduction(party: &Party, role: &str, style: Style) -> Line {
 /// The signer's post and name, in the nominative.
 fn signer(party: &Party) -> Option<(String, String)> {
     let said = party.details.get(&Detail::Signer)?;
-    let post_end = sufler_lang::words(said)
-        .into_iter()
-        .find(|word| word.form.contains("директор"))?
-        .span
-        .end;
+    let words = sufler_lang::words(said);
+    let name_start = words
+        .iter()
+        .skip(1)
+        .position(|word| word.is_personal_name() || said[word.span.clone()].starts_with(char::is_uppercase));
+    let last_of_post = words
+        .iter()
+        .position(|word| word.form.contains("директор"))
+        .or(name_start);
+    let post_end = words.get(last_of_post?)?.span.end;
     let post = said[..post_end].to_lowercase();
     let post = if post.starts_with("ген") {
         "генеральный директор".into()
@@ -167,9 +194,10 @@ fn is_woman(name: &str) -> bool {
 
 /// A legal form is no name, so in mid-sentence it loses its capital.
 fn lowered(mut line: Line) -> Line {
-    let forms = FULL_FORMS
-        .iter()
-        .map(|(_, full)| *full)
+    let forms = WORDS
+        .forms
+        .values()
+        .map(|form| form.full.as_str())
         .chain(["Индивидуальный предприниматель"]);
     if let Some(first) = line.0.first_mut() {
         first.text = forms.fold(first.text.clone(), |text, form| {
@@ -179,13 +207,13 @@ fn lowered(mut line: Line) -> Line {
     line
 }
 
-fn signatory(party: &Party, role: &str, profile: &Profile) -> Signatory {
+fn signatory(party: &Party, role: String, facts: &Facts<'_>) -> Signatory {
     use Detail::{Account, Address, Bank, Bik, Inn, Kpp, Ogrn, Passport};
     let required: &[Detail] = match party.status {
         Some(Status::Company) => &[Address, Inn, Kpp, Ogrn, Account, Bank, Bik],
         Some(Status::Trader) | None => &[Address, Inn, Ogrn, Account, Bank, Bik],
         Some(Status::SelfEmployed) => &[Address, Passport, Inn, Account, Bank, Bik],
-        Some(Status::Individual) if role == profile.roles[0].name && profile.field_of_term("remote").is_some() => {
+        Some(Status::Individual) if role == facts.profile.roles[0].name && facts.profile.uses("remote") => {
             &[Address, Passport, Inn]
         }
         Some(Status::Individual) => &[Address, Passport],
@@ -212,7 +240,7 @@ fn signatory(party: &Party, role: &str, profile: &Profile) -> Signatory {
         _ => (None, party.name.clone()),
     };
     Signatory {
-        role: role.into(),
+        role,
         details: [party_name(party)]
             .into_iter()
             .chain(shown.into_iter().map(line))

@@ -3,19 +3,24 @@
 use std::io::Cursor;
 
 use docx_rs::{
-    AbstractNumbering, AlignmentType, Docx, Footer, IndentLevel, Level, LevelJc, LevelSuffixType, LevelText,
+    AbstractNumbering, AlignmentType, Comment, Docx, Footer, IndentLevel, Level, LevelJc, LevelSuffixType, LevelText,
     LineSpacing, NumberFormat, Numbering, NumberingId, PageMargin, PageNum, Paragraph, Run, RunFonts,
-    SpecialIndentType, Start, Style, StyleType, Tab, TabValueType, Table, TableCell, TableRow, WidthType,
+    SpecialIndentType, Start, Style, StyleType, Tab, TabValueType, Table, TableCell, TableCellMargins, TableRow,
+    WidthType,
 };
 use sufler_domain::{Error, Result};
 
-use crate::paper::{Line, Mark, Paper, Signatory};
+use crate::{
+    paper::{self, Line, Mark, Paper, Signatory},
+    vocabulary::WORDS,
+};
 
 /// Lengths are in twentieths of a point.
 const A4: (u32, u32) = (11_906, 16_838);
 const MARGIN: i32 = 1_134;
 const TEXT_WIDTH: usize = A4.0 as usize - 2 * MARGIN as usize;
 const INDENT: i32 = 567;
+const COLUMN_PERCENTS: [usize; 5] = [6, 35, 16, 24, 19];
 const FONT: &str = "Times New Roman";
 /// The library writes a list number 1 of its own.
 const LIST: usize = 2;
@@ -24,14 +29,22 @@ pub(super) fn write(paper: &Paper) -> Result<Vec<u8>> {
     let mut docx = empty_document()
         .add_paragraph(with_text(
             Paragraph::new().style("Title"),
-            &Line::from(paper.title.as_str()),
+            &Line::from(paper.title.as_str()).then(" ").append(paper.number.clone()),
         ))
-        .add_paragraph(place_and_date(paper))
-        .add_paragraph(with_text(Paragraph::new().style("BodyText"), &paper.preamble));
+        .add_paragraph(place_and_date(paper));
+    if !paper.unplaced.is_empty() {
+        docx = docx.add_paragraph(notice_of_unplaced(&paper.unplaced));
+    }
+    if !paper.preamble.is_empty() {
+        docx = docx.add_paragraph(with_text(Paragraph::new().style("BodyText"), &paper.preamble));
+    }
     for section in &paper.sections {
         docx = docx.add_paragraph(heading(&section.title));
-        for clause in &section.clauses {
+        for (number, clause) in (1..).zip(&section.clauses) {
             docx = docx.add_paragraph(with_text(numbered("BodyText", 1), clause));
+            if let Some(table) = section.table.as_ref().filter(|table| table.after == number) {
+                docx = with_table(docx, table);
+            }
         }
     }
     docx = docx
@@ -40,6 +53,58 @@ pub(super) fn write(paper: &Paper) -> Result<Vec<u8>> {
     let mut file = Cursor::new(Vec::new());
     docx.build().pack(&mut file).map_err(Error::internal)?;
     Ok(file.into_inner())
+}
+
+/// The user's words are in comments on the notice, so that no chat is in the contract's own text.
+fn notice_of_unplaced(unplaced: &[String]) -> Paragraph {
+    let mut paragraph = Paragraph::new().style("BodyText");
+    for (id, words) in (1..).zip(unplaced) {
+        let note = with_text(
+            Paragraph::new(),
+            &Line::from(WORDS.phrase("unplaced_note", words).as_str()),
+        );
+        paragraph = paragraph.add_comment_start(Comment::new(id).author("Sufler").add_paragraph(note));
+    }
+    let mut notice = Line::default();
+    notice.push(&WORDS.phrase("unplaced", ""), Some(Mark::Blank));
+    paragraph = with_text(paragraph, &notice);
+    for id in 1..=unplaced.len() {
+        paragraph = paragraph.add_comment_end(id);
+    }
+    paragraph
+}
+
+fn with_table(docx: Docx, table: &paper::Table) -> Docx {
+    let widths = COLUMN_PERCENTS.map(|percent| TEXT_WIDTH * percent / 100);
+    let text = |text: &str| Run::new().size(22).add_text(text.replace(is_forbidden_in_xml, " "));
+    let row = |cells: &[String], is_header: bool| {
+        let mut row = Vec::new();
+        for (column, (cell, width)) in cells.iter().zip(widths).enumerate() {
+            let run = if is_header { text(cell).bold() } else { text(cell) };
+            let alignment = if column < 2 {
+                AlignmentType::Left
+            } else {
+                AlignmentType::Right
+            };
+            let paragraph = Paragraph::new().align(alignment).keep_next(is_header).add_run(run);
+            row.push(TableCell::new().width(width, WidthType::Dxa).add_paragraph(paragraph));
+        }
+        TableRow::new(row).cant_split()
+    };
+    let mut rows = vec![row(&table.header, true)];
+    rows.extend(table.rows.iter().map(|cells| row(cells, false)));
+    let caption = Paragraph::new().keep_next(true).line_spacing(spacing(80, 80));
+    let total = Paragraph::new()
+        .align(AlignmentType::Right)
+        .line_spacing(spacing(80, 120));
+    docx.add_paragraph(caption.add_run(text(&WORDS.phrase("table_caption", "")).bold()))
+        .add_table(
+            Table::new(rows)
+                .set_grid(widths.into())
+                .width(TEXT_WIDTH, WidthType::Dxa)
+                .margins(TableCellMargins::new().margin(40, 80, 40, 80)),
+        )
+        .add_paragraph(total.add_run(text(table.total.as_deref().unwrap_or_default()).bold()))
 }
 
 /// Gives a document with the page, the styles and the numbering set up.

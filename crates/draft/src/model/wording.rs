@@ -8,7 +8,7 @@ use sufler_lang::{Language, language_of, words};
 
 use super::{check_facts, find_quote};
 use crate::{
-    facts::Facts,
+    deal::Deal,
     profile::{Field, Kind, Profile},
 };
 
@@ -24,7 +24,7 @@ const PROMPT: Prompt = Prompt {
 pub(crate) struct Wording<'a> {
     pub(crate) profile: &'a Profile,
     pub(crate) fields: &'a [&'a Field],
-    pub(crate) facts: &'a Facts,
+    pub(crate) deal: &'a Deal,
     pub(crate) said: String,
     pub(crate) language: Language,
 }
@@ -64,7 +64,7 @@ impl Task for Wording<'_> {
             .profile
             .fields
             .iter()
-            .filter(|field| self.facts.covers(field))
+            .filter(|field| self.deal.covers(field, self.profile))
             .map(|field| &field.label);
         json!({
             "language": self.language.say("Russian", "English"),
@@ -105,13 +105,17 @@ impl Task for Wording<'_> {
             );
         }
         let (own, said) = (words(question), words(&self.said));
+        let is_of = |field: &Field, word: &sufler_lang::Word| {
+            let mut terms = self.profile.all_terms();
+            terms.any(|term| self.profile.settles(&term.id, field) && term.words.hold(word))
+        };
         let is_foreign = |field: &&Field| {
             let is_marked = matches!(field.kind, Kind::Liability | Kind::Termination);
             is_marked
                 && self.fields.iter().all(|asked| asked.id != field.id)
                 && own
                     .iter()
-                    .any(|word| field.kind.topic().hold(word) && !said.iter().any(|said| said.resembles(word)))
+                    .any(|word| is_of(field, word) && !said.iter().any(|said| said.resembles(word)))
         };
         if let Some(field) = self.profile.fields.iter().find(is_foreign) {
             return Err(Rejection(format!(

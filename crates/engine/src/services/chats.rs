@@ -182,13 +182,16 @@ impl Chats {
         caller: &Caller,
         chat: ChatId,
         branch: Option<BranchId>,
+        type_name: Option<&'static str>,
     ) -> Result<SkillBlock> {
         let permit = caller.require(Access::Visitor)?;
         let read = self.store.read(move |db| {
             let branch = db.branch_of(&permit.chat(db, &chat)?, branch.as_ref())?;
             for entry in db.timeline(&branch, usize::MAX, usize::MAX)?.iter().rev() {
                 for block in ReplyContent::of(&db.variant(&entry.variant_id)?)?.blocks {
-                    if let Block::Skill(block) = block {
+                    if let Block::Skill(block) = block
+                        && type_name.is_none_or(|wanted| block.type_name == wanted)
+                    {
                         return Ok(block);
                     }
                 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sufler_domain::{Access, Block, ChatId, ErrorCode, Result, RunId, Table, message};
+use sufler_domain::{Access, Block, ChatId, ErrorCode, Result, RunId, SkillBlock, Table, message};
 
 use crate::{
     Caller, RunHandle, TurnRequest,
@@ -41,6 +41,18 @@ impl Turns {
             }
         }
         Err(ErrorCode::NotFound.with(message!("table_not_found", run)))
+    }
+
+    /// Gives the block of a skill's own that a reply holds.
+    pub async fn skill_block(&self, caller: &Caller, run: RunId, type_name: Option<&str>) -> Result<SkillBlock> {
+        for block in self.get(caller, run.clone()).await?.content.blocks {
+            if let Block::Skill(block) = block
+                && type_name.is_none_or(|wanted| block.type_name == wanted)
+            {
+                return Ok(block);
+            }
+        }
+        Err(ErrorCode::NotFound.with(message!("run_has_no_document", run)))
     }
 
     /// Stops a run and returns its turn, with whatever had been shown. A finished run stays as it is.

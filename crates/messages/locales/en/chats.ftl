@@ -34,6 +34,7 @@ message_of_another_chat = There is no message in this chat `{ $id }`. It belongs
 branch_busy = This branch is still being answered. Wait, or POST /api/runs/{ $run }/abort.
 run_interrupted = The server stopped before it had answered. Regenerate the reply.
 run_is_a_search = There is no turn `{ $id }`. That run was a search: see /api/runs/:id/pipeline-debug.
+run_has_no_document = The reply of the run { $run } holds no document.
 table_not_found = There is no table in run `{ $run }`. Only a reply with a `table` block has one.
 turn_timeout = The answer took over { $seconds } s to work out. Send a shorter message.
 turn_waited_enough = This turn has waited long enough for silent providers.

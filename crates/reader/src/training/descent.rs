@@ -16,7 +16,7 @@ const PEAK_RATE: f32 = 0.003;
 const PEAK_RATE_OF_FEATURES: f32 = 0.012;
 /// The rate rises over this share of the steps, and then falls to nothing.
 const WARM_UP_SHARE: f32 = 0.03;
-const DROPPED_SHARE: f32 = 0.1;
+
 const DECAY: f32 = 0.1;
 const MOMENTUM: f32 = 0.9;
 const SCALE_MOMENTUM: f32 = 0.99;
@@ -70,13 +70,13 @@ impl<'a> Descent<'a> {
         }
     }
 
-    pub(super) fn step(&mut self, input: &Input, answers: &Answers, dice: &mut Rng) {
+    pub(super) fn step(&mut self, input: &Input, answers: &Answers, dropped_share: f32, dice: &mut Rng) {
         self.steps_done += 1;
         let gate = || {
-            if dice.f32() < DROPPED_SHARE {
+            if dice.f32() < dropped_share {
                 0.0
             } else {
-                1.0 / (1.0 - DROPPED_SHARE)
+                1.0 / (1.0 - dropped_share)
             }
         };
         let (mut scores, traces) = self.network.run(input, gate);

@@ -8,9 +8,11 @@ use std::{
 use fastrand::Rng;
 use serde::Deserialize;
 
-use super::sentence::{Piece, Sentence};
+use super::{
+    Effort,
+    sentence::{Piece, Sentence},
+};
 
-const SWAPPED_SPANS: f32 = 0.2;
 const WITH_AN_ASIDE: f32 = 0.15;
 const WITHOUT_PUNCTUATION: f32 = 0.15;
 const WITH_SLIPS: f32 = 0.3;
@@ -36,14 +38,18 @@ pub(super) struct Variations<'a> {
     /// The clauses with no span, by the act of their sentence. They may be what tells that act.
     asides: BTreeMap<(&'a str, IsLatin), Vec<&'a str>>,
     acts_with_spans: BTreeSet<&'a str>,
+    sentences: &'a [Sentence],
+    effort: Effort,
 }
 
 impl<'a> Variations<'a> {
-    pub(super) fn new(sentences: &'a [Sentence]) -> Self {
+    pub(super) fn new(sentences: &'a [Sentence], effort: Effort) -> Self {
         let mut variations = Self {
             spans: BTreeMap::new(),
             asides: BTreeMap::new(),
             acts_with_spans: BTreeSet::new(),
+            sentences,
+            effort,
         };
         for sentence in sentences.iter().filter(|sentence| sentence.pieces.len() > 1) {
             let is_latin = is_latin(sentence);
@@ -82,9 +88,19 @@ impl<'a> Variations<'a> {
     pub(super) fn of(&self, sentence: &Sentence, dice: &mut Rng) -> Sentence {
         let is_latin = is_latin(sentence);
         let mut varied = sentence.clone();
+        if self.effort.spliced_share > 0.0
+            && dice.f32() < self.effort.spliced_share
+            && let Some(other) = dice.choice(self.sentences)
+            && other.act == sentence.act
+            && self.has_spans(&other.act)
+        {
+            let mut parts = [one_part(sentence, dice), one_part(other, dice)];
+            dice.shuffle(&mut parts);
+            varied.pieces = parts.join(&Piece::plain([". ", ", ", " "][dice.usize(..5).saturating_sub(2)]));
+        }
         for piece in &mut varied.pieces {
             if let Some(texts) = self.spans.get(&(piece.label.as_str(), is_latin))
-                && dice.f32() < SWAPPED_SPANS
+                && dice.f32() < self.effort.swapped_share
             {
                 piece.text = texts[dice.usize(..texts.len())].to_owned();
             }
@@ -112,6 +128,29 @@ impl<'a> Variations<'a> {
         }
         varied
     }
+}
+
+/// Gives what stands between two of a message's full stops.
+fn one_part(sentence: &Sentence, dice: &mut Rng) -> Vec<Piece> {
+    let mut parts = vec![Vec::new()];
+    for piece in &sentence.pieces {
+        let texts = if piece.label.is_empty() {
+            piece.text.split(". ").collect()
+        } else {
+            vec![piece.text.as_str()]
+        };
+        for (place, text) in texts.into_iter().enumerate() {
+            if place > 0 {
+                parts.push(Vec::new());
+            }
+            let part = Piece {
+                text: text.to_owned(),
+                ..piece.clone()
+            };
+            parts.last_mut().into_iter().for_each(|last| last.push(part.clone()));
+        }
+    }
+    parts.swap_remove(dice.usize(..parts.len()))
 }
 
 fn is_latin(sentence: &Sentence) -> IsLatin {

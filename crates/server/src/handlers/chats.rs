@@ -98,7 +98,7 @@ pub(crate) async fn download_document(
     let block = api
         .services
         .chats
-        .latest_skill_block(&api.caller, id, query.branch_id)
+        .latest_skill_block(&api.caller, id, query.branch_id, Some("document"))
         .await?;
     Ok(Download(api.services.registry.export(&block, query.format.as_deref())?))
 }

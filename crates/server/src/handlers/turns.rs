@@ -120,6 +120,28 @@ pub(crate) struct TableQuery {
     format: TableFormat,
 }
 
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct FormatQuery {
+    /// A file's extension, such as `docx` or `md`.
+    format: Option<String>,
+    /// The type of the block, if the reply has several. The default is the first.
+    block: Option<String>,
+}
+
+pub(crate) async fn download_document(
+    api: Api,
+    Id(run): Id<RunId>,
+    Params(query): Params<FormatQuery>,
+) -> Result<Download, Failure> {
+    let block = api
+        .services
+        .turns
+        .skill_block(&api.caller, run, query.block.as_deref())
+        .await?;
+    Ok(Download(api.services.registry.export(&block, query.format.as_deref())?))
+}
+
 pub(crate) async fn download_table(
     api: Api,
     Id(run): Id<RunId>,

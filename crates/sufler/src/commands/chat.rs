@@ -112,7 +112,7 @@ impl Session {
         let block = self
             .services
             .chats
-            .latest_skill_block(&Caller::Owner, chat, None)
+            .latest_skill_block(&Caller::Owner, chat, None, None)
             .await?;
         let format = path.extension().unwrap_or_default().to_string_lossy();
         let file = self.services.registry.export(&block, Some(&format))?;

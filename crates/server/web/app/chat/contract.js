@@ -2,31 +2,48 @@ import { download, query } from '../api.js';
 import { blockOf } from '../blocks/blocks.js';
 import { button, h, icon } from '../dom.js';
 import { t } from './strings.js';
+import { termsTable, unplacedList } from './terms.js';
 
-/** @import {Api} from '../types.js' */
+/** @import {Api, Variant} from '../types.js' */
+/** @import {Term} from './terms.js' */
 /** @import {Conversation} from './conversation.js' */
 
 /**
  * @typedef {Api['Paper']} Paper
  * @typedef {Api['PaperLine']} Line
  * @typedef {{id: string, label: string, critical: boolean, status: 'covered' | 'declined' | 'missing', quotes: string[]}} Field
- * @typedef {{fields: Field[], paper: Paper | undefined}} Draft
+ * @typedef {{paper: Paper, block: string, runId: string | null | undefined}} Shown
+ * @typedef {{fields: Field[], terms: Term[], unplaced: string[], shown: Shown | undefined, isOlder: boolean}} Draft
  */
 
 /** The OpenAPI document leaves a skill's output open, and only `draft` puts fields in it. @param {Api['Output'] | null | undefined} output */
 export const fieldsOf = (output) => /** @type {Field[] | undefined} */ (output?.fields);
 
-/** The contract as it stands on the branch. @param {Conversation} conversation @returns {Draft | null} */
-export function draftOf({ replies }) {
-  const fields = replies.map(({ output }) => fieldsOf(output)).findLast(Boolean) ?? [];
-  const paper = blockOf(replies.findLast((reply) => blockOf(reply, 'document')), 'document');
-  return fields.length || paper ? { fields, paper } : null;
+/** A reply's contract and its other paper, if it has them. @param {Variant} variant @returns {Shown[]} */
+export const papersOf = (variant) => /** @type {const} */ (['document', 'paper']).flatMap((block) => {
+  const paper = blockOf(variant, block);
+  return paper ? [{ paper, block, runId: variant.runId }] : [];
+});
+
+/**
+ * The deal as it stands on the branch, with its latest paper. An older paper is shown alone, since the terms have moved on.
+ * @param {Conversation} conversation @param {Shown} [opened] @returns {Draft | null}
+ */
+export function draftOf({ replies }, opened) {
+  const output = replies.findLast((reply) => fieldsOf(reply.output))?.output;
+  const papers = replies.flatMap(papersOf);
+  const shown = opened ?? papers.at(-1);
+  const isOlder = papers.findLast(({ block }) => block === shown?.block)?.runId !== shown?.runId;
+  const fields = fieldsOf(output) ?? [];
+  const terms = /** @type {Term[] | undefined} */ (output?.terms) ?? [];
+  const unplaced = /** @type {string[] | undefined} */ (output?.unplaced) ?? [];
+  return fields.length || shown ? { fields, terms, unplaced, shown, isOlder } : null;
 }
 
 /** @param {Paper} paper */
-function spansOf({ place, date, preamble, sections, signatories }) {
-  const clauses = sections.flatMap((section) => section.clauses);
-  return [place, date, preamble, ...clauses, ...signatories.flatMap(({ details, signature }) => [...details, signature])].flat();
+function spansOf({ number = [], place, date, preamble, sections, signatories, template }) {
+  const clauses = [...sections.flatMap((section) => section.clauses), ...template?.paragraphs ?? []];
+  return [number, place, date, preamble, ...clauses, ...signatories.flatMap(({ details, signature }) => [...details, signature])].flat();
 }
 
 /** @param {Paper} paper */
@@ -62,19 +79,30 @@ const spans = (line) => line.map(({ text, mark }) => (mark ? h('mark', { class: 
 /** @param {Line} line */
 const paragraph = (line) => h('p', null, spans(line));
 
+/** @param {Api['PaperTable']} table */
+const itemsTable = ({ header, rows, total }) => [
+  h('table', null,
+    h('thead', null, h('tr', null, header.map((label) => h('th', { scope: 'col' }, label)))),
+    h('tbody', null, rows.map((row) => h('tr', null, row.map((cell) => h('td', null, cell)))))),
+  total && h('p', { class: 'paper-total' }, total),
+];
+
 /** @param {Paper} paper */
-const sheet = ({ title, place, date, preamble, sections, closing, signatories }) =>
-  h('article', { class: 'card paper', lang: 'ru' },
-    h('h3', null, title),
-    h('div', { class: 'paper-dateline' }, paragraph(place), paragraph(date)),
-    paragraph(preamble),
-    sections.map((section, index) => [
-      h('h4', null, `${index + 1}. ${section.title}`),
-      section.clauses.map((clause, number) => h('p', null, `${index + 1}.${number + 1}. `, spans(clause))),
-    ]),
-    h('h4', null, `${sections.length + 1}. ${closing}`),
-    h('div', { class: 'paper-signatories' }, signatories.map(({ role, details, signature }) =>
-      h('div', null, h('strong', null, role), details.map(paragraph), paragraph(signature)))));
+const body = ({ title, number = [], place, date, preamble, sections, closing, signatories }) => [
+  h('h3', null, title, ' ', spans(number)),
+  h('div', { class: 'paper-dateline' }, paragraph(place), paragraph(date)),
+  paragraph(preamble),
+  sections.map(({ title: heading, clauses, table }, index) => [
+    h('h4', null, `${index + 1}. ${heading}`),
+    clauses.map((clause, item) => [h('p', null, `${index + 1}.${item + 1}. `, spans(clause)), table?.after === item + 1 && itemsTable(table)]),
+  ]),
+  h('h4', null, `${sections.length + 1}. ${closing}`),
+  h('div', { class: 'paper-signatories' }, signatories.map(({ role, details, signature }) =>
+    h('div', null, h('strong', null, role), details.map(paragraph), paragraph(signature)))),
+];
+
+/** @param {Paper} paper */
+const sheet = (paper) => h('article', { class: 'card paper', lang: 'ru' }, paper.template?.paragraphs.map(paragraph) ?? body(paper));
 
 /** @param {Paper} paper */
 function legend(paper) {
@@ -83,18 +111,24 @@ function legend(paper) {
 }
 
 /** @param {Draft} draft @param {Conversation} conversation */
-export function contractView({ fields, paper }, { chat }) {
+export function contractView({ fields, terms, unplaced, shown, isOlder }, conversation) {
   /** @param {string} format */
-  const save = (format) => download(`chats/${chat?.id}/document${query({ format, branchId: chat?.activeBranchId })}`, `contract.${format}`);
+  const save = (format) => download(`runs/${shown?.runId}/document${query({ format, block: shown?.block })}`, `contract.${format}`);
   return h('div', { class: 'stack contract' },
-    fields.length > 0 && checklist(fields, !paper),
-    paper
+    isOlder
+      ? h('p', { class: 'notice' }, icon('info'), t.olderVersion)
+      : [
+        unplaced.length > 0 && unplacedList(unplaced),
+        fields.length > 0 && checklist(fields, !shown),
+        terms.length > 0 && termsTable(terms, conversation),
+      ],
+    shown
       ? [
         h('div', { class: 'row' },
           button([icon('download'), t.download('DOCX')], () => save('docx'), { class: 'button primary' }),
           button('Markdown', () => save('md'), { 'aria-label': t.download('Markdown') }),
-          legend(paper)),
-        sheet(paper),
+          legend(shown.paper)),
+        sheet(shown.paper),
       ]
       : h('p', { class: 'paper-placeholder muted' }, t.noPaper));
 }

@@ -3,7 +3,7 @@ import { attempt, button, copy, fill, h, icon, iconButton, toast } from '../dom.
 import { explain } from '../errors/explain.js';
 import { may } from '../role.js';
 import { isSendKey } from './composer.js';
-import { paperCard } from './contract.js';
+import { paperCard, papersOf } from './contract.js';
 import { resultCard } from './result.js';
 import { sourceList } from './sources.js';
 import { t } from './strings.js';
@@ -103,13 +103,12 @@ function statusNotice(message, conversation) {
 export function assistantMessage(message, conversation, panel) {
   const variant = shownVariant(message);
   const sources = blockOf(variant, 'sources')?.sources;
-  const paper = blockOf(variant, 'document');
   const consent = blockOf(variant, 'consent');
   return h('article', { class: 'message assistant' },
     variant.skill === 'operator' && h('span', { class: 'badge accent' }, t.operator),
     message.text && replyText(message, (text) => conversation.send(text)),
     resultCard(variant),
-    paper && paperCard(paper, () => panel.showContract()),
+    papersOf(variant).map((shown) => paperCard(shown.paper, () => panel.showContract(shown))),
     sources && sourceList(sources, conversation.library),
     consent && h('p', { class: 'notice' }, icon('info'), consent.text),
     statusNotice(message, conversation),

@@ -4,6 +4,7 @@ import { renderDrawer } from '../drawer/drawer.js';
 import { contractView, draftOf } from './contract.js';
 import { t } from './strings.js';
 
+/** @import {Shown} from './contract.js' */
 /** @import {Conversation} from './conversation.js' */
 
 /** Below this width the panel covers the chat; chat.css has the same figure. */
@@ -17,6 +18,9 @@ export class Panel {
   #messageId;
   /** @type {Element | null} */
   #opener = null;
+  /** @type {Shown | undefined} the paper whose card was opened; it is shown until the next reply */
+  #opened;
+  #replyCount = 0;
   #drawn = '';
   #hasOfferedContract = false;
   #conversation;
@@ -32,7 +36,9 @@ export class Panel {
     this.#conversation = conversation;
   }
 
-  showContract() {
+  /** @param {Shown} [shown] the latest paper if it isn't given */
+  showContract(shown) {
+    this.#opened = shown;
     this.#open('contract');
   }
 
@@ -58,13 +64,16 @@ export class Panel {
   }
 
   update() {
-    const draft = draftOf(this.#conversation);
+    const replyCount = this.#conversation.replies.length;
+    if (replyCount !== this.#replyCount) this.#opened = undefined;
+    this.#replyCount = replyCount;
+    const draft = draftOf(this.#conversation, this.#opened);
     if (draft && !this.#hasOfferedContract) {
       this.#hasOfferedContract = true;
       if (hasRoom.matches) this.view ??= 'contract';
     }
     if (this.view === 'contract' && draft) {
-      const key = JSON.stringify([draft, this.#conversation.chat?.activeBranchId]);
+      const key = JSON.stringify(draft);
       this.#draw(t.contract, key, () => fill(this.#body, contractView(draft, this.#conversation)));
     } else if (this.view !== 'pipeline' || !this.#drawPipeline()) {
       this.view = null;

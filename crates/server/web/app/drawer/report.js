@@ -24,7 +24,7 @@
  * @property {{citations?: Citation[], offered_topic?: string | null, ui_ctaIntent?: string | null}} decision
  * @property {{previous: unknown, query: unknown, rows: number, days: number}} query
  * @property {{type: string | null, missing: string[], covered: string[], declined: string[], questions: number, limit: number}} fields
- * @property {[text: string, field: string][]} phrases
+ * @property {[text: string, label: string][]} phrases
  * @property {import('./prompt.js').Composition} prompt
  */
 

@@ -93,8 +93,8 @@ export function fieldsSection(report, turn) {
   const names = Object.fromEntries((fieldsOf(turn.output) ?? []).map((field) => [field.id, field.label]));
   const labels = (/** @type {string[]} */ ids) => ids.map((id) => named(names, id));
   const phrases = decisions(report, 'phrases').flat();
-  const heard = phrases.map(([text, field]) =>
-    h('div', null, t.quote(text), h('span', { class: 'muted' }, ' → ', named({ aside: t.fields.aside, ...names }, field))));
+  const heard = phrases.map(([text, label]) =>
+    h('div', null, t.quote(text), h('span', { class: 'muted' }, ' → ', h('code', null, label))));
   return section('fields', t.fields.gist(step.missing.length),
     facts([
       [t.fields.type, h('code', null, step.type)],

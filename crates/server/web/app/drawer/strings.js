@@ -23,7 +23,7 @@ const ru = {
     small_talk: 'Реплика, на которую не нужен поиск', lead: 'Идёт оформление заявки', handoff: 'Разговор передан человеку',
     clarify: 'Понадобилось уточнение', data: 'Ответ рассчитан по котировкам', concept: 'Объяснён термин', explain: 'Объяснён прошлый результат',
     unsupported: 'Такого ассистент не умеет', question: 'Задан вопрос об условиях договора', skeleton: 'Договор составлен',
-    edited: 'Договор исправлен', chat: 'Свободный разговор, без документов', operator: 'Ответил оператор', '': 'Ассистент промолчал',
+    edited: 'Договор исправлен', paper: 'Составлен документ к договору', chat: 'Свободный разговор, без документов', operator: 'Ответил оператор', '': 'Ассистент промолчал',
   },
   endings: { running: 'Ответ ещё пишется', incomplete: 'Ответ оборвался', aborted: 'Ответ остановлен', failed: 'Ответить не удалось', interrupted: 'Работа была прервана' },
   why: {
@@ -57,7 +57,7 @@ const ru = {
   },
   tasks: {
     answer: 'Ответ', chat: 'Ответ', expand: 'Расширение', rewrite: 'Переформулировка', parse: 'Разбор', summary: 'Вывод', route: 'Выбор навыка',
-    rows: 'Выбор строк', recognise: 'Вид договора', extract: 'Извлечение', question: 'Вопрос', clauses: 'Пункты договора',
+    rows: 'Выбор строк', recognise: 'Вид договора', extract: 'Извлечение', question: 'Вопрос', clauses: 'Пункты договора', audit: 'Сверка с перепиской',
   },
   route: { chosen: 'выбран', by: { code: 'выбор сделал код', model: 'оценки были близки, выбрала модель' } },
   search: {
@@ -74,7 +74,7 @@ const ru = {
     /** @type {Count} */ gist: (count) => plural(count, 'изменение', 'изменения', 'изменений'),
   },
   fields: {
-    type: 'Вид', missing: 'Не хватает', covered: 'Известно', declined: 'Пропущено', questions: 'Вопросов', heard: 'Услышано', aside: 'не условие',
+    type: 'Вид', missing: 'Не хватает', covered: 'Известно', declined: 'Пропущено', questions: 'Вопросов', heard: 'Услышано',
     reasons: {
       covered: 'поэтому вопросы закончились', only_declined_left: 'остальное пользователь решил не указывать',
       hard_limit: 'лимит вопросов исчерпан', user_stopped: 'пользователь попросил закончить',
@@ -136,7 +136,7 @@ const en = {
     small_talk: 'Small talk, with nothing to look up', lead: 'Taking a booking request', handoff: 'Handed over to a person',
     clarify: 'Something needed clarifying', data: 'Calculated from price bars', concept: 'A term was explained', explain: 'The last result was explained',
     unsupported: 'The assistant can’t do that', question: 'Asked about the contract’s terms', skeleton: 'The contract was drafted',
-    edited: 'The contract was revised', chat: 'Free conversation, with no documents', operator: 'An operator replied', '': 'The assistant stayed silent',
+    edited: 'The contract was revised', paper: 'A paper was made from the deal', chat: 'Free conversation, with no documents', operator: 'An operator replied', '': 'The assistant stayed silent',
   },
   endings: { running: 'Still being written', incomplete: 'The reply broke off', aborted: 'The reply was stopped', failed: 'The reply failed', interrupted: 'The run was interrupted' },
   why: {
@@ -170,7 +170,7 @@ const en = {
   },
   tasks: {
     answer: 'Answer', chat: 'Answer', expand: 'Expansion', rewrite: 'Rewrite', parse: 'Parsing', summary: 'Summary', route: 'Routing',
-    rows: 'Row choice', recognise: 'Contract type', extract: 'Extraction', question: 'Question', clauses: 'Clauses',
+    rows: 'Row choice', recognise: 'Contract type', extract: 'Extraction', question: 'Question', clauses: 'Clauses', audit: 'Check against the chat',
   },
   route: { chosen: 'chosen', by: { code: 'chosen by code', model: 'a close call, settled by the model' } },
   search: {
@@ -181,7 +181,7 @@ const en = {
   topics: { current: 'Current', covered: 'Covered', offered: 'Offered', gist: (count) => `${count} covered` },
   query: { columns: ['ParsedQuery', 'Before', 'After'], fresh: 'new', same: 'The query is unchanged.', gist: (count) => plural(count, 'change', 'changes') },
   fields: {
-    type: 'Type', missing: 'Missing', covered: 'Known', declined: 'Skipped', questions: 'Questions asked', heard: 'Heard', aside: 'not a term',
+    type: 'Type', missing: 'Missing', covered: 'Known', declined: 'Skipped', questions: 'Questions asked', heard: 'Heard',
     reasons: {
       covered: 'so the questions are over', only_declined_left: 'the user chose to leave the rest blank',
       hard_limit: 'the limit on questions was reached', user_stopped: 'the user asked to finish',

@@ -9,8 +9,8 @@ import { assistant, begin, chatRoute, fetchMessages, remember } from './visit.js
 /** @import {Api, Message} from '../types.js' */
 
 const t = strings({
-  ru: { hello: 'Здравствуйте! Чем помочь?', message: 'Сообщение', send: 'Отправить', stop: 'Остановить', close: 'Закрыть', operator: 'Оператор', chart: 'График', contract: 'Скачать договор', anew: 'Начать новый чат', failed: 'Не получилось ответить. Напишите ещё раз.' },
-  en: { hello: 'Hello! How can I help?', message: 'Message', send: 'Send', stop: 'Stop', close: 'Close', operator: 'Operator', chart: 'Chart', contract: 'Download the contract', anew: 'Start a new chat', failed: 'That didn’t work. Please write again.' },
+  ru: { hello: 'Здравствуйте! Чем помочь?', message: 'Сообщение', send: 'Отправить', stop: 'Остановить', close: 'Закрыть', operator: 'Оператор', chart: 'График', anew: 'Начать новый чат', failed: 'Не получилось ответить. Напишите ещё раз.' },
+  en: { hello: 'Hello! How can I help?', message: 'Message', send: 'Send', stop: 'Stop', close: 'Close', operator: 'Operator', chart: 'Chart', anew: 'Start a new chat', failed: 'That didn’t work. Please write again.' },
 });
 const POLL_MS = 4000;
 
@@ -50,13 +50,14 @@ function lateCard(make) {
 function reply(message) {
   const variant = shownVariant(message);
   const [svg, table, notice] = [blockOf(variant, 'chart')?.svg, blockOf(variant, 'table'), blockOf(variant, 'consent')];
-  const saveContract = async () => (await import('../api.js')).download(`${chatRoute()}/document?format=docx`, 'contract.docx');
+  const paper = blockOf(variant, 'paper') ?? blockOf(variant, 'document');
+  const save = async () => (await import('../api.js')).download(`runs/${variant.runId}/document?block=${paper?.type}`, 'contract.docx');
   return h('article', { class: 'stack' },
     variant.skill === 'operator' && h('p', null, h('span', { class: 'badge accent' }, t.operator)),
     message.text ? replyText(message, send) : h('p', { class: 'notice danger' }, t.failed),
     svg && lateCard(async () => (await import('../blocks/chart.js')).chart(svg, t.chart)),
     table && lateCard(async () => (await import('../blocks/table.js')).sortableTable(table)),
-    blockOf(variant, 'document') && button([icon('download'), t.contract], saveContract),
+    paper && button([icon('download'), paper.title], save),
     blockOf(variant, 'sources')?.sources.map((source) => h('p', { class: 'source' }, icon('book'), sourceLabel(source))),
     notice && h('p', { class: 'notice' }, notice.text));
 }
