@@ -17,7 +17,7 @@ pub(crate) use self::{
     writer::{Writer, Written, lowered, role_in_case},
 };
 use crate::{
-    deal::{Deal, OwnClause, Slot},
+    deal::{Deal, Operation, OwnClause, Slot},
     facts::Facts,
     paper::{self, Line, Mark, Paper},
     profile::{Clause, Profile, Section},
@@ -83,7 +83,12 @@ impl<'a> Contract<'a> {
 }
 
 pub(crate) fn assemble<'a>(profile: &'a Profile, deal: &Deal, style: Style, today: Date) -> Contract<'a> {
-    let facts = Facts::of(profile, deal, today);
+    // A value that may be out of date is kept out of the contract until the user has answered.
+    let mut undisputed = deal.clone();
+    for slot in deal.disputed() {
+        undisputed.apply(Operation::Unset(slot), profile);
+    }
+    let facts = Facts::of(profile, &undisputed, today);
     let mut clauses = write_sections(&profile.sections, &facts, style, &own_clauses(profile, deal));
     let mut paper = frame::around(sections_of(&mut clauses, &facts), &facts, style);
     let mut expressed: BTreeSet<Slot> = clauses
@@ -96,6 +101,8 @@ pub(crate) fn assemble<'a>(profile: &'a Profile, deal: &Deal, style: Style, toda
         clauses.clear();
     }
     expressed.extend(facts.implied.iter().cloned());
+    let held = deal.stated().into_iter().map(|(slot, _)| slot);
+    expressed.extend(held.filter(|slot| undisputed.get(slot).is_none()));
     Contract {
         paper,
         clauses,

@@ -21,7 +21,7 @@ pub(crate) const FALLBACK: &str = "other";
 
 /// How many words may part a type's name from «договор».
 const NEAR: usize = 3;
-/// What a type's name, or a role's, adds to its odds when it stands in a description, where it may mean something else.
+/// What a type's name, a role's name or a role's verb adds to its odds when it stands in a description, where it may mean something else.
 const NAMED_IN_PASSING: f32 = 3.0;
 
 pub(crate) struct Catalog {
@@ -178,7 +178,8 @@ impl Catalog {
             let is_named =
                 |role: &&crate::profile::Role| words.iter().any(|word| word.is(&sufler_lang::fold(&role.name)));
             let named_roles = profile.roles.iter().filter(is_named).count() as f32;
-            odds + NAMED_IN_PASSING * (f32::from(profile.names.occur_in(words)) + named_roles)
+            let has_verb = profile.roles.iter().any(|role| role.verbs.occur_in(words));
+            odds + NAMED_IN_PASSING * (f32::from(profile.names.occur_in(words)) + named_roles + f32::from(has_verb))
         });
         let mut ranked: Vec<_> = self
             .profiles

@@ -192,6 +192,24 @@ impl Deal {
         all
     }
 
+    /// Gives the values that the user may have just replaced: an open question offers another for that place alone.
+    pub(crate) fn disputed(&self) -> Vec<Slot> {
+        let mut disputed = Vec::new();
+        for unplaced in &self.unplaced {
+            let mut slots = BTreeSet::new();
+            for operation in unplaced.guesses.iter().flat_map(|guess| &guess.operations) {
+                if let Operation::Set(slot, stated) = operation
+                    && unplaced.about.as_ref() == Some(&slot.term)
+                    && self.get(slot).is_some_and(|held| held.value != stated.value)
+                {
+                    slots.insert(slot.clone());
+                }
+            }
+            disputed.extend(slots.pop_first().filter(|_| slots.is_empty()));
+        }
+        disputed
+    }
+
     /// Counts the characters of the user's own words that it holds.
     pub(crate) fn own_text_length(&self) -> usize {
         let mut texts: BTreeSet<&String> = self.stated().into_iter().map(|(_, stated)| &stated.quote).collect();

@@ -67,11 +67,9 @@ impl<'a> Conversation<'a> {
         }
         let story = respell(&self.state.texts().join(". "));
         let words = words(&story);
-        let ranked = catalog.described(
-            &story,
-            &words,
-            self.host.similarity_to_examples(&story).await.as_deref(),
-        );
+        let gists: Vec<String> = self.state.texts().iter().map(|text| Tagged::new(text).gist()).collect();
+        let gist = respell(&gists.join(". "));
+        let ranked = catalog.described(&gist, &words, self.host.similarity_to_examples(&gist).await.as_deref());
         let (likeliest, probability) = ranked[0];
         let odds = ranked
             .iter()

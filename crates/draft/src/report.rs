@@ -16,8 +16,6 @@ use crate::{
     state::Reason,
 };
 
-/// The edition of the codes that the clause library's citations were checked against.
-const EDITION: &str = "2023";
 const MOST_LINES_SUMMED_UP: usize = 40;
 
 fn bulleted(lines: &[String]) -> String {
@@ -109,12 +107,7 @@ impl<'a> Conversation<'a> {
         if !examples.is_empty() {
             parts.push(self.say(message!(MESSAGES, "may_also_set", examples = examples.join("; "))));
         }
-        parts.push(self.say(message!(
-            MESSAGES,
-            "how_to_go_on",
-            law = escape_markdown(&profile.law),
-            edition = EDITION
-        )));
+        parts.push(self.say(message!(MESSAGES, "how_to_go_on", law = escape_markdown(&profile.law))));
         parts.retain(|part| !part.is_empty());
         let styles = [message!(MESSAGES, "button_plain"), message!(MESSAGES, "button_short")];
         Answer {

@@ -31,6 +31,9 @@ pub(crate) struct Term {
     /// Each choice with its phrase. A term of another type may have the choice `none`.
     #[serde(default)]
     pub(crate) choices: BTreeMap<String, String>,
+    /// The words that mean a choice, whichever one the reader took, unless their clause denies them.
+    #[serde(default)]
+    pub(crate) said: BTreeMap<String, Patterns>,
     /// The words by which a user names it, besides its label.
     #[serde(default)]
     pub(crate) words: Patterns,

@@ -54,7 +54,7 @@ pub(crate) struct Dictation {
 pub(crate) enum Cue {
     Contract, WantsContract, Need, Padding, Transfer, Generic, AsksBack, Bot,
     Us, Them, Trader, SelfEmployed, Individual, Company, Number,
-    Correction, Brings, Fetches, Filler, Possessive, Region, WorkingDays, CalendarDays, BankingDays, Kopecks, Scale, Court, Clause, Section,
+    Correction, Contrast, Shift, Brings, Fetches, Filler, Possessive, Region, WorkingDays, CalendarDays, BankingDays, Kopecks, Scale, Court, Clause, Section,
 }
 
 impl std::ops::Deref for Cue {

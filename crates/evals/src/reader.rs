@@ -15,7 +15,7 @@ const ANALYZE: Effort = Effort {
 };
 const DRAFT: Effort = Effort {
     networks: 2,
-    epochs: 24,
+    epochs: 18,
     hidden_share: 0.06,
     dropped_share: 0.25,
     swapped_share: 0.5,

@@ -15,7 +15,7 @@ contract_needs_parties = it needs exactly one field of the kind `parties`.
 contract_needs_mandatory_section = it needs a section with `mandatory = true`.
 contract_field_unknown = a section's `fields` has `{ $field }`, which is not a field.
 contract_reference_unknown = clause `{ $clause }` refers to `{ $reference }`, which is no clause or section.
-contract_term_unknown = clause `{ $clause }` uses `{ $term }`, which none of the fields' kinds gives.
+contract_term_unknown = clause `{ $clause }` uses `{ $term }`, which is not declared. Check its spelling, or add it to `terms` or `phrases`.
 
 ## Mistakes in a clause's text. The TOML parser quotes them, with their line.
 
@@ -76,7 +76,7 @@ assumed_per = the price is «{ $per }»
 in_own_words = **In your own words**, to be reviewed (blue in the file): clause { $numbers }.
 by_model = **Written by a language model**, to be reviewed (green in the file): clause { $numbers }.
 may_also_set = You may also set: { $examples }.
-how_to_go_on = Ask for changes in plain words, or paste the parties' details. I can also make an act, an invoice, a specification or an addendum. It rests on { $law }, as the codes stood in { $edition }. Have a lawyer read it before signing.
+how_to_go_on = Ask for changes in plain words, or paste the parties' details. I can also make an act, an invoice, a specification or an addendum. It rests on { $law }. Have a lawyer read it before signing.
 
 ## What isn't placed.
 

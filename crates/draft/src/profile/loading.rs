@@ -176,6 +176,9 @@ impl Profile {
                 .chain(&clause.plain)
                 .flat_map(Template::parts)
             {
+                if let Part::Phrase(term) = part {
+                    return Err(message!(MESSAGES, "contract_term_unknown", clause = clause.id, term));
+                }
                 if let Part::Reference(id) = part
                     && !ids.contains(id)
                 {

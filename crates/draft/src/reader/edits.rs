@@ -57,7 +57,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Finds the one value of the deal that a span repeats. Its own term is tried before any other.
-    fn slot_holding(&self, old: &Span) -> Option<Slot> {
+    pub(super) fn slot_holding(&self, old: &Span) -> Option<Slot> {
         let own = self.context.profile.term_for(&old.role).map(|term| term.id.as_str());
         let mut slots = Vec::new();
         for (slot, stated) in self.deal.stated() {

@@ -66,7 +66,8 @@ fn fit(earlier: &[Statement<'_>], later: &[Statement<'_>], strength: usize, tagg
         && later[0].value.is("advance");
     let is_aside =
         strength >= BETWEEN_CLAUSES && later.iter().all(|cell| cell.term.id == "pay.when") && has_own_subject;
-    !is_aside && !(opens && is_opened && !continues) && earlier.iter().all(|a| later.iter().all(|b| !clashes(a, b)))
+    let starts_another = opens && is_opened && !continues;
+    !is_aside && !starts_another && earlier.iter().all(|a| later.iter().all(|b| !clashes(a, b)))
 }
 
 /// In «оплата авансом», «остаток в рассрочку» and «когда закончим демонтаж», the second only says more of the first.

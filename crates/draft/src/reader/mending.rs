@@ -22,6 +22,7 @@ const CORRECTION_WORDS: usize = 9;
 impl<'a> Reader<'a> {
     pub(super) fn mend_spans(&mut self) {
         self.add_up_sides();
+        self.follow_contrasts();
         for span in self.take(|span| span.role_confidence() < MIN_PROBABILITY) {
             self.untagged.push(Untagged {
                 bytes: span.bytes,
@@ -35,6 +36,34 @@ impl<'a> Reader<'a> {
         self.widen_descriptions();
         self.follow_names_of_terms();
         self.follow_corrections();
+        self.follow_words_of_choices();
+        self.check_shifts();
+    }
+
+    /// «Без согласия» is said of a permission and of a ban alike, and the network tells them apart poorly.
+    fn follow_words_of_choices(&mut self) {
+        let profile = self.context.profile;
+        for span in self.spans.iter_mut().filter(|span| !span.term().is_empty()) {
+            let Some(term) = profile.term_for(&span.role) else {
+                continue;
+            };
+            let clause = words(self.tagged.quote(&span.bytes));
+            let is_denied = clause.iter().any(|word| word.is_negation() && !word.is_preposition());
+            let said = term.said.iter().find(|(_, patterns)| patterns.occur_in(&clause));
+            if let Some((choice, _)) = said.filter(|_| !is_denied) {
+                span.terms = vec![(choice.clone(), span.role_confidence())];
+            }
+        }
+    }
+
+    /// «Поменяй цену на 21 рубль» names the new price. Only a word of raising or lowering makes it a difference.
+    fn check_shifts(&mut self) {
+        for span in self.spans.iter_mut().filter(|span| span.shift.is_some()) {
+            let clause = self.tagged.quote(&span.bytes);
+            if !Cue::Shift.occur_in(&words(clause)) && !clause.contains(['+', '−']) {
+                span.shift = None;
+            }
+        }
     }
 
     fn term_of(&self, span: &Span) -> Option<&'a Term> {
@@ -270,6 +299,32 @@ impl<'a> Reader<'a> {
                 self.spans[later].role = old.role.clone();
                 self.spans[later].terms = vec![(String::new(), 1.0)];
                 self.spans[earlier].is_old = true;
+            }
+        }
+    }
+
+    /// In «не 200, а 180» and «75 вместо 60», the two figures are of one term, whatever roles they were given. The old
+    /// value tells which, so the new one needs no role of its own.
+    fn follow_contrasts(&mut self) {
+        for later in 1..self.spans.len() {
+            let [first, second] = [&self.spans[later - 1], &self.spans[later]];
+            let are_figures = [first, second]
+                .iter()
+                .all(|span| span.term().is_empty() && self.is_figure_or_vague(span));
+            let gap = self.words_in(first.bytes.end..second.bytes.start);
+            if !are_figures || first.is_old == second.is_old || !Cue::Contrast.occur_in(&gap) {
+                continue;
+            }
+            let (old, new) = if first.is_old {
+                (later - 1, later)
+            } else {
+                (later, later - 1)
+            };
+            if self.slot_holding(&self.spans[old]).is_some() {
+                self.spans[new].role = "figure".into();
+                for index in [old, new] {
+                    self.spans[index].terms = vec![(String::new(), 1.0)];
+                }
             }
         }
     }

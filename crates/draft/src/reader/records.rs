@@ -100,6 +100,8 @@ impl<'a> Reader<'a> {
             .iter()
             .any(|cell| !cell.is_sure() && cell.term.value_type == ValueType::Side);
         let doubts: Vec<Statement<'a>> = cells.extract_if(.., |cell| !is_doubtful && !cell.is_sure()).collect();
+        // A value in doubt is asked about in the record that it would change.
+        let meant = self.record_of(kind, if cells.is_empty() { &doubts } else { &cells });
         let new = self.record_of(kind, &cells);
         // Only the client can be late in paying, so «если мы задержим оплату» says who «мы» are.
         let of_breach = new
@@ -111,9 +113,14 @@ impl<'a> Reader<'a> {
                 self.perform(Operation::SetUserSide(side));
             }
         }
-        let targets = self.targets(&new);
+        let targets = self.targets(&meant);
         let id = targets.first().copied().unwrap_or(new.id);
         if is_doubtful || targets.len() > 1 {
+            let (new, cells) = if cells.is_empty() {
+                (meant, doubts)
+            } else {
+                (new, cells)
+            };
             let mut guesses = Vec::new();
             for id in if targets.is_empty() { vec![id] } else { targets } {
                 let operations = self.operations(id, &new, &cells);
@@ -127,6 +134,17 @@ impl<'a> Reader<'a> {
         }
         for operation in self.operations(id, &new, &cells) {
             self.perform(operation);
+        }
+        // A figure can't be raised if there is none, or lowered below nothing.
+        for cell in cells.iter().filter(|cell| cell.span.shift.is_some()) {
+            let slot = Slot::within(id, &cell.term.id);
+            if self
+                .deal
+                .get(&slot)
+                .is_none_or(|held| held.message != self.context.message)
+            {
+                self.leave(self.unplaced(&cell.span.bytes, cell.term));
+            }
         }
         for cell in doubts {
             self.ask_about(&cell, Slot::within(id, &cell.term.id), cell.value.is_figure());
@@ -251,11 +269,11 @@ impl<'a> Reader<'a> {
             {
                 return Some(false);
             }
+            let has_own_cause = old.has("sanction.breach")
+                || new.has("sanction.breach")
+                || old.has("sanction.for") && new.has("sanction.for");
             if let (Some(a), Some(b)) = (payer(old, &self.deal), payer(new, &self.deal))
-                && (a != b
-                    || !old.has("sanction.breach")
-                        && !new.has("sanction.breach")
-                        && !(old.has("sanction.for") && new.has("sanction.for")))
+                && (a != b || !has_own_cause)
             {
                 return Some(a == b);
             }
@@ -318,7 +336,10 @@ impl<'a> Reader<'a> {
                     };
                     let value = self.value_of(&unshifted, cell.term, held).unwrap_or(cell.value.clone());
                     let value = match (cell.span.shift, held, value) {
-                        (Some(sign), Some(held), value) => shifted(held, &value, sign).unwrap_or(held.clone()),
+                        (Some(sign), held, value) => match held.and_then(|held| shifted(held, &value, sign)) {
+                            Some(value) => value,
+                            None => continue,
+                        },
                         (_, Some(Value::Quantity(_, unit)), Value::Quantity(count, own)) if own.is_empty() => {
                             Value::Quantity(count, unit.clone())
                         }

@@ -221,7 +221,7 @@ impl<'a> Reader<'a> {
             && is_long
             && statement.span.confidence() < MIN_CONFIDENCE_TO_REPLACE;
         if !statement.is_sure() || is_rash {
-            return self.ask_about(&statement, Slot::of(&term.id), held.is_none());
+            return self.ask_about(&statement, Slot::of(&term.id), held.is_none() || !is_long);
         }
         let value = self.with_owner(&statement);
         self.perform(Operation::Set(Slot::of(&term.id), self.context.stated(value, quote)));

@@ -10,7 +10,7 @@ use super::{MIN_CONFIDENCE, Order, named};
 use crate::{
     catalog::Catalog,
     parties::{Detail, Side},
-    term::COMMON_TERMS,
+    term::{COMMON_TERMS, Term, Topic},
     vocabulary::WORDS,
 };
 
@@ -277,6 +277,20 @@ impl Tagged {
         super::parties::DETAILS
             .iter()
             .any(|(detail, form)| *detail < Detail::Phone && form.is_match(&self.text))
+    }
+
+    /// Gives the text without the sums, dates and periods that any deal has, which would drown out what tells its type.
+    pub(crate) fn gist(&self) -> String {
+        let mut gist = self.text.clone();
+        for span in self.spans.iter().rev() {
+            let is_general = |term: &&Term| term.id == span.role && term.topic != Topic::Interest;
+            let has_figure = span.text.contains(|letter: char| letter.is_ascii_digit());
+            let term = COMMON_TERMS.iter().find(is_general);
+            if term.is_some_and(|term| has_figure && !term.value_type.is_worded() && term.topic != Topic::Subject) {
+                gist.replace_range(span.bytes.clone(), "");
+            }
+        }
+        gist
     }
 
     /// Gives the words of each clause.

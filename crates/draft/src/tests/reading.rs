@@ -7,8 +7,10 @@ use crate::assemble::warnings;
 
 const PARTIES: &str = "поставщик ООО «Колос», покупатель ИП Орлова";
 
-/// Each case has a type, the messages, what the contract must say, and what it must not.
-fn check(cases: &[(&str, &[&str], &[&str], &[&str])]) {
+/// A case has a type, the messages, what the contract must say, and what it must not.
+type Case<'a> = (&'a str, &'a [&'a str], &'a [&'a str], &'a [&'a str]);
+
+fn check(cases: &[Case<'_>]) {
     let mut misses = Vec::new();
     for (id, messages, wanted, unwanted) in cases {
         let text = text_of(profile(id), &heard(profile(id), messages));

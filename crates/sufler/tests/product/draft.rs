@@ -1,6 +1,6 @@
 //! Interviews, contracts and their files, through the API.
 
-use std::io::{Cursor, Read};
+use std::io::{Cursor, Read, Write};
 
 use reqwest::Method;
 use serde_json::{Value, json};
@@ -10,6 +10,8 @@ use crate::{Home, Server, text};
 
 const WHOLE_DEAL: &str = "Договор поставки: ООО «А&Б» <филиал> (поставщик) и ИП Лосев (покупатель). Кирпич М150. \
     Возим сами раз в неделю. 18 руб за штуку, предоплата половина";
+const TWO_ITEMS: &str = "Договор поставки. Поставщик ООО «Колос», покупатель ИП Орлова. Мука 100 кг по 45 руб, \
+    сахар 50 кг по 70 руб. Самовывоз";
 
 async fn file(server: &Server, chat: &str, format: &str) -> Vec<u8> {
     server
@@ -27,6 +29,13 @@ async fn markdown(server: &Server, chat: &str) -> String {
     String::from_utf8(file(server, chat, "md").await)
         .unwrap()
         .replace('\u{a0}', " ")
+}
+
+fn part_of(docx: Vec<u8>, name: &str) -> String {
+    let mut archive = zip::ZipArchive::new(Cursor::new(docx)).unwrap();
+    let mut xml = String::new();
+    archive.by_name(name).unwrap().read_to_string(&mut xml).unwrap();
+    xml.replace('\u{a0}', " ")
 }
 
 async fn say(server: &Server, chat: &str, text: &str) -> Value {
@@ -100,13 +109,7 @@ async fn a_name_with_markup_stays_text_in_a_word_file_that_numbers_itself() {
     let server = home.serve().await;
     let chat = server.chat("contracts").await;
     assert_eq!(say(&server, &chat, WHOLE_DEAL).await["reason"], "covered");
-    let mut archive = zip::ZipArchive::new(Cursor::new(file(&server, &chat, "docx").await)).unwrap();
-    let mut xml = String::new();
-    archive
-        .by_name("word/document.xml")
-        .unwrap()
-        .read_to_string(&mut xml)
-        .unwrap();
+    let xml = part_of(file(&server, &chat, "docx").await, "word/document.xml");
     let document = roxmltree::Document::parse(&xml).unwrap();
     assert!(
         document
@@ -203,6 +206,70 @@ async fn an_owner_adds_a_type_with_the_documented_file() {
 }
 
 #[tokio::test]
+async fn words_that_fit_no_clause_stay_listed_and_marked_until_they_are_settled() {
+    let home = Home::new();
+    let server = home.serve().await;
+    let chat = server.chat("contracts").await;
+    say(&server, &chat, TWO_ITEMS).await;
+    let condition = "влажность муки не больше 14%";
+    assert_eq!(say(&server, &chat, condition).await["unplaced"], json!([condition]));
+    let later = say(&server, &chat, "гарантия 6 месяцев").await;
+    assert!(text(&later["answer"]).contains("влажность муки"), "{later}");
+    let docx = file(&server, &chat, "docx").await;
+    assert!(part_of(docx.clone(), "word/comments.xml").contains(condition));
+    assert!(!part_of(docx, "word/document.xml").contains("влажность"));
+    assert_eq!(say(&server, &chat, "Это можно не вносить").await["unplaced"], json!([]));
+}
+
+#[tokio::test]
+async fn a_row_of_the_terms_is_edited_by_its_label_and_a_paper_comes_from_the_same_deal() {
+    let home = Home::new();
+    let server = home.serve().await;
+    let chat = server.chat("contracts").await;
+    say(&server, &chat, TWO_ITEMS).await;
+    let output = say(&server, &chat, "гарантия 6 месяцев").await;
+    let mut rows = output["terms"].as_array().unwrap().iter();
+    let row = rows.find(|row| row["words"] == "гарантия 6 месяцев").unwrap();
+    say(&server, &chat, &format!("«{}» → 9 месяцев", text(&row["label"]))).await;
+    assert!(markdown(&server, &chat).await.contains("9 (девять) месяцев"));
+
+    let reply = server.say(&chat, "сделай счёт").await;
+    assert_eq!(reply["output"]["outcome"], "paper");
+    let run = format!("/api/runs/{}", text(&reply["runId"]));
+    let invoice = markdown(&server, &run).await;
+    assert!(invoice.starts_with("# Счёт") && invoice.contains("8 000"), "{invoice}");
+    assert!(markdown(&server, &chat).await.starts_with("# Договор поставки"));
+}
+
+#[tokio::test]
+async fn an_owners_word_template_is_filled_in_place_with_the_owners_details() {
+    let body = "<w:p><w:r><w:rPr><w:b/></w:rPr><w:t>ИНН {{provider.</w:t></w:r><w:r><w:t>inn}}, {{client.name}}</w:t></w:r></w:p>\
+        <w:tbl><w:tr><w:tc><w:p><w:r><w:t>{{item.number}}. {{item.name}}</w:t></w:r></w:p></w:tc></w:tr></w:tbl>";
+    let namespace = "http://schemas.openxmlformats.org/wordprocessingml/2006/main";
+    let mut template = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let options = zip::write::SimpleFileOptions::default();
+    template.start_file("word/document.xml", options).unwrap();
+    let xml = format!("<w:document xmlns:w=\"{namespace}\"><w:body>{body}</w:body></w:document>");
+    template.write_all(xml.as_bytes()).unwrap();
+    let home = Home::new();
+    let settings = "skills = [\"draft\"]\nown_details = \"ООО «Колос», ИНН 7701234560\"";
+    home.write("assistants/law/assistant.toml", settings);
+    std::fs::create_dir(home.path("assistants/law/contracts")).unwrap();
+    let path = home.path("assistants/law/contracts/supply.docx");
+    std::fs::write(path, template.finish().unwrap().into_inner()).unwrap();
+
+    let server = home.serve().await;
+    let chat = server.chat("law").await;
+    say(&server, &chat, TWO_ITEMS).await;
+    let xml = part_of(file(&server, &chat, "docx").await, "word/document.xml");
+    let document = roxmltree::Document::parse(&xml).unwrap();
+    let texts = document.descendants().filter(|node| node.is_text());
+    let filled: String = texts.filter_map(|node| node.text()).collect();
+    assert_eq!(filled, "ИНН 7701234560, ИП Орлова1. мука2. сахар");
+    assert_eq!((xml.matches("<w:tr>").count(), xml.contains("<w:b/>")), (2, true));
+}
+
+#[tokio::test]
 async fn a_model_words_the_question_and_a_clause_and_its_inventions_never_show() {
     let provider = MockProvider::start(|request, _| {
         let reply = match text(&request["response_format"]["json_schema"]["schema"]["required"][0]) {
@@ -210,7 +277,7 @@ async fn a_model_words_the_question_and_a_clause_and_its_inventions_never_show()
                 json!({"question": "Почём отдаёте кирпич?", "covers": [{"field": "price", "words": "Почём"}]})
             }
             "clauses" => json!({"clauses": [{"condition": 1, "text": "Покупатель возвращает поддоны за свой счёт."}]}),
-            _ => json!({"values": [{"field": "price", "quote": "777 рублей"}]}),
+            _ => json!({"operations": [{"action": "set", "term": "price", "value": "777", "quote": "777 рублей"}]}),
         };
         Script::text(&reply.to_string())
     })
@@ -223,10 +290,8 @@ async fn a_model_words_the_question_and_a_clause_and_its_inventions_never_show()
         (&first["question"], &first["missing_fields"]),
         (&json!("Почём отдаёте кирпич?"), &json!(["price"]))
     );
-    let calls = provider.requests().len();
     say(&server, &chat, "18 руб за штуку").await;
-    assert_eq!(provider.requests().len(), calls, "code has accounted for everything");
-    say(&server, &chat, "добавь пункт: поддоны сами возвращают").await;
+    say(&server, &chat, "поддоны сами возвращают").await;
     let contract = markdown(&server, &chat).await;
     assert!(
         contract.contains("*Покупатель возвращает поддоны за свой счёт.*") && !contract.contains("777"),

@@ -11,7 +11,7 @@ use sufler_domain::SkillFactory;
 
 /// These crates do no I/O, and neither do the skills.
 const PURE: &str = "messages domain lang text tables prompt ingest search export";
-const PURE_LIBRARIES: &str = "async-trait calamine cfb chardetng codepage csv docx-rs encoding_rs encoding_rs_io \
+const PURE_LIBRARIES: &str = "async-trait base64 calamine cfb chardetng codepage csv docx-rs encoding_rs encoding_rs_io \
     fluent-bundle hex image include_dir jiff liquid office_oxide parking_lot pdf-extract phonenumber pulldown-cmark quick-xml \
     regex roxmltree rumorph rust-stemmers rust_xlsxwriter schemars scraper serde serde_json serde_path_to_error sha2 ssfmt \
     strsim tiktoken-rs toml unicode-normalization uuid zip";

@@ -50,14 +50,14 @@ function lateCard(make) {
 function reply(message) {
   const variant = shownVariant(message);
   const [svg, table, notice] = [blockOf(variant, 'chart')?.svg, blockOf(variant, 'table'), blockOf(variant, 'consent')];
-  const paper = blockOf(variant, 'paper') ?? blockOf(variant, 'document');
-  const save = async () => (await import('../api.js')).download(`runs/${variant.runId}/document?block=${paper?.type}`, 'contract.docx');
+  /** @param {string} type */
+  const save = async (type) => (await import('../api.js')).download(`runs/${variant.runId}/document?block=${type}`, `${type}.docx`);
   return h('article', { class: 'stack' },
     variant.skill === 'operator' && h('p', null, h('span', { class: 'badge accent' }, t.operator)),
     message.text ? replyText(message, send) : h('p', { class: 'notice danger' }, t.failed),
     svg && lateCard(async () => (await import('../blocks/chart.js')).chart(svg, t.chart)),
     table && lateCard(async () => (await import('../blocks/table.js')).sortableTable(table)),
-    paper && button([icon('download'), paper.title], save),
+    [blockOf(variant, 'document'), blockOf(variant, 'paper')].map((paper) => paper && button([icon('download'), paper.title], () => save(paper.type))),
     blockOf(variant, 'sources')?.sources.map((source) => h('p', { class: 'source' }, icon('book'), sourceLabel(source))),
     notice && h('p', { class: 'notice' }, notice.text));
 }
