@@ -59,7 +59,7 @@ async fn a_skill_brings_its_own_setting_dataset_tool_and_block() {
     let block = stage
         .services
         .chats
-        .latest_skill_block(&Caller::Owner, chat, None)
+        .latest_skill_block(&Caller::Owner, chat, None, None)
         .await
         .unwrap();
     assert_eq!(stage.services.registry.export(&block, None).unwrap().bytes, b"**125**");
