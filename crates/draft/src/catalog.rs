@@ -128,7 +128,7 @@ impl Catalog {
                 .flat_map(|profile| profile.names.matches(words).map(move |name| (profile, name)))
             {
                 let around = name[0].saturating_sub(NEAR)..(name[name.len() - 1] + 2).min(words.len());
-                let alone = (number == 0 || number + 1 == phrases.len() && words.len() > name.len())
+                let alone = (number == 0 || number + 1 == phrases.len() && words.len() > 1)
                     && (0..words.len()).all(|at| name.contains(&at) || is_idle(at));
                 // «Аренда склада…» and «Услуги: …» open a message with the type's name.
                 let opens = number == 0

@@ -4,8 +4,10 @@
 //! into operations. Whatever is left over, or in doubt, becomes an operation too: it is left on the list of the unplaced.
 
 mod chunks;
+mod corrections;
 mod descriptions;
 mod edits;
+mod extents;
 mod grouping;
 mod leftovers;
 mod mending;
@@ -42,7 +44,7 @@ use crate::{
 };
 
 /// A figure or a choice that is less likely than this is asked about. Set on batches of contracts, like the next.
-const MIN_CONFIDENCE: f32 = 0.5;
+const MIN_CONFIDENCE: f32 = 0.55;
 /// In a long message, a value replaces an earlier one only if it is this likely.
 const MIN_CONFIDENCE_TO_REPLACE: f32 = 0.85;
 /// A message with more spans than this is long.

@@ -31,7 +31,7 @@ pub(crate) struct Term {
     /// Each choice with its phrase. A term of another type may have the choice `none`.
     #[serde(default)]
     pub(crate) choices: BTreeMap<String, String>,
-    /// The words that mean a choice, whichever one the reader took, unless their clause denies them.
+    /// The words that mean a choice, whichever one the reader took, unless they are denied.
     #[serde(default)]
     pub(crate) said: BTreeMap<String, Patterns>,
     /// The words by which a user names it, besides its label.
@@ -40,6 +40,9 @@ pub(crate) struct Term {
     /// Whether those words take a value of its type that stands beside them, whatever the reader took it for.
     #[serde(default)]
     pub(crate) claims: bool,
+    /// Whether it may have a time of its own that the reader would take for a payment's.
+    #[serde(default)]
+    pub(crate) has_own_times: bool,
     /// Whether giving it covers the field of its topic.
     #[serde(default)]
     pub(crate) settles: bool,

@@ -53,8 +53,8 @@ pub(crate) struct Dictation {
 #[rustfmt::skip]
 pub(crate) enum Cue {
     Contract, WantsContract, Need, Padding, Transfer, Generic, AsksBack, Bot,
-    Us, Them, Trader, SelfEmployed, Individual, Company, Number,
-    Correction, Contrast, Shift, Brings, Fetches, Filler, Possessive, Region, WorkingDays, CalendarDays, BankingDays, Kopecks, Scale, Court, Clause, Section,
+    Us, Them, Trader, SelfEmployed, Individual, Company, Number, Bank,
+    Correction, Contrast, Denial, Shift, Brings, Fetches, Filler, Possessive, Region, WorkingDays, CalendarDays, BankingDays, Kopecks, Scale, Court, Clause, Section,
 }
 
 impl std::ops::Deref for Cue {

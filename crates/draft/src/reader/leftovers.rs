@@ -19,7 +19,7 @@ const OF_NEW_WORDS: f32 = 0.3;
 /// With this doubt, the standard clause on a word's likeliest term is withheld.
 const MIN_DOUBT_TO_WITHHOLD: f32 = 0.3;
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
     pub(super) fn read_leftovers(&mut self) {
         let profile = self.context.profile;
         let mut listed = BTreeSet::new();
@@ -32,6 +32,7 @@ impl Reader<'_> {
             listed.insert(self.tagged.clause_index(span.bytes.start));
             self.leave(Unplaced {
                 is_answer: span.role == "other" && topic != Topic::Parties && self.context.asks_about(topic),
+                about: self.open_term_named(self.tagged.quote(&span.bytes)).map(|term| term.id.clone()),
                 ..Unplaced::new(self.tagged.quote(&span.bytes), topic)
             });
         }
@@ -50,18 +51,7 @@ impl Reader<'_> {
                 MAX_DOUBT
             };
             let limit = if word.is_new { limit * OF_NEW_WORDS } else { limit };
-            let own = Word::new(text);
-            let is_given = |term: &&Term| {
-                self.deal.stated().iter().any(|(slot, _)| {
-                    profile
-                        .term(&slot.term)
-                        .is_some_and(|own| own.subject() == term.subject())
-                })
-            };
-            let named = profile
-                .all_terms()
-                .find(|term| term.words.hold(&own))
-                .filter(|term| profile.uses(term.subject()) && !is_given(term) && !with_spans.contains(&clause));
+            let named = self.open_term_named(text).filter(|_| !with_spans.contains(&clause));
             let is_doubtful = (word.doubt > limit || named.is_some())
                 && !["order", "we", "whose", "undecided"].contains(&word.role.as_str())
                 && words(text).iter().any(Word::is_content);
@@ -76,6 +66,7 @@ impl Reader<'_> {
             };
             let is_doubtful = is_doubtful && !self.tagged.spans.iter().any(is_own);
             if (is_figure || is_doubtful) && !is_taken && listed.insert(clause) {
+                let named = named.or(self.open_term_named(self.tagged.quote(&word.bytes)));
                 let term = named.or(profile
                     .term_for(&word.role)
                     .filter(|term| word.doubt >= MIN_DOUBT_TO_WITHHOLD && !term.value_type.is_worded()));
@@ -87,6 +78,18 @@ impl Reader<'_> {
                 });
             }
         }
+    }
+
+    /// Gives a term that some words name, if the type has a use for it and the deal says nothing of its subject.
+    fn open_term_named(&self, text: &str) -> Option<&'a Term> {
+        let profile = self.context.profile;
+        let said = words(text);
+        let is_given = |term: &Term| {
+            let mut given = self.deal.stated().into_iter().filter_map(|(slot, _)| profile.term(&slot.term));
+            given.any(|own| own.subject() == term.subject())
+        };
+        let named = profile.all_terms().find(|term| term.words.occur_in(&said));
+        named.filter(|term| profile.uses(term.subject()) && !is_given(term))
     }
 
     /// The network knows fewer topics than there are fields. A loan's price is its interest, and a job's delivery its place.

@@ -96,17 +96,17 @@ fn personal_name(name: &str, own: &[Word]) -> String {
 
 impl Reader<'_> {
     pub(super) fn read_parties(&mut self) {
+        self.set_banks_apart();
         let details = self.find_details();
         let mut owners: Vec<(usize, usize)> = Vec::new();
         let mut mentions = self.mentions();
         let olds: Vec<Mention> = mentions.extract_if(.., |mention| mention.span.is_old).collect();
-        let replaced = olds.iter().find_map(|old| {
-            self.deal
-                .parties
-                .named
-                .iter()
-                .position(|party| party.has_name_of(&old.party))
+        let marked = olds.into_iter().find_map(|old| {
+            let mut known = self.deal.parties.named.iter();
+            Some((known.position(|party| party.has_name_of(&old.party))?, old.party))
         });
+        let denied = self.denied_party().filter(|_| mentions.len() == 1);
+        let (replaced, old) = marked.or(denied.map(|(index, name)| (index, party_from(&name)))).unzip();
         for span in self.take(|span| span.role == "we" && span.role_confidence() >= MIN_CONFIDENCE_OF_WORDS) {
             let lead = span.probability("provider") - span.probability("client");
             let is_news =
@@ -136,8 +136,8 @@ impl Reader<'_> {
                 || mention.party.is_user
                 || is_pair
                 || self.tagged.spans.len() <= 2;
-            if let (Some(known), Some(old)) = (known.filter(|_| is_other), olds.first()) {
-                mention.party.name = with_word_replaced(known, &old.party, &mention.party).or(mention.party.name);
+            if let (Some(known), Some(old)) = (known.filter(|_| index == replaced), &old) {
+                mention.party.name = with_word_replaced(known, old, &mention.party).or(mention.party.name);
                 mention.party.status = mention
                     .party
                     .status
@@ -147,7 +147,11 @@ impl Reader<'_> {
             match index.filter(|_| !is_other || is_edit) {
                 Some(index) => {
                     owners.push((mention.span.bytes.start, index));
-                    self.put_party(index, mention.party);
+                    let name = mention.party.name.clone().filter(|_| Some(index) == replaced);
+                    let mut party = joined(&self.deal.parties, index, mention.party);
+                    // A corrected name may differ from the old by a single letter, and so pass for it.
+                    party.name = name.filter(|_| !is_other).or(party.name);
+                    self.perform(Operation::PutParty(index, party));
                 }
                 None => self.ask_which_party(mention.party, true),
             }

@@ -125,6 +125,44 @@ impl Reader<'_> {
         by_verb.map_or(0.0, |side| BY_VERB * lead_for(side))
     }
 
+    /// In «банк продавца АО ТБанк», the company is a party's bank, and the role's noun says whose.
+    pub(super) fn set_banks_apart(&mut self) {
+        for mut span in self.take(|span| span.role == "party") {
+            let before = words(self.surroundings(&span).0.rsplit(',').next().unwrap_or_default());
+            let near = &before[before.len().saturating_sub(NEAR_WORDS)..];
+            if Cue::Bank.occur_in(near) {
+                span.role = "party.bank".into();
+                span.terms = vec![(String::new(), 1.0)];
+                let owner = near.iter().find_map(|word| self.side_of_noun(word));
+                self.spans.extend(owner.map(|side| Span {
+                    role: "whose".into(),
+                    terms: vec![(side.id().into(), 1.0)],
+                    bytes: span.bytes.start.saturating_sub(1)..span.bytes.start,
+                    ..span.clone()
+                }));
+            }
+            self.spans.push(span);
+        }
+        self.spans.sort_by_key(|span| span.bytes.start);
+    }
+
+    /// Gives the party that the message calls by a name that it denies, with those words: «не Утро Плюс, а …».
+    pub(super) fn denied_party(&self) -> Option<(usize, String)> {
+        let text = &self.tagged.text;
+        let all = words(text);
+        for (at, _) in all.iter().enumerate().filter(|(_, word)| Cue::Denial.hold(word)) {
+            for (index, party) in self.deal.parties.named.iter().enumerate() {
+                let name = words(party.name.as_deref().unwrap_or_default());
+                let is_of_name = |word: &&Word| name.iter().any(|own| own.resembles(word));
+                let said: Vec<&Word> = all[at + 1..].iter().take_while(is_of_name).collect();
+                if let (Some(first), Some(last)) = (said.first(), said.last()) {
+                    return Some((index, text[first.span.start..last.span.end].to_owned()));
+                }
+            }
+        }
+        None
+    }
+
     /// Tells whether «мы» or «я» stands right before a party.
     pub(super) fn is_called_own(&self, span: &Span) -> bool {
         words(self.surroundings(span).0)

@@ -97,6 +97,19 @@ fn only(mut amounts: Vec<Amount>) -> Option<Amount> {
 fn money(text: &str, words: &[Word]) -> Option<Value> {
     let mut all = spoken_amounts(text, words);
     all.retain(|amount| amount.unit.minutes().is_none() || words[amount.words.start].is_number());
+    // In «380 тысяч одним платежом», the second numeral is no sum.
+    if all.len() > 1 {
+        all.retain(|amount| amount.value != 1.0 || amount.unit != Unit::Other || words[amount.words.start].is_number());
+    }
+    let is_measured = |amount: &Amount| {
+        let next = words.get(amount.words.end).filter(|_| amount.unit == Unit::Other);
+        next.is_some_and(|next| {
+            !text[..next.span.start].ends_with('/') && WORDS.units.values().any(|unit| unit.said.hold(next))
+        })
+    };
+    if all.iter().any(is_measured) {
+        return None;
+    }
     let is_kopecks = |amount: &mut Amount| words.get(amount.words.end).is_some_and(|next| Cue::Kopecks.hold(next));
     let kopecks = all.pop_if(is_kopecks).map_or(0.0, |kopecks| kopecks.value / 100.0);
     let amount = if all.is_empty() && kopecks > 0.0 {

@@ -1,0 +1,92 @@
+//! The user's own corrections: which figure replaces which, and which is only a difference.
+
+use sufler_lang::words;
+
+use super::{Reader, Span};
+use crate::{term::ValueType, vocabulary::Cue};
+
+/// A correction follows what it corrects within this many words.
+const CORRECTION_WORDS: usize = 9;
+
+/// Tells whether the words between two figures take the first one back.
+fn corrects(gap: &str) -> bool {
+    let mut pieces = gap.split([',', '.', '—', '!']);
+    words(gap).len() <= CORRECTION_WORDS && pieces.any(|piece| Cue::Correction.occur_in(&words(piece)))
+}
+
+impl Reader<'_> {
+    /// «Поменяй цену на 21 рубль» names the new price. Only a word of raising or lowering makes it a difference.
+    pub(super) fn check_shifts(&mut self) {
+        for span in self.spans.iter_mut().filter(|span| span.shift.is_some()) {
+            let clause = self.tagged.quote(&span.bytes);
+            if !Cue::Shift.occur_in(&words(clause)) && !clause.contains(['+', '−']) {
+                span.shift = None;
+            }
+        }
+    }
+
+    /// In «2500 за час, хотя нет, 2200», the later figure takes the role of the earlier, which becomes an old value.
+    pub(super) fn follow_corrections(&mut self) {
+        for later in 1..self.spans.len() {
+            let is_figure = |span: &Span| span.term().is_empty() && self.is_figure_or_vague(span);
+            let goes_with_figure = |span: &Span| {
+                span.is_old && is_figure(span) || ["item.unit", "per", "vat"].contains(&span.role.as_str())
+            };
+            let Some(earlier) = self.spans[..later].iter().rposition(|span| !goes_with_figure(span)) else {
+                continue;
+            };
+            let [old, new] = [&self.spans[earlier], &self.spans[later]];
+            let gap = &self.tagged.text[old.bytes.end..new.bytes.start];
+            let is_corrected = corrects(gap)
+                || self.spans[earlier..later]
+                    .iter()
+                    .any(|span| span.is_old && old.text.starts_with(&span.text));
+            let is_alike = self
+                .term_of(old)
+                .is_some_and(|term| self.value_of(new, term, None).is_some());
+            if is_figure(old)
+                && is_figure(new)
+                && !new.is_old
+                && is_corrected
+                && is_alike
+                && words(gap).len() <= CORRECTION_WORDS
+            {
+                self.spans[later].role = old.role.clone();
+                self.spans[later].terms = vec![(String::new(), 1.0)];
+                self.spans[earlier].is_old = true;
+            }
+        }
+    }
+
+    /// In «не 200, а 180» and «75 вместо 60», the two figures are of one term, whatever roles they were given.
+    pub(super) fn follow_contrasts(&mut self) {
+        let is_figure = |index: &usize| self.spans[*index].term().is_empty() && self.is_figure_or_vague(&self.spans[*index]);
+        let figures: Vec<usize> = (0..self.spans.len()).filter(is_figure).collect();
+        for pair in figures.windows(2) {
+            let [first, second] = [&self.spans[pair[0]], &self.spans[pair[1]]];
+            let gap = &self.tagged.text[first.bytes.end..second.bytes.start];
+            let is_corrected = first.is_old && corrects(gap);
+            if first.is_old == second.is_old || !is_corrected && !Cue::Contrast.occur_in(&words(gap)) {
+                continue;
+            }
+            let (old, new) = if first.is_old { (pair[0], pair[1]) } else { (pair[1], pair[0]) };
+            let surer = if first.confidence() > second.confidence() { first } else { second };
+            // An old value that the deal holds tells the term itself.
+            self.spans[new].role = match self.slot_holding(&self.spans[old]) {
+                Some(_) => "figure".into(),
+                None if is_corrected => first.role.clone(),
+                None => surer.role.clone(),
+            };
+            for index in [old, new] {
+                self.spans[index].terms = vec![(String::new(), 1.0)];
+            }
+        }
+    }
+
+    fn is_figure_or_vague(&self, span: &Span) -> bool {
+        span.role == "figure"
+            || self
+                .term_of(span)
+                .is_some_and(|term| !term.value_type.is_worded() && term.value_type != ValueType::Unit)
+    }
+}
