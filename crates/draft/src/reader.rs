@@ -4,8 +4,10 @@
 //! into operations. Whatever is left over, or in doubt, becomes an operation too: it is left on the list of the unplaced.
 
 mod chunks;
+mod company;
 mod corrections;
 mod descriptions;
+mod details;
 mod edits;
 mod extents;
 mod grouping;
@@ -14,6 +16,7 @@ mod mending;
 mod named;
 mod parties;
 mod records;
+mod renaming;
 mod roles;
 mod statements;
 mod tagged;
@@ -130,6 +133,7 @@ pub(crate) fn read(tagged: &Tagged, context: Context<'_>) -> Heard {
     }
     reader.heard.orders = tagged.orders();
     reader.take(|span| span.role == "order");
+    reader.check_old_values();
     reader.read_parties();
     reader.mend_spans();
     reader.read_named_values();
@@ -167,7 +171,10 @@ impl Reader<'_> {
         self.heard.operations.push(operation);
     }
 
-    fn leave(&mut self, unplaced: Unplaced) {
+    /// If the words name a term, its standard clause is withheld, since they may say otherwise.
+    fn leave(&mut self, mut unplaced: Unplaced) {
+        let named = self.open_term_named(&unplaced.words);
+        unplaced.about = unplaced.about.or(named.map(|term| term.id.clone()));
         self.perform(Operation::Leave(unplaced));
     }
 

@@ -40,7 +40,7 @@ pub(crate) struct Term {
     /// Whether those words take a value of its type that stands beside them, whatever the reader took it for.
     #[serde(default)]
     pub(crate) claims: bool,
-    /// Whether it may have a time of its own that the reader would take for a payment's.
+    /// Whether it may have a time of its own that the reader would take for another term's.
     #[serde(default)]
     pub(crate) has_own_times: bool,
     /// Whether giving it covers the field of its topic.

@@ -57,7 +57,7 @@ fn heard(profile: &Profile, messages: &[&str]) -> Deal {
 /// Gives the preamble, the clauses, the table and the details, a line each.
 fn text_of(profile: &Profile, deal: &Deal) -> String {
     let paper = assemble(profile, deal, Style::Formal, TODAY).paper;
-    let mut lines = vec![paper.place.text(), paper.preamble.text()];
+    let mut lines = vec![paper.number.text(), paper.place.text(), paper.preamble.text()];
     lines.extend(paper.clauses().map(|(_, clause)| clause.text()));
     let tables = paper.sections.iter().filter_map(|section| section.table.as_ref());
     lines.extend(tables.flat_map(|table| &table.rows).map(|row| row.join(" | ")));

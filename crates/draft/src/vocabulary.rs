@@ -52,9 +52,9 @@ pub(crate) struct Dictation {
 #[serde(rename_all = "snake_case")]
 #[rustfmt::skip]
 pub(crate) enum Cue {
-    Contract, WantsContract, Need, Padding, Transfer, Generic, AsksBack, Bot,
+    Contract, WantsContract, Need, Padding, Transfer, Generic, AsksBack, Bot, OwnLaw,
     Us, Them, Trader, SelfEmployed, Individual, Company, Number, Bank,
-    Correction, Contrast, Denial, Shift, Brings, Fetches, Filler, Possessive, Region, WorkingDays, CalendarDays, BankingDays, Kopecks, Scale, Court, Clause, Section,
+    Correction, Contrast, Denial, Former, Source, Renaming, Time, Shift, Brings, Fetches, Filler, Possessive, Region, WorkingDays, CalendarDays, BankingDays, Kopecks, Scale, Court, Clause, Section,
 }
 
 impl std::ops::Deref for Cue {

@@ -139,6 +139,7 @@ impl<'a> Facts<'a> {
             let due = item
                 .value("item.deadline")
                 .map(|date| WORDS.phrase("due_by", date.in_short()));
+            let is_named = name(item).or_else(unnamed).is_some();
             let cells = [
                 Some(format!("{number}")),
                 name(item)
@@ -151,7 +152,8 @@ impl<'a> Facts<'a> {
             table
                 .rows
                 .push(cells.map(|cell| cell.unwrap_or_else(|| "—".to_owned())).into());
-            expresses.extend(item.slots());
+            // A date stands beside the name, so it is lost with it.
+            expresses.extend(item.slots().filter(|slot| is_named || slot.term != "item.deadline"));
         }
         table.total = total.map(|total| WORDS.phrase("table_total", total.in_short()));
         (table, expresses)

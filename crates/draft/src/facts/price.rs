@@ -172,7 +172,7 @@ impl<'a> Facts<'a> {
         }
         match &self.get(name, record)?.value {
             Value::Period(period) => Some(period.days()),
-            other => other.number().or(self.deal.value(name)?.number()),
+            other => other.number().or_else(|| self.deal.value(name)?.number()),
         }
     }
 }

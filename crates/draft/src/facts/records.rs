@@ -19,9 +19,12 @@ const TIMING: [&str; 6] = [
 
 /// Gives who pays a sanction: the side that is named, or else the only one that can commit its breach.
 pub(crate) fn payer(sanction: &Record, deal: &Deal) -> Option<Side> {
+    let is_fetched = matches!(deal.value("delivery"), Some(Value::Choice(by)) if by == "pickup" || side_named(by, deal) == Some(Side::Client));
     match (sanction.value("sanction.who"), sanction.value("sanction.for")) {
         (Some(Value::Choice(who)), _) => side_named(who, deal),
         (_, Some(breach)) if breach.is("payment") => Some(Side::Client),
+        // Where the client fetches the goods, either side can be late with them.
+        (_, Some(breach)) if breach.is("delay") && is_fetched => None,
         (_, Some(breach)) if breach.is("delay") || breach.is("quality") => Some(Side::Provider),
         _ => None,
     }

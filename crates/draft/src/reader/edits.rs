@@ -35,7 +35,12 @@ impl<'a> Reader<'a> {
             let new = rivals
                 .min_by_key(|(_, span)| span.bytes.start.abs_diff(old.bytes.start))
                 .map(|(index, _)| index);
-            let Some(slot) = self.slot_holding(&old) else { continue };
+            let Some(slot) = self.slot_holding(&old) else {
+                if let Some(new) = new {
+                    self.replace_in_description(&old, new);
+                }
+                continue;
+            };
             match (new, slot.record) {
                 (Some(new), _) => self.replace(slot, new),
                 (None, Some(record)) if slot.term == "item.name" || slot.term == "pay.kind" => {
@@ -47,6 +52,37 @@ impl<'a> Reader<'a> {
         }
         for span in self.take(|span| span.role == "figure") {
             self.place_figure(&span);
+        }
+    }
+
+    /// «Не 54, а 57 кв. м» may correct a figure that is only a part of a description.
+    fn replace_in_description(&mut self, old: &Span, new: usize) {
+        let number_in = |text: &str| {
+            words(text)
+                .into_iter()
+                .find(Word::is_number)
+                .map(|word| text[word.span].to_owned())
+        };
+        let span = self.spans[new].clone();
+        let (Some(from), Some(to)) = (number_in(&old.text), number_in(&span.text)) else {
+            return;
+        };
+        let mut changes = Vec::new();
+        for (slot, stated) in self.context.deal.stated() {
+            let Value::Words(text) = &stated.value else { continue };
+            for word in words(text).iter().filter(|word| text[word.span.clone()] == from) {
+                let mut changed = text.clone();
+                changed.replace_range(word.span.clone(), &to);
+                let quote = self.tagged.quote(&span.bytes);
+                changes.push(Operation::Set(
+                    slot.clone(),
+                    self.context.stated(Value::Words(changed), quote),
+                ));
+            }
+        }
+        if let Some(change) = changes.pop().filter(|_| changes.is_empty()) {
+            self.spans.remove(new);
+            self.perform(change);
         }
     }
 
@@ -86,6 +122,17 @@ impl<'a> Reader<'a> {
         }
         if slots.iter().any(|(is_own, _)| *is_own) {
             slots.retain(|(is_own, _)| *is_own);
+        }
+        // «Курток 85, а не 70» says which of two equal figures is meant.
+        let said = words(&self.tagged.text);
+        let is_named = |(_, slot): &(bool, Slot)| {
+            let name = slot
+                .record
+                .and_then(|id| self.deal.record(id)?.value("item.name")?.text());
+            name.is_some_and(|name| overlap(&words(name), &said) > 0)
+        };
+        if slots.iter().any(is_named) {
+            slots.retain(is_named);
         }
         slots.pop().filter(|_| slots.is_empty()).map(|(_, slot)| slot)
     }

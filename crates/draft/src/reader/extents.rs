@@ -30,7 +30,9 @@ impl Reader<'_> {
             let span = &self.spans[at];
             let own = &text[span.bytes.clone()];
             let is_open = own.matches('«').count() > own.matches('»').count();
-            let of_title = text[span.bytes.end..].find(['»', '.']).map(|length| span.bytes.end + length);
+            let of_title = text[span.bytes.end..]
+                .find(['»', '.'])
+                .map(|length| span.bytes.end + length);
             let of_title = of_title.filter(|end| is_open && text[*end..].starts_with('»'));
             let next = self.spans.get(at + 1).filter(|next| self.continues(span, next, at + 2));
             let end = of_title.max(next.map(|next| next.bytes.end));

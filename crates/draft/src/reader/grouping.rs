@@ -6,6 +6,7 @@
 use sufler_lang::{Class, words};
 
 use super::{Tagged, statements::Statement};
+use crate::term::ValueType;
 
 /// The strength of a boundary between clauses. A conjunction adds one, and so does the end of a sentence, twice.
 const BETWEEN_CLAUSES: usize = 2;
@@ -56,7 +57,7 @@ fn fit(earlier: &[Statement<'_>], later: &[Statement<'_>], strength: usize, tagg
     let clashes = |a: &Statement<'_>, b: &Statement<'_>| {
         let is_repeated = a.term.id == b.term.id
             && (a.term.id == "item.detail" || a.value == b.value && !a.value.is_figure() && strength < BETWEEN_CLAUSES);
-        a.term.excludes(b.term) && !is_repeated && !is_refinement(a, b)
+        a.term.excludes(b.term) && !is_repeated && !is_refinement(a, b, strength)
     };
     let opens = strength >= BETWEEN_CLAUSES && later.first().is_some_and(|first| first.term.opens);
     let is_opened = earlier.iter().any(|cell| cell.value.is_figure()) || earlier.iter().any(|cell| cell.term.opens);
@@ -66,13 +67,16 @@ fn fit(earlier: &[Statement<'_>], later: &[Statement<'_>], strength: usize, tagg
         && later[0].value.is("advance");
     let is_aside =
         strength >= BETWEEN_CLAUSES && later.iter().all(|cell| cell.term.id == "pay.when") && has_own_subject;
-    let starts_another = opens && is_opened && !continues;
+    // A party that is named at the end of one sentence doesn't pay the penalty of the next.
+    let is_stray =
+        strength >= 2 * BETWEEN_CLAUSES && earlier.iter().all(|cell| cell.term.value_type == ValueType::Side);
+    let starts_another = opens && is_opened && !continues || is_stray;
     !is_aside && !starts_another && earlier.iter().all(|a| later.iter().all(|b| !clashes(a, b)))
 }
 
 /// In «оплата авансом», «остаток в рассрочку» and «когда закончим демонтаж», the second only says more of the first.
-fn is_refinement(a: &Statement<'_>, b: &Statement<'_>) -> bool {
-    let is_near = b.span.bytes.start.abs_diff(a.span.bytes.end) <= NEAR_BYTES;
+fn is_refinement(a: &Statement<'_>, b: &Statement<'_>, strength: usize) -> bool {
+    let is_near = b.span.bytes.start.abs_diff(a.span.bytes.end) <= NEAR_BYTES || strength == 0 && a.value.is("main");
     is_near
         && (a.term.id == "pay.when" && b.term.id == "pay.stage"
             || a.value.is("main") && !b.value.is("rest")

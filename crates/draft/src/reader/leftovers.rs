@@ -32,7 +32,6 @@ impl<'a> Reader<'a> {
             listed.insert(self.tagged.clause_index(span.bytes.start));
             self.leave(Unplaced {
                 is_answer: span.role == "other" && topic != Topic::Parties && self.context.asks_about(topic),
-                about: self.open_term_named(self.tagged.quote(&span.bytes)).map(|term| term.id.clone()),
                 ..Unplaced::new(self.tagged.quote(&span.bytes), topic)
             });
         }
@@ -66,7 +65,6 @@ impl<'a> Reader<'a> {
             };
             let is_doubtful = is_doubtful && !self.tagged.spans.iter().any(is_own);
             if (is_figure || is_doubtful) && !is_taken && listed.insert(clause) {
-                let named = named.or(self.open_term_named(self.tagged.quote(&word.bytes)));
                 let term = named.or(profile
                     .term_for(&word.role)
                     .filter(|term| word.doubt >= MIN_DOUBT_TO_WITHHOLD && !term.value_type.is_worded()));
@@ -81,11 +79,15 @@ impl<'a> Reader<'a> {
     }
 
     /// Gives a term that some words name, if the type has a use for it and the deal says nothing of its subject.
-    fn open_term_named(&self, text: &str) -> Option<&'a Term> {
+    pub(super) fn open_term_named(&self, text: &str) -> Option<&'a Term> {
         let profile = self.context.profile;
         let said = words(text);
         let is_given = |term: &Term| {
-            let mut given = self.deal.stated().into_iter().filter_map(|(slot, _)| profile.term(&slot.term));
+            let mut given = self
+                .deal
+                .stated()
+                .into_iter()
+                .filter_map(|(slot, _)| profile.term(&slot.term));
             given.any(|own| own.subject() == term.subject())
         };
         let named = profile.all_terms().find(|term| term.words.occur_in(&said));

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// A span that is less likely than this is only a doubt about its words.
-const MIN_PROBABILITY: f32 = 0.3;
+pub(super) const MIN_PROBABILITY: f32 = 0.3;
 /// A term's name claims a value that is no further from it than this many words.
 const NEAR_WORDS: usize = 3;
 
@@ -21,6 +21,7 @@ impl<'a> Reader<'a> {
     pub(super) fn mend_spans(&mut self) {
         self.add_up_sides();
         self.follow_contrasts();
+        self.follow_named_values();
         for span in self.take(|span| span.role_confidence() < MIN_PROBABILITY) {
             self.untagged.push(Untagged {
                 bytes: span.bytes,
@@ -38,7 +39,7 @@ impl<'a> Reader<'a> {
         self.follow_corrections();
         self.follow_words_of_choices();
         self.check_shifts();
-        self.doubt_borrowed_figures();
+        self.doubt_borrowed_times();
     }
 
     /// «Оптовый покупатель» is a party, and a bare number names nothing.
@@ -57,28 +58,6 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// In «отчёт ежемесячно до 5 числа» and «приходит с проверкой и предупреждает за 2 дня», a time belongs to what
-    /// its clause is about, however much it looks like a payment's or a notice's. It is asked about, unless its own
-    /// term is named beside it.
-    fn doubt_borrowed_figures(&mut self) {
-        for index in 0..self.spans.len() {
-            let span = &self.spans[index];
-            let is_time = |term: &&Term| matches!(term.value_type, ValueType::Period | ValueType::Days);
-            let Some(term) = self.term_of(span).filter(is_time) else { continue };
-            let clause = self.tagged.clause_index(span.bytes.start);
-            let others = || self.spans.iter().filter(|other| self.tagged.clause_index(other.bytes.start) == clause && other.bytes != span.bytes);
-            let lends = |other: &Span| {
-                other.role == "other" || term.subject() == "pay" && self.term_of(other).is_some_and(|own| own.has_own_times)
-            };
-            let is_named = others().any(|other| self.term_of(other).is_some_and(|own| own.subject() == term.subject() && own.identifies && own.id != "pay.when"))
-                || term.words.occur_in(&words(self.tagged.quote(&span.bytes)));
-            let is_of_price = others().any(|other| other.role == "price");
-            if others().any(lends) && !is_named && !is_of_price {
-                self.spans[index].terms = vec![(String::new(), MIN_PROBABILITY)];
-            }
-        }
-    }
-
     /// «Без согласия» is said of a permission and of a ban alike, and the network tells them apart poorly.
     fn follow_words_of_choices(&mut self) {
         let profile = self.context.profile;
@@ -87,8 +66,13 @@ impl<'a> Reader<'a> {
                 continue;
             };
             let own = words(&span.text);
-            let is_undenied = |places: Vec<usize>| (0..own.len()).all(|at| !own[at].is_negation() || places.contains(&at));
-            if let Some((choice, _)) = term.said.iter().find(|(_, patterns)| patterns.matches(&own).any(is_undenied)) {
+            let is_undenied =
+                |places: Vec<usize>| (0..own.len()).all(|at| !own[at].is_negation() || places.contains(&at));
+            if let Some((choice, _)) = term
+                .said
+                .iter()
+                .find(|(_, patterns)| patterns.matches(&own).any(is_undenied))
+            {
                 span.terms = vec![(choice.clone(), span.role_confidence())];
             }
         }
@@ -199,5 +183,4 @@ impl<'a> Reader<'a> {
         }
         self.take(|span| span.role.is_empty());
     }
-
 }

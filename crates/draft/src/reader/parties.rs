@@ -1,17 +1,13 @@
-//! Reading who the parties are, which is on which side, and their details.
+//! Reading who the parties are, and which is on which side.
 
-use std::{collections::BTreeMap, ops::Range, sync::LazyLock};
+use std::ops::Range;
 
-use regex::Regex;
-use sufler_domain::message;
 use sufler_lang::{Case, Word, capitalised, name_in_case, words};
 
-use super::{MIN_CONFIDENCE, MIN_CONFIDENCE_OF_WORDS, Reader, Span, descriptions::balanced, named};
+use super::{MIN_CONFIDENCE_OF_WORDS, Reader, Span, descriptions::balanced, named, renaming::with_word_replaced};
 use crate::{
-    MESSAGES,
     deal::{Guess, Operation, Unplaced},
-    facts::side_named,
-    parties::{Detail, Parties, Party, Side, Status},
+    parties::{Parties, Party, Side, Status},
     term::Topic,
     vocabulary::{Cue, WORDS},
 };
@@ -20,14 +16,6 @@ use crate::{
 const MIN_LEAD: f32 = 0.45;
 /// With this lead, the reader contradicts a model.
 const SURE_LEAD: f32 = 5.0;
-
-pub(super) static DETAILS: LazyLock<Vec<(Detail, Regex)>> = LazyLock::new(|| {
-    let compile = |(detail, [label, value]): (&Detail, &[String; 2])| {
-        let pattern = format!(r"(?i)\b{label}[\s:№—–-]*({value})");
-        (*detail, Regex::new(&pattern).expect("the built-in patterns are valid"))
-    };
-    WORDS.details.iter().map(compile).collect()
-});
 
 struct Mention {
     party: Party,
@@ -106,9 +94,14 @@ impl Reader<'_> {
             Some((known.position(|party| party.has_name_of(&old.party))?, old.party))
         });
         let denied = self.denied_party().filter(|_| mentions.len() == 1);
-        let (replaced, old) = marked.or(denied.map(|(index, name)| (index, party_from(&name)))).unzip();
+        let (replaced, old) = marked
+            .or(denied.map(|(index, name)| (index, party_from(&name))))
+            .unzip();
         for span in self.take(|span| span.role == "we" && span.role_confidence() >= MIN_CONFIDENCE_OF_WORDS) {
             let lead = span.probability("provider") - span.probability("client");
+            for mention in mentions.iter_mut().filter(|mention| mention.party.is_user) {
+                mention.lead += lead;
+            }
             let is_news =
                 self.deal.parties.side_of_user().is_none() && mentions.iter().all(|mention| !mention.party.is_user);
             if let Some(side) = side_by(lead).filter(|_| is_news) {
@@ -125,7 +118,9 @@ impl Reader<'_> {
                 mention.lead
             });
             let taken: Vec<usize> = owners.iter().map(|(_, index)| *index).collect();
-            let index = self.index_for(&mention.party, replaced, &taken);
+            let index = self
+                .index_for(&mention.party, replaced, &taken)
+                .or(self.misnamed(&mention.party).filter(|_| !is_pair));
             let known = index.and_then(|index| self.deal.parties.named.get(index));
             let is_other = known.is_some_and(|known| {
                 known.name.is_some() && mention.party.name.is_some() && !known.has_name_of(&mention.party)
@@ -156,6 +151,7 @@ impl Reader<'_> {
                 None => self.ask_which_party(mention.party, true),
             }
         }
+        self.read_respelling();
         for span in self.take(|span| span.role == "parties") {
             for index in 0..2 {
                 let party = Party {
@@ -177,6 +173,14 @@ impl Reader<'_> {
         for span in self.take(|span| span.role == "party" && span.role_confidence() >= MIN_CONFIDENCE_OF_WORDS) {
             let name = self.name_within(&span);
             let mut party = party_from(&self.tagged.text[self.with_quotation_marks(&name)]);
+            // «Я не предприниматель» gives no status.
+            if party.name.is_none()
+                && words(self.surroundings(&span).0)
+                    .last()
+                    .is_some_and(|word| Cue::Denial.hold(word))
+            {
+                continue;
+            }
             party.is_user = span.is_own || self.is_called_own(&span);
             party.quote = self.tagged.quote(&span.bytes).to_owned();
             // The network hasn't learnt the roles of an owner's own type.
@@ -186,7 +190,8 @@ impl Reader<'_> {
                 span.probability("provider") - span.probability("client")
             };
             let by_words = self.lead_by_words(&span);
-            let lead = by_network + by_words;
+            let by_own_verbs = if party.is_user { self.lead_of_user() } else { 0.0 };
+            let lead = by_network + by_words + by_own_verbs;
             let is_same = |other: &&mut Mention| {
                 let completes = other.party.name.is_none() != party.name.is_none() && may_be_one(&other.party, &party);
                 let are_opposed = other.lead * lead < -MIN_LEAD * MIN_LEAD;
@@ -252,7 +257,7 @@ impl Reader<'_> {
         span.bytes.start + start..span.bytes.start + end
     }
 
-    fn with_quotation_marks(&self, bytes: &Range<usize>) -> Range<usize> {
+    pub(super) fn with_quotation_marks(&self, bytes: &Range<usize>) -> Range<usize> {
         let text = &self.tagged.text;
         let start = text[..bytes.start].trim_end_matches(['«', '"']).len();
         start..text.len() - text[bytes.end..].trim_start_matches(['»', '"']).len()
@@ -285,7 +290,7 @@ impl Reader<'_> {
             .or(last)
     }
 
-    fn put_party(&mut self, index: usize, party: Party) {
+    pub(super) fn put_party(&mut self, index: usize, party: Party) {
         let party = joined(&self.deal.parties, index, party);
         self.perform(Operation::PutParty(index, party));
     }
@@ -340,7 +345,7 @@ impl Reader<'_> {
         }
     }
 
-    fn ask_which_party(&mut self, party: Party, is_named: bool) {
+    pub(super) fn ask_which_party(&mut self, party: Party, is_named: bool) {
         let mut guesses = Vec::new();
         for side in self.context.profile.sides() {
             let parties = &self.deal.parties;
@@ -366,147 +371,6 @@ impl Reader<'_> {
             ..Unplaced::new(&party.quote, Topic::Parties)
         });
     }
-
-    /// Gives each detail with its place. Numbers are found by their form, and the rest by the network.
-    fn find_details(&mut self) -> Vec<(Range<usize>, Detail, String)> {
-        let mut found: Vec<(Range<usize>, Detail, String)> = Vec::new();
-        for (detail, form) in DETAILS.iter() {
-            for parts in form.captures_iter(&self.tagged.text) {
-                let Some(value) = parts.get(1) else { continue };
-                let mut text = value.as_str().to_owned();
-                text.retain(|letter| letter != ' ' || *detail == Detail::Phone);
-                if !found.iter().any(|(known, ..)| known.contains(&value.start())) {
-                    found.push((value.range(), *detail, text));
-                    self.take_stretch(parts.get_match().range());
-                }
-            }
-        }
-        for span in self.take(|span| span.role.starts_with("party.") && span.confidence() >= MIN_CONFIDENCE_OF_WORDS) {
-            let text = balanced(&self.tagged.text[self.with_quotation_marks(&span.bytes)]);
-            let detail = span
-                .role
-                .strip_prefix("party.")
-                .and_then(named)
-                .filter(|_| !span.is_old);
-            found.extend(detail.map(|detail| (span.bytes, detail, text)));
-        }
-        found.sort_by_key(|(bytes, ..)| bytes.start);
-        found
-    }
-
-    /// A detail belongs to the party that is named last before it, or else first after it.
-    fn file_details(&mut self, details: Vec<(Range<usize>, Detail, String)>, mut owners: Vec<(usize, usize)>) {
-        for span in self.take(|span| span.role == "whose") {
-            let parties = &self.deal.parties;
-            let side = side_named(span.term(), &self.deal).filter(|_| span.confidence() >= MIN_CONFIDENCE);
-            let user = parties
-                .named
-                .iter()
-                .position(|party| party.is_user)
-                .filter(|_| span.term() == "we");
-            let index = side.and_then(|side| parties.index_of(side)).or(user);
-            if let (None, Some(side), true) = (index, side, parties.named.len() < 2) {
-                owners.push((span.bytes.start, parties.named.len()));
-                self.perform(Operation::PutParty(
-                    parties.named.len(),
-                    Party {
-                        side: Some(side),
-                        ..Party::default()
-                    },
-                ));
-            }
-            owners.extend(index.map(|index| (span.bytes.start, index)));
-        }
-        owners.sort_unstable();
-        let mut cards: BTreeMap<Option<usize>, Party> = BTreeMap::new();
-        for (bytes, detail, text) in details {
-            if !detail.is_valid(&text) {
-                let words = format!("{} {text}", detail.label());
-                self.heard
-                    .remarks
-                    .push(message!(MESSAGES, "detail_invalid", detail = words));
-                self.leave(Unplaced::new(&words, Topic::Parties));
-                continue;
-            }
-            let owner = owners
-                .iter()
-                .rfind(|(start, _)| *start < bytes.start)
-                .or(owners.first());
-            let card = cards.entry(owner.map(|(_, index)| *index)).or_default();
-            // A second account or address has no place of its own.
-            if card.details.get(&detail).is_some_and(|first| *first != text) {
-                self.leave(Unplaced::new(self.tagged.quote(&bytes), Topic::Parties));
-            } else {
-                card.details.insert(detail, text);
-            }
-        }
-        for (owner, mut card) in cards {
-            let Some(index) = owner.or_else(|| self.owner_by_number(&card)) else {
-                let listed: Vec<String> = card
-                    .details
-                    .iter()
-                    .map(|(detail, text)| format!("{} {text}", detail.label()))
-                    .collect();
-                card.quote = listed.join(", ");
-                self.ask_which_party(card, false);
-                continue;
-            };
-            let is_mended = |unplaced: &&Unplaced| {
-                card.details
-                    .keys()
-                    .any(|detail| unplaced.words.starts_with(detail.label()))
-                    && unplaced.guesses.is_empty()
-            };
-            for words in self
-                .context
-                .deal
-                .unplaced
-                .iter()
-                .filter(is_mended)
-                .map(|unplaced| unplaced.words.clone())
-            {
-                self.perform(Operation::Settle(words));
-            }
-            self.put_party(index, card);
-        }
-    }
-
-    /// A company's numbers are shorter than a person's, which tells whose they are if only one party is a company.
-    fn owner_by_number(&self, card: &Party) -> Option<usize> {
-        let length = |detail: Detail| card.details.get(&detail).map(String::len);
-        let is_of_company = match (length(Detail::Inn), length(Detail::Ogrn)) {
-            (Some(inn), _) => inn == 10,
-            (_, Some(ogrn)) => ogrn == 13,
-            _ if card.details.contains_key(&Detail::Signer) => true,
-            _ => card.details.get(&Detail::Passport).map(|_| false)?,
-        };
-        let parties = &self.deal.parties;
-        let fits = |index: &usize| {
-            parties.named[*index]
-                .status
-                .is_none_or(|status| (status == Status::Company) == is_of_company)
-        };
-        let fitting: Vec<usize> = (0..parties.named.len()).filter(fits).collect();
-        fitting
-            .first()
-            .copied()
-            .filter(|_| fitting.len() == 1 && parties.are_known())
-    }
-}
-
-/// «Не Воронец, а Воронцов» changes one word of a full name.
-fn with_word_replaced(known: &Party, old: &Party, new: &Party) -> Option<String> {
-    let (whole, old, new) = (known.name.as_ref()?, words(old.name.as_ref()?), new.name.as_ref()?);
-    let own = words(whole);
-    let replaced = own
-        .iter()
-        .find(|word| old.len() == 1 && word.resembles(&old[0]))
-        .filter(|_| own.len() > 1 && !new.contains(' ') && known.form.is_none())?;
-    Some(format!(
-        "{}{new}{}",
-        &whole[..replaced.span.start],
-        &whole[replaced.span.end..]
-    ))
 }
 
 fn side_by(lead: f32) -> Option<Side> {

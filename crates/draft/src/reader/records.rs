@@ -340,9 +340,6 @@ impl<'a> Reader<'a> {
                             Some(value) => value,
                             None => continue,
                         },
-                        (_, Some(Value::Quantity(_, unit)), Value::Quantity(count, own)) if own.is_empty() => {
-                            Value::Quantity(count, unit.clone())
-                        }
                         (.., value) => value,
                     };
                     stated.value = value;

@@ -17,7 +17,7 @@ fn lead_for(side: Side) -> f32 {
 
 impl Reader<'_> {
     /// Gives the words between a party and the party or the sentence's start before it, and likewise after it.
-    fn surroundings(&self, span: &Span) -> (&str, &str, bool) {
+    pub(super) fn surroundings(&self, span: &Span) -> (&str, &str, bool) {
         let text = &self.tagged.text;
         let others = || self.tagged.spans.iter().filter(|other| other.role == "party");
         let start = others()
@@ -125,6 +125,17 @@ impl Reader<'_> {
         by_verb.map_or(0.0, |side| BY_VERB * lead_for(side))
     }
 
+    /// Gives the lead of the user's own party by what they say that they do: «снимаю», «хочу снять».
+    pub(super) fn lead_of_user(&self) -> f32 {
+        let all = words(&self.tagged.text);
+        let is_own = |at: &usize| {
+            all[*at].has("Person", "1") || *at > 0 && all[*at].has("VerbForm", "Inf") && all[at - 1].has("Person", "1")
+        };
+        let mut verbs = (0..all.len()).filter(is_own).map(|at| &all[at]);
+        let side = verbs.find_map(|verb| self.only_side(|role| role.verbs.hold(verb)));
+        side.map_or(0.0, |side| BY_VERB * lead_for(side))
+    }
+
     /// In «банк продавца АО ТБанк», the company is a party's bank, and the role's noun says whose.
     pub(super) fn set_banks_apart(&mut self) {
         for mut span in self.take(|span| span.role == "party") {
@@ -144,23 +155,6 @@ impl Reader<'_> {
             self.spans.push(span);
         }
         self.spans.sort_by_key(|span| span.bytes.start);
-    }
-
-    /// Gives the party that the message calls by a name that it denies, with those words: «не Утро Плюс, а …».
-    pub(super) fn denied_party(&self) -> Option<(usize, String)> {
-        let text = &self.tagged.text;
-        let all = words(text);
-        for (at, _) in all.iter().enumerate().filter(|(_, word)| Cue::Denial.hold(word)) {
-            for (index, party) in self.deal.parties.named.iter().enumerate() {
-                let name = words(party.name.as_deref().unwrap_or_default());
-                let is_of_name = |word: &&Word| name.iter().any(|own| own.resembles(word));
-                let said: Vec<&Word> = all[at + 1..].iter().take_while(is_of_name).collect();
-                if let (Some(first), Some(last)) = (said.first(), said.last()) {
-                    return Some((index, text[first.span.start..last.span.end].to_owned()));
-                }
-            }
-        }
-        None
     }
 
     /// Tells whether «мы» or «я» stands right before a party.

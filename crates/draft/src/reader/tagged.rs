@@ -11,7 +11,7 @@ use crate::{
     catalog::Catalog,
     parties::{Detail, Side},
     term::{COMMON_TERMS, Term, Topic},
-    vocabulary::WORDS,
+    vocabulary::{Cue, WORDS},
 };
 
 /// The network reads this many bytes at a time, in whole sentences if it can, so that work is linear in a message's length.
@@ -265,7 +265,10 @@ impl Tagged {
             .spans
             .iter()
             .filter(|span| span.role == "order" && span.confidence() >= MIN_CONFIDENCE);
-        sure.filter_map(|span| named(span.term())).collect()
+        let mut orders: Vec<Order> = sure.filter_map(|span| named(span.term())).collect();
+        // To the network, «по российскому праву» looks much like any other law.
+        orders.retain(|order| *order != Order::Foreign || !Cue::OwnLaw.occur_in(&words(&self.text)));
+        orders
     }
 
     pub(crate) fn has(&self, order: Order) -> bool {
@@ -274,7 +277,7 @@ impl Tagged {
 
     /// Tells whether it holds a party's numbers, such as an account.
     pub(crate) fn gives_details(&self) -> bool {
-        super::parties::DETAILS
+        super::details::DETAILS
             .iter()
             .any(|(detail, form)| *detail < Detail::Phone && form.is_match(&self.text))
     }

@@ -47,7 +47,12 @@ pub(crate) fn parse(text: &str, term: &Term, setting: Setting<'_>) -> Option<Val
             let count = count.value * months_in_unit;
             (count >= 1.0 && count.fract() == 0.0).then(|| Value::Quantity(count, String::new()))
         }
-        ValueType::Quantity => quantity(text, words),
+        ValueType::Quantity => match (quantity(text, words)?, setting.old) {
+            (Value::Quantity(count, own), Some(Value::Quantity(_, unit))) if own.is_empty() => {
+                Some(Value::Quantity(count, unit.clone()))
+            }
+            (value, _) => Some(value),
+        },
         ValueType::Unit => Some(unit(text, words)).filter(|unit| !unit.is_empty()).map(Value::Text),
         ValueType::Period => {
             let of_bare_number = match (setting.old, term.unit) {
@@ -99,7 +104,11 @@ fn money(text: &str, words: &[Word]) -> Option<Value> {
     all.retain(|amount| amount.unit.minutes().is_none() || words[amount.words.start].is_number());
     // In «380 тысяч одним платежом», the second numeral is no sum.
     if all.len() > 1 {
-        all.retain(|amount| amount.value != 1.0 || amount.unit != Unit::Other || words[amount.words.start].is_number());
+        all.retain(|amount| {
+            amount.value != 1.0
+                || amount.unit != Unit::Other
+                || words[amount.words.start].form.starts_with(char::is_numeric)
+        });
     }
     let is_measured = |amount: &Amount| {
         let next = words.get(amount.words.end).filter(|_| amount.unit == Unit::Other);
