@@ -163,7 +163,9 @@ impl Stage<'_> {
         let contract = Value::Object(block.fields);
         let clauses = list(&contract["sections"]).flat_map(|section| list(&section["clauses"]));
         let spans = [&contract["preamble"]].into_iter().chain(clauses).flat_map(list);
-        spans.filter_map(|span| span["text"].as_str()).collect()
+        let rows = list(&contract["sections"]).flat_map(|section| list(&section["table"]["rows"]));
+        let texts = spans.map(|span| &span["text"]).chain(rows.flat_map(list));
+        texts.filter_map(Value::as_str).collect()
     }
 }
 

@@ -101,8 +101,12 @@ pub(crate) fn assemble<'a>(profile: &'a Profile, deal: &Deal, style: Style, toda
         clauses.clear();
     }
     expressed.extend(facts.implied.iter().cloned());
-    let held = deal.stated().into_iter().map(|(slot, _)| slot);
-    expressed.extend(held.filter(|slot| undisputed.get(slot).is_none()));
+    // The open question speaks for the value that it holds back, and for whatever was said with it.
+    let stated = deal.stated();
+    for (_, withheld) in stated.iter().filter(|(slot, _)| undisputed.get(slot).is_none()) {
+        let said_with = stated.iter().filter(|(_, other)| other.quote == withheld.quote);
+        expressed.extend(said_with.map(|(slot, _)| slot.clone()));
+    }
     Contract {
         paper,
         clauses,

@@ -39,6 +39,8 @@ pub(crate) struct Answer {
     pub(crate) choices: Vec<String>,
     /// A paper other than the contract.
     pub(crate) paper: Option<Block>,
+    /// Whether the reply carries the contract.
+    pub(crate) has_contract: bool,
 }
 
 impl Outcome {
@@ -48,6 +50,7 @@ impl Outcome {
             text: text.into(),
             choices: Vec::new(),
             paper: None,
+            has_contract: matches!(self, Self::Skeleton | Self::Edited),
         }
     }
 }

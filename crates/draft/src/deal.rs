@@ -77,6 +77,8 @@ pub(crate) struct Unplaced {
     pub(crate) is_answer: bool,
     /// The term that they may be about. Its standard clause is withheld until they are settled.
     pub(crate) about: Option<String>,
+    /// The number of the message that they are from. A value from the same message doesn't settle them.
+    pub(crate) message: usize,
     /// What they may mean.
     pub(crate) guesses: Vec<Guess>,
 }
@@ -133,6 +135,14 @@ impl Unplaced {
             topic,
             ..Self::default()
         }
+    }
+
+    /// A value settles the words that were about its term, unless they were about another record's.
+    fn is_settled_by(&self, slot: &Slot) -> bool {
+        let mut guessed = self.guesses.iter().flat_map(|guess| &guess.operations);
+        let is_of_slot = self.guesses.is_empty()
+            || guessed.any(|operation| matches!(operation, Operation::Set(own, _) if own == slot));
+        self.about.as_ref() == Some(&slot.term) && is_of_slot
     }
 }
 
@@ -195,12 +205,22 @@ impl Deal {
     /// Gives the values that the user may have just replaced: an open question offers another for that place alone.
     pub(crate) fn disputed(&self) -> Vec<Slot> {
         let mut disputed = Vec::new();
-        for unplaced in &self.unplaced {
+        // A figure beside other unplaced words, as in «если больше вагона, то по 16», is more likely a part of them.
+        let is_alone = |own: &&Unplaced| {
+            self.unplaced
+                .iter()
+                .filter(|other| other.message == own.message)
+                .count()
+                == 1
+        };
+        for unplaced in self.unplaced.iter().filter(is_alone) {
             let mut slots = BTreeSet::new();
             for operation in unplaced.guesses.iter().flat_map(|guess| &guess.operations) {
                 if let Operation::Set(slot, stated) = operation
                     && unplaced.about.as_ref() == Some(&slot.term)
-                    && self.get(slot).is_some_and(|held| held.value != stated.value)
+                    && self
+                        .get(slot)
+                        .is_some_and(|held| held.value != stated.value && held.message < stated.message)
                 {
                     slots.insert(slot.clone());
                 }
@@ -258,7 +278,7 @@ impl Deal {
                 .retain(|id, old| id != ended || old.message == stated.message);
         }
         self.unplaced
-            .retain(|unplaced| unplaced.about.as_ref() != Some(&slot.term));
+            .retain(|unplaced| unplaced.message == stated.message || !unplaced.is_settled_by(&slot));
         let Some(id) = slot.record else {
             if slot.term == "prepayment" {
                 self.records.retain(|record| !record.is("pay.kind", "advance"));

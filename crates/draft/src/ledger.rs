@@ -38,7 +38,10 @@ pub(crate) fn open_items(profile: &Profile, deal: &Deal, contract: &Contract<'_>
         accounted.extend(slots.iter().cloned());
         items.push(about_discrepancy(discrepancy, &slots, deal));
     }
-    for unplaced in &deal.unplaced {
+    // The latest message's doubts come first, so that the question is about what has just been said.
+    let mut latest_first: Vec<_> = deal.unplaced.iter().collect();
+    latest_first.sort_by_key(|unplaced| std::cmp::Reverse(unplaced.message));
+    for unplaced in latest_first {
         let settle = Operation::Settle(unplaced.words.clone());
         let mut guesses = unplaced.guesses.clone();
         for guess in &mut guesses {

@@ -239,6 +239,7 @@ fn reconciled(mut proposed: Heard, own: Heard, context: Context<'_>) -> Heard {
         proposed.operations.push(Operation::Leave(Unplaced {
             about: Some(term.clone()),
             is_answer: true,
+            message: context.message,
             guesses: guesses.into(),
             ..Unplaced::new(
                 &stated.quote,

@@ -64,7 +64,7 @@ impl Conversation<'_> {
             ("reason", json!(state.reason)),
             ("skeleton", json!(paper.as_ref().map(skeleton))),
         ];
-        let shows_contract = matches!(answer.outcome, Outcome::Skeleton | Outcome::Edited) && state.addendum.is_none();
+        let shows_contract = answer.has_contract && state.addendum.is_none();
         let mut blocks = Vec::from_iter(answer.paper);
         if let Some(paper) = paper.filter(|_| shows_contract) {
             blocks.insert(0, DOCUMENT_BLOCK.block(&Paper { unplaced, ..paper }));
@@ -103,7 +103,11 @@ impl Conversation<'_> {
 fn skeleton(paper: &Paper) -> Value {
     let mut sections = Vec::new();
     for section in &paper.sections {
-        let items: Vec<String> = section.clauses.iter().map(|clause| clause.text()).collect();
+        let mut items: Vec<String> = section.clauses.iter().map(|clause| clause.text()).collect();
+        if let Some(table) = &section.table {
+            let at = table.after.min(items.len());
+            items.splice(at..at, table.rows.iter().map(|row| row.join(" | ")));
+        }
         sections.push(json!({"id": section.id, "title": section.title, "items": items}));
     }
     if let Some(template) = &paper.template {

@@ -3,6 +3,7 @@
 //! A network that is learnt from `data/sentences` labels the message's spans. Each step below then turns some of them
 //! into operations. Whatever is left over, or in doubt, becomes an operation too: it is left on the list of the unplaced.
 
+mod answers;
 mod chunks;
 mod company;
 mod corrections;
@@ -47,7 +48,7 @@ use crate::{
 };
 
 /// A figure or a choice that is less likely than this is asked about. Set on batches of contracts, like the next.
-const MIN_CONFIDENCE: f32 = 0.55;
+const MIN_CONFIDENCE: f32 = 0.5;
 /// In a long message, a value replaces an earlier one only if it is this likely.
 const MIN_CONFIDENCE_TO_REPLACE: f32 = 0.85;
 /// A message with more spans than this is long.
@@ -134,6 +135,7 @@ pub(crate) fn read(tagged: &Tagged, context: Context<'_>) -> Heard {
     reader.heard.orders = tagged.orders();
     reader.take(|span| span.role == "order");
     reader.check_old_values();
+    reader.mend_parties();
     reader.read_parties();
     reader.mend_spans();
     reader.read_named_values();
@@ -175,6 +177,11 @@ impl Reader<'_> {
     fn leave(&mut self, mut unplaced: Unplaced) {
         let named = self.open_term_named(&unplaced.words);
         unplaced.about = unplaced.about.or(named.map(|term| term.id.clone()));
+        if !unplaced.is_answer && self.answers_on_agency(&unplaced.words) {
+            unplaced.topic = Topic::Agency;
+            unplaced.is_answer = true;
+        }
+        unplaced.message = self.context.message;
         self.perform(Operation::Leave(unplaced));
     }
 

@@ -44,6 +44,7 @@ impl<'a> Conversation<'a> {
         let mut parts = changes(&before.paper, &self.contract(profile).paper, language);
         let has_changed = (&self.state.deal, &self.state.addendum) != (&old.0, &old.1);
         let old_warnings = warnings(profile, &old.0, self.today, language);
+        let has_new_doubts = self.state.deal.unplaced.iter().any(|own| !old.0.unplaced.contains(own));
         if has_changed {
             self.state.earlier = Some(old);
         }
@@ -51,7 +52,7 @@ impl<'a> Conversation<'a> {
             return self.present_addendum(profile);
         }
         parts.extend(Style::asked_for(&heard.orders).map(|style| self.restyle(profile, style)));
-        let is_edited = has_changed || !parts.is_empty();
+        let is_edited = has_changed && !has_new_doubts || !parts.is_empty();
         if has_changed && parts.is_empty() {
             parts.push(self.say(message!(MESSAGES, "text_unchanged")));
         }
@@ -76,7 +77,12 @@ impl<'a> Conversation<'a> {
         if parts.is_empty() {
             return self.answer_with_no_edit(profile, &heard, &before.paper);
         }
-        if is_edited { Outcome::Edited } else { Outcome::Clarify }.with(parts.join("\n\n"))
+        let outcome = if is_edited { Outcome::Edited } else { Outcome::Clarify };
+        // Words that are left unplaced change the contract's comments, though not its text.
+        Answer {
+            has_contract: is_edited || has_changed,
+            ..outcome.with(parts.join("\n\n"))
+        }
     }
 
     fn answer_with_no_edit(&self, profile: &'a Profile, heard: &Heard, paper: &Paper) -> Answer {

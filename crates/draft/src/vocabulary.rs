@@ -52,7 +52,7 @@ pub(crate) struct Dictation {
 #[serde(rename_all = "snake_case")]
 #[rustfmt::skip]
 pub(crate) enum Cue {
-    Contract, WantsContract, Need, Padding, Transfer, Generic, AsksBack, Bot, OwnLaw,
+    Contract, WantsContract, Need, Padding, Transfer, Generic, AsksBack, Bot, LooksUp, OwnLaw,
     Us, Them, Trader, SelfEmployed, Individual, Company, Number, Bank,
     Correction, Contrast, Denial, Former, Source, Renaming, Time, Shift, Brings, Fetches, Filler, Possessive, Region, WorkingDays, CalendarDays, BankingDays, Kopecks, Scale, Court, Clause, Section,
 }

@@ -59,7 +59,12 @@ fn figure(text: &str, words: &[Word], amount: Amount) -> Option<(Range<usize>, S
     let is_joined = after
         .first()
         .is_some_and(|next| text[own[own.len() - 1].span.end..next.span.start].trim().is_empty());
-    let size = amount.value.max(0.1).log10().floor();
+    // The size of «250.000» is that of its thousands.
+    let typed = super::values::ungrouped(&text[own[0].span.start..own[own.len() - 1].span.end]);
+    let value = amounts(&typed, &sufler_lang::words(&typed))
+        .first()
+        .map_or(amount.value, |whole| whole.value);
+    let size = value.max(0.1).log10().floor();
     let kind = match amount.unit {
         Unit::Roubles | Unit::Dollars | Unit::Euros => format!("sum size{size}"),
         Unit::Percent => format!(

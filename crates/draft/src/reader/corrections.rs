@@ -25,12 +25,7 @@ impl Reader<'_> {
         });
         for span in self.spans.iter_mut().filter(|span| span.is_old) {
             let before = words(&self.tagged.text[..span.bytes.start]);
-            let has_rival = self
-                .tagged
-                .spans
-                .iter()
-                .any(|other| other.role == span.role && !other.is_old && other.role != "party");
-            span.is_old = takes_back || has_rival || before.last().is_some_and(|word| Cue::Source.hold(word));
+            span.is_old = takes_back || before.last().is_some_and(|word| Cue::Source.hold(word));
         }
     }
 

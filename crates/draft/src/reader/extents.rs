@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use sufler_lang::{Class, Word, words};
 
-use super::{Reader, Span};
+use super::{Reader, Span, parties::party_from};
 use crate::vocabulary::Cue;
 
 impl Reader<'_> {
@@ -14,12 +14,61 @@ impl Reader<'_> {
     }
 
     /// A span takes in all up to a later place, with the spans and the words that lie there.
-    fn extend(&mut self, index: usize, end: usize) {
+    pub(super) fn extend(&mut self, index: usize, end: usize) {
         let added = self.spans[index].bytes.end..end;
         self.spans[index].text += &self.tagged.text[added.clone()];
         self.spans[index].bytes.end = end;
         self.spans.retain(|span| !added.contains(&span.bytes.start));
         self.untagged.retain(|word| !added.contains(&word.bytes.start));
+    }
+
+    /// A company's name without quotation marks goes on in small letters: «ООО Ситцевый дол», «АНО Лапа помощи».
+    /// A status after «и» is another party: «ООО Бор и самозанятый».
+    pub(super) fn mend_parties(&mut self) {
+        let text = &self.tagged.text;
+        for at in (0..self.spans.len()).rev() {
+            let span = self.spans[at].clone();
+            let typed = &text[span.bytes.clone()];
+            if span.role != "party" || typed.contains(['«', '"']) || party_from(typed).form.is_none() {
+                continue;
+            }
+            let own = words(typed);
+            if let [.., name, and, last] = &own[..]
+                && and.is_conjunction()
+                && party_from(&last.form).name.is_none()
+            {
+                let start = span.bytes.start;
+                let (first, second) = (start..start + name.span.end, start + last.span.start..span.bytes.end);
+                let parts = [first, second].map(|bytes| Span {
+                    text: text[bytes.clone()].to_owned(),
+                    terms: vec![("unknown".into(), span.role_confidence())],
+                    bytes,
+                    ..span.clone()
+                });
+                self.spans.splice(at..=at, parts);
+                continue;
+            }
+            let Some(next) = self
+                .untagged
+                .iter()
+                .find(|word| text.get(span.bytes.end..word.bytes.start) == Some(" "))
+            else {
+                continue;
+            };
+            let word = Word::new(&text[next.bytes.clone()]);
+            let ends_clause = text[next.bytes.end..]
+                .chars()
+                .next()
+                .is_none_or(|mark| ",.;\n".contains(mark));
+            let lacks_noun = own
+                .last()
+                .is_some_and(|last| Word::new(&last.form).class == Class::Adjective);
+            let is_role = self.context.profile.roles.iter().any(|role| role.nouns.hold(&word));
+            if word.class == Class::Noun && !is_role && (lacks_noun || ends_clause && word.has("Case", "Gen")) {
+                self.extend(at, next.bytes.end);
+            }
+        }
+        self.find_asked_statuses();
     }
 
     /// A description goes on to the end of a quoted title, and through a list that it opens.

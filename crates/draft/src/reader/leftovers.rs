@@ -31,7 +31,10 @@ impl<'a> Reader<'a> {
             }
             listed.insert(self.tagged.clause_index(span.bytes.start));
             self.leave(Unplaced {
-                is_answer: span.role == "other" && topic != Topic::Parties && self.context.asks_about(topic),
+                is_answer: span.role == "other"
+                    && span.confidence() >= super::MIN_CONFIDENCE_OF_WORDS
+                    && topic != Topic::Parties
+                    && self.context.asks_about(topic),
                 ..Unplaced::new(self.tagged.quote(&span.bytes), topic)
             });
         }

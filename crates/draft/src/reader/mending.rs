@@ -20,6 +20,9 @@ const NEAR_WORDS: usize = 3;
 impl<'a> Reader<'a> {
     pub(super) fn mend_spans(&mut self) {
         self.add_up_sides();
+        self.favour_asked_terms();
+        self.count_things();
+        self.settle_lone_price();
         self.follow_contrasts();
         self.follow_named_values();
         for span in self.take(|span| span.role_confidence() < MIN_PROBABILITY) {
@@ -34,12 +37,59 @@ impl<'a> Reader<'a> {
         self.join_neighbours();
         self.widen_descriptions();
         self.continue_descriptions();
+        self.finish_asked_subject();
         self.drop_empty_names();
         self.follow_names_of_terms();
         self.follow_corrections();
         self.follow_words_of_choices();
         self.check_shifts();
         self.doubt_borrowed_times();
+    }
+
+    /// The network may waver between a price and an item's price. With no price yet, nothing counted and no other
+    /// sum in the message, they come to the same.
+    fn settle_lone_price(&mut self) {
+        let is_sum = |span: &Span| {
+            let term = self.term_of(span);
+            term.is_some_and(|term| {
+                matches!(
+                    term.value_type,
+                    ValueType::Money | ValueType::Amount | ValueType::Deposit
+                )
+            })
+        };
+        let sums: Vec<usize> = (0..self.spans.len()).filter(|at| is_sum(&self.spans[*at])).collect();
+        let is_counted = self
+            .spans
+            .iter()
+            .any(|span| ["item.quantity", "item.unit", "other"].contains(&span.role.as_str()));
+        let has_figures =
+            self.deal.value("price").is_some() || self.deal.records("item").any(crate::arithmetic::has_figures);
+        let is_plain = !is_counted && !has_figures && self.context.asks_about(crate::term::Topic::Price);
+        if let [at] = sums[..]
+            && is_plain
+            && ["price", "item.price"].contains(&self.spans[at].role.as_str())
+            && self.spans[at].confidence() < super::MIN_CONFIDENCE
+        {
+            self.spans[at].role = "price".into();
+            self.spans[at].terms = vec![(String::new(), 1.0)];
+        }
+    }
+
+    /// A bare number right before a thing's name counts it: «140 самокатов».
+    fn count_things(&mut self) {
+        for at in 1..self.spans.len() {
+            let [count, thing] = [&self.spans[at - 1], &self.spans[at]];
+            let is_next = self.tagged.text.get(count.bytes.end..thing.bytes.start) == Some(" ");
+            if (count.role == "item.quantity" || count.confidence() < super::MIN_CONFIDENCE)
+                && thing.role == "item.name"
+                && is_next
+                && count.text.parse::<u32>().is_ok()
+            {
+                self.spans[at - 1].role = "item.quantity".into();
+                self.spans[at - 1].terms = vec![(String::new(), 1.0)];
+            }
+        }
     }
 
     /// «Оптовый покупатель» is a party, and a bare number names nothing.

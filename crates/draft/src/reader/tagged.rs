@@ -159,6 +159,9 @@ impl Tagged {
             tagged.tag(&flat[start..end], start, end - start == text.len());
             start = end;
         }
+        if tagged.act == Act::Tell && tagged.spans.len() <= 1 && Cue::LooksUp.occur_in(&words(text)) {
+            tagged.act = Act::Question;
+        }
         if tagged.act != Act::Tell {
             tagged.spans.clear();
         }

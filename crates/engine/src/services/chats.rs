@@ -188,7 +188,11 @@ impl Chats {
         let read = self.store.read(move |db| {
             let branch = db.branch_of(&permit.chat(db, &chat)?, branch.as_ref())?;
             for entry in db.timeline(&branch, usize::MAX, usize::MAX)?.iter().rev() {
-                for block in ReplyContent::of(&db.variant(&entry.variant_id)?)?.blocks.into_iter().rev() {
+                for block in ReplyContent::of(&db.variant(&entry.variant_id)?)?
+                    .blocks
+                    .into_iter()
+                    .rev()
+                {
                     if let Block::Skill(block) = block
                         && type_name.is_none_or(|wanted| block.type_name == wanted)
                     {

@@ -8,7 +8,7 @@ use sufler_testkit::{MockProvider, Script};
 
 use crate::{Home, Server, text};
 
-const WHOLE_DEAL: &str = "Договор поставки: ООО «А&Б» <филиал> (поставщик) и ИП Лосев (покупатель). Кирпич М150. \
+const WHOLE_DEAL: &str = "Договор поставки: ООО «А&Б <филиал> Юг» (поставщик) и ИП Лосев (покупатель). Кирпич М150. \
     Возим сами раз в неделю. 18 руб за штуку, предоплата половина";
 const TWO_ITEMS: &str = "Договор поставки. Поставщик ООО «Колос», покупатель ИП Орлова. Мука 100 кг по 45 руб, \
     сахар 50 кг по 70 руб. Самовывоз";
@@ -115,12 +115,12 @@ async fn a_name_with_markup_stays_text_in_a_word_file_that_numbers_itself() {
         document
             .descendants()
             .filter_map(|node| node.text())
-            .any(|text| text.contains("ООО «А&Б» <филиал>"))
+            .any(|text| text.contains("ООО «А&Б <филиал> Юг»"))
     );
     for part in ["Heading1", "<w:numPr>", "<w:tbl>", "footerReference", "w:w=\"11906\""] {
         assert!(xml.contains(part), "{part}");
     }
-    assert!(markdown(&server, &chat).await.contains("«А\\&Б» \\<филиал\\>"));
+    assert!(markdown(&server, &chat).await.contains("«А\\&Б \\<филиал\\> Юг»"));
 }
 
 #[tokio::test]
@@ -133,7 +133,7 @@ async fn edits_say_what_changed_and_keep_the_numbering_whole() {
         (
             "поменяй цену с 18 на 20 рублей",
             "edited",
-            "20 (двадцать) рублей 00 копеек за штуку",
+            "**20 (двадцать)** рублей 00 копеек за 1 шт.",
         ),
         ("добавь пеню 0,1%", "edited", "за каждый день просрочки"),
         (
@@ -153,7 +153,7 @@ async fn edits_say_what_changed_and_keep_the_numbering_whole() {
         (
             "ИНН 7701234560, директор Шубин Олег Ильич",
             "edited",
-            "в лице директора Шубина Олега Ильича",
+            "директора Шубина Олега Ильича",
         ),
     ] {
         let output = say(&server, &chat, order).await;
@@ -201,7 +201,7 @@ async fn an_owner_adds_a_type_with_the_documented_file() {
     assert!(
         markdown(&server, &chat)
             .await
-            .contains("возвратить их в сохранности: 140 самокатов.")
+            .contains("возвратить их в сохранности: самокаты, 140 шт.")
     );
 }
 
@@ -265,7 +265,7 @@ async fn an_owners_word_template_is_filled_in_place_with_the_owners_details() {
     let document = roxmltree::Document::parse(&xml).unwrap();
     let texts = document.descendants().filter(|node| node.is_text());
     let filled: String = texts.filter_map(|node| node.text()).collect();
-    assert_eq!(filled, "ИНН 7701234560, ИП Орлова1. мука2. сахар");
+    assert_eq!(filled, "ИНН 7701234560, ИП Орлова1. Мука2. сахар");
     assert_eq!((xml.matches("<w:tr>").count(), xml.contains("<w:b/>")), (2, true));
 }
 

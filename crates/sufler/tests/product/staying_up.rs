@@ -80,10 +80,10 @@ async fn a_contract_and_a_visitors_chat_stop_growing_at_their_limits() {
     say("нужен договор поставки муки. хватит, делай".into()).await;
     let mut has_refused_a_clause = false;
     let mut last = Value::Null;
-    for number in 0..200 {
+    for number in 0..400 {
         last = say(format!(
             "добавь пункт: партия {number} {}",
-            "хранится в сухом месте, ".repeat(700)
+            "хранится в сухом месте, ".repeat(400)
         ))
         .await;
         if last["error"].is_object() {

@@ -92,9 +92,9 @@ const body = ({ title, number = [], place, date, preamble, sections, closing, si
   h('h3', null, title, ' ', spans(number)),
   h('div', { class: 'paper-dateline' }, paragraph(place), paragraph(date)),
   paragraph(preamble),
-  sections.map(({ title: heading, clauses, table }, index) => [
+  ...sections.flatMap(({ title: heading, clauses, table }, index) => [
     h('h4', null, `${index + 1}. ${heading}`),
-    clauses.map((clause, item) => [h('p', null, `${index + 1}.${item + 1}. `, spans(clause)), table?.after === item + 1 && itemsTable(table)]),
+    ...clauses.flatMap((clause, item) => [h('p', null, `${index + 1}.${item + 1}. `, spans(clause)), table?.after === item + 1 && itemsTable(table)]),
   ]),
   h('h4', null, `${sections.length + 1}. ${closing}`),
   h('div', { class: 'paper-signatories' }, signatories.map(({ role, details, signature }) =>
