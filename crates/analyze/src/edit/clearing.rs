@@ -20,7 +20,8 @@ impl Editor<'_> {
                 clearing,
                 Clearing::Conditions | Clearing::Days | Clearing::Event | Clearing::Filters
             );
-            if !self.clear_what_is_removed(clearing) && !(is_broad && removes_one) {
+            let is_explained = self.clear_what_is_removed(clearing) || is_broad && removes_one;
+            if !is_explained {
                 self.clear_one(clearing);
             }
         }

@@ -201,7 +201,7 @@ async fn an_owner_adds_a_type_with_the_documented_file() {
     assert!(
         markdown(&server, &chat)
             .await
-            .contains("возвратить их в сохранности: самокаты, 140 шт.")
+            .contains("возвратить их в сохранности: *самокаты, 140 шт.*")
     );
 }
 
