@@ -77,7 +77,8 @@ fn operation((is_summed, pick, record, seed, action): (bool, usize, u32, u32, u8
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig::with_cases(400))]
+    // The seed is fixed, so that a run fails for a change of the code or the weights, and never by chance.
+    #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::with_cases(400) })]
 
     #[test]
     fn any_operations_leave_totals_right_one_clause_on_a_subject_and_no_figure_lost(
